@@ -21,8 +21,8 @@ add_subdirectory(src)
 
 if(DAPPLE_BUILD_COMMAND)
     set(DAPPLE_EXAMPLE_TREE ${PROJECT_BINARY_DIR}/examples/tree.glb)
+    add_subdirectory(tools)
     add_subdirectory(examples)
-    add_subdirectory(bench)
 endif()
 
 if(DAPPLE_INSTALL AND NOT DAPPLE_SANITIZE)

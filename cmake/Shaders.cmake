@@ -12,7 +12,8 @@ function(dapple_embed_shader target name source)
     file(MAKE_DIRECTORY ${folder})
     add_custom_command(OUTPUT ${output}
         COMMAND ${DAPPLE_GLSLANG} --quiet --target-env vulkan1.2 -I${PROJECT_SOURCE_DIR}/shaders
-            -I${PROJECT_SOURCE_DIR}/src ${definitions} -x --depfile ${output}.d -o ${output} ${source}
+            -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/tools ${definitions}
+            -x --depfile ${output}.d -o ${output} ${source}
         DEPENDS ${source} DEPFILE ${output}.d COMMENT "Compiling shader ${name}" VERBATIM)
     target_sources(${target} PRIVATE ${output})
     target_include_directories(${target} SYSTEM PRIVATE ${folder})

@@ -1,7 +1,7 @@
 #ifndef SHADOW_H
 #define SHADOW_H
 
-#include "gpu/gpu.h"
+#include "vk_device/gpu.h"
 
 #include <dapple/scene.h>
 

@@ -2,7 +2,7 @@
 #include "tree.h"
 
 #include "base/memory.h"
-#include "io/output.h"
+#include "scene/io/output.h"
 
 #include <jansson.h>
 #include <math.h>

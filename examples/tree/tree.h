@@ -2,7 +2,7 @@
 #ifndef TREE_H
 #define TREE_H
 
-#include "io/text.h"
+#include "scene/io/text.h"
 
 #define PI 3.14159265f
 

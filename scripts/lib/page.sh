@@ -3,8 +3,8 @@
 
 install_page_tools() {
     command -v npm >/dev/null || install_packages nodejs npm ca-certificates
-    [[ tests/report/node_modules/.package-lock.json -nt tests/report/package-lock.json ]] ||
-        npm ci --prefix tests/report --ignore-scripts --no-audit --no-fund
+    [[ tests/tools/report/node_modules/.package-lock.json -nt tests/tools/report/package-lock.json ]] ||
+        npm ci --prefix tests/tools/report --ignore-scripts --no-audit --no-fund
 }
 
 prepare_browser() {
@@ -14,5 +14,5 @@ prepare_browser() {
 
 lint_page() {
     install_page_tools
-    npm run --prefix tests/report --silent lint
+    npm run --prefix tests/tools/report --silent lint
 }

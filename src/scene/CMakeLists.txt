@@ -1,14 +1,11 @@
-target_sources(dapple_scene PRIVATE
-    gltf/accessors.c gltf/buffers.c gltf/document.c gltf/draco.c gltf/json.c gltf/meshopt.c gltf/nodes.c
-    gltf/open.c gltf/primitives.c gltf/uri.c
-    alpha_tests.c animation.c geometry.c images.c materials.c meshes.c obsolete.c resident.c scene.c
-    stored.c weights.c
-    write/binary.c write/draft.c write/micromaps.c write/resources.c write/write.c)
+# The scene library. Each of its folders adds its own sources.
+dapple_library(dapple_scene)
+add_library(dapple::scene ALIAS dapple_scene)
+target_link_libraries(dapple_scene PUBLIC dapple PRIVATE PkgConfig::JANSSON)
 
-if(DAPPLE_HAVE_MESHOPTIMIZER)
-    target_link_libraries(dapple_scene PRIVATE meshoptimizer::meshoptimizer)
-endif()
-if(DAPPLE_HAVE_DRACO)
-    target_sources(dapple_scene PRIVATE gltf/draco_decoder.cpp)
-    target_link_libraries(dapple_scene PRIVATE PkgConfig::DRACO)
-endif()
+add_subdirectory(io)
+add_subdirectory(image)
+add_subdirectory(settings)
+add_subdirectory(gltf)
+add_subdirectory(read)
+add_subdirectory(write)

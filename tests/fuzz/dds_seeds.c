@@ -1,6 +1,6 @@
 #include "base/memory.h"
 #include "fuzz/fuzz.h"
-#include "image/containers.h"
+#include "scene/image/containers.h"
 
 void fuzz_seeds(void (*add)(const void *data, size_t size)) {
     static const struct {

@@ -1,7 +1,7 @@
 /* Loads a scene for each purpose, and then does all that can be done with it. What it writes must load. */
 #include "fuzz/fuzz.h"
 #include "scene/gltf/document.h"
-#include "scene/sketch.h"
+#include "scene/gltf_builder.h"
 
 /* Enough to reach all of the reader, and few enough to keep each run short. */
 #define MOST_TRIANGLES 64

@@ -1,5 +1,5 @@
 #include "fuzz/fuzz.h"
-#include "scene/sketch.h"
+#include "scene/gltf_builder.h"
 
 /* As a .glb, which holds its own buffer, and as a .gltf with that buffer in a data URI. */
 static void add_sketch(sketch *card, void (*add)(const void *data, size_t size)) {

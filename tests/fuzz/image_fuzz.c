@@ -1,7 +1,7 @@
 /* Any image: what the probe promises, decoding keeps, and a plane agrees with the colours. */
 #include "base/memory.h"
 #include "fuzz/fuzz.h"
-#include "image/image.h"
+#include "scene/image/image.h"
 
 /* Larger ones reach no other code, and slow the search. */
 #define MOST_TEXELS (1 << 16)

@@ -1,6 +1,6 @@
 #include "base/memory.h"
 #include "fuzz/fuzz.h"
-#include "image/containers.h"
+#include "scene/image/containers.h"
 
 #include <string.h>
 

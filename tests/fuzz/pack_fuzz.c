@@ -1,6 +1,6 @@
 /* Any pack, given a right size and checksum: one that loads is a valid set, and survives being saved. */
+#include "core/pack/seal.h"
 #include "fuzz/fuzz.h"
-#include "pack/seal.h"
 #include "support/random_set.h"
 
 #include <dapple/pack.h>

@@ -1,6 +1,6 @@
 /* Runs a harness without libFuzzer. Given a folder, it writes the seeds there instead. */
 #include "fuzz/fuzz.h"
-#include "io/output.h"
+#include "scene/io/output.h"
 #include "support/test.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "fuzz/fuzz.h"
-#include "image/containers.h"
+#include "scene/image/containers.h"
 
 #include <string.h>
 

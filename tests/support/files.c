@@ -1,9 +1,9 @@
 #include "support/files.h"
 
 #include "base/memory.h"
-#include "io/file.h"
-#include "io/output.h"
-#include "io/text.h"
+#include "scene/io/file.h"
+#include "scene/io/output.h"
+#include "scene/io/text.h"
 #include "support/test.h"
 
 #include <dirent.h>

@@ -1,8 +1,8 @@
 #include "scene/gltf/accessors.h"
 
 #include "base/memory.h"
-#include "mesh/check.h"
-#include "mesh/read.h"
+#include "core/mesh/check.h"
+#include "core/mesh/read.h"
 #include "scene/gltf/buffers.h"
 #include "scene/gltf/json.h"
 

@@ -1,8 +1,8 @@
 #include "scene/gltf/document.h"
 
 #include "base/memory.h"
-#include "io/text.h"
 #include "scene/gltf/buffers.h"
+#include "scene/io/text.h"
 
 #include <string.h>
 

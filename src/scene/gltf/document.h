@@ -6,7 +6,7 @@
 #define DP_GLTF_DOCUMENT_H
 
 #include "base/error.h"
-#include "io/file.h"
+#include "scene/io/file.h"
 
 #include <dapple/scene.h>
 

@@ -1,8 +1,8 @@
 /* From a path to a JSON tree that this reader may read. */
 #include "base/bytes.h"
 #include "base/memory.h"
-#include "io/path.h"
 #include "scene/gltf/json.h"
+#include "scene/io/path.h"
 
 #include <dapple/pack.h>
 

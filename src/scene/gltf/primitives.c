@@ -1,6 +1,6 @@
 #include "scene/gltf/primitives.h"
 
-#include "mesh/read.h"
+#include "core/mesh/read.h"
 #include "scene/gltf/buffers.h"
 #include "scene/gltf/json.h"
 

@@ -1,8 +1,8 @@
 #include "scene/gltf/uri.h"
 
 #include "base/memory.h"
-#include "io/path.h"
 #include "scene/gltf/json.h"
+#include "scene/io/path.h"
 
 #include <string.h>
 #include <strings.h>

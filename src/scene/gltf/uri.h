@@ -2,8 +2,8 @@
 #ifndef DP_GLTF_URI_H
 #define DP_GLTF_URI_H
 
-#include "io/text.h"
 #include "scene/gltf/document.h"
+#include "scene/io/text.h"
 
 typedef enum dp_uri_kind {
     DP_URI_ABSENT = 0,

@@ -1,6 +1,6 @@
 #include "base/memory.h"
 #include "scene/gltf/buffers.h"
-#include "scene/write/draft.h"
+#include "scene/write/output_document.h"
 
 #include <stdlib.h>
 #include <string.h>

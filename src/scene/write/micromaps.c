@@ -1,8 +1,8 @@
 #include "base/memory.h"
 #include "scene/gltf/buffers.h"
 #include "scene/gltf/json.h"
-#include "scene/stored.h"
-#include "scene/write/draft.h"
+#include "scene/read/stored.h"
+#include "scene/write/output_document.h"
 
 #include <dapple/fingerprint.h>
 

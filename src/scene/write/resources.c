@@ -1,7 +1,7 @@
 #include "base/memory.h"
-#include "io/path.h"
 #include "scene/gltf/json.h"
-#include "scene/write/draft.h"
+#include "scene/io/path.h"
+#include "scene/write/output_document.h"
 
 #include <string.h>
 

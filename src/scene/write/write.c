@@ -1,9 +1,9 @@
 #include "base/align.h"
 #include "base/bytes.h"
 #include "base/memory.h"
-#include "io/json.h"
-#include "io/path.h"
-#include "scene/write/draft.h"
+#include "scene/io/json.h"
+#include "scene/io/path.h"
+#include "scene/write/output_document.h"
 
 #include <string.h>
 

@@ -8,7 +8,7 @@
 #ifndef LAYER_H
 #define LAYER_H
 
-#include "vulkan/khr.h"
+#include "vulkan/device/khr.h"
 
 #include <stdbool.h>
 

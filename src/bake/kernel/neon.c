@@ -1,6 +1,0 @@
-#define DP_WIDE_NEON
-#include "bake/kernel/descend.h"
-#include "bake/kernel/sift.h"
-#include "bake/kernel/summarise.h"
-
-const dp_kernel dp_kernel_neon = {fill_strip, finish_layer, sift, trace_triangle};

@@ -1,6 +1,0 @@
-#define DP_WIDE_SSE2
-#include "bake/kernel/descend.h"
-#include "bake/kernel/sift.h"
-#include "bake/kernel/summarise.h"
-
-const dp_kernel dp_kernel_sse2 = {fill_strip, finish_layer, sift, trace_triangle};

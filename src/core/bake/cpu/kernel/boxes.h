@@ -1,0 +1,145 @@
+/* Asks a layer's summaries about a box of texels. */
+#ifndef DP_BOXES_H
+#define DP_BOXES_H
+
+#include "core/bake/cpu/kernel/pattern.h"
+#include "core/bake/cpu/kernel/summarise.h"
+
+/* In a window's 64 bits, bit 8 x + y stands for column x and row y. */
+#define EVERY_COLUMN 0x0101010101010101u
+
+/* For each bit, those up to and including its column and row. */
+#define WINDOW_MASK(bit) ((EVERY_COLUMN >> (56 - (bit) / 8 * 8)) * ((2u << (bit) % 8) - 1))
+static const uint64_t window_masks[64] = {TABLE_64(WINDOW_MASK, 0)};
+
+DP_INLINE uint64_t window_mask(uint32_t last_column, uint32_t last_row) {
+    return window_masks[8 * last_column + last_row];
+}
+
+/* The cells with a set bit at any, or at all, of their four corners. */
+DP_INLINE uint64_t cells_with_any(uint64_t texels) {
+    texels |= texels >> 1;
+    return texels | texels >> 8;
+}
+
+DP_INLINE uint64_t cells_with_all(uint64_t texels) {
+    texels &= texels >> 1;
+    return texels & texels >> 8;
+}
+
+/* `at` is the window's first column in its first band, and `shift` its first row there. */
+DP_INLINE uint64_t read_bands(const uint8_t *at, size_t stride, uint32_t shift) {
+    uint64_t upper, lower;
+    memcpy(&upper, at, sizeof upper);
+    memcpy(&lower, at + stride, sizeof lower);
+    const uint64_t from_upper = window_masks[8 * 7 + 7 - shift];
+    return (upper >> shift & from_upper) | (lower << (8 - shift) & ~from_upper);
+}
+
+DP_INLINE uint64_t read_window(const dp_summary_level *level, uint32_t side, uint32_t x, uint32_t y) {
+    return read_bands(level->planes[side] + y / DP_WINDOW * level->stride + x, level->stride, y % DP_WINDOW) ^
+           level->flips[side];
+}
+
+/* The lowest level at which a box with this span lies in one window, wherever it starts. */
+DP_INLINE uint32_t level_for_span(uint32_t span) {
+    return span < DP_WINDOW ? 0 : dp_bit_length(span / (DP_WINDOW - 1));
+}
+
+DP_INLINE uint32_t box_span(const dp_box *box) {
+    return (uint32_t)DP_MAX(box->last[0] - box->first[0], box->last[1] - box->first[1]);
+}
+
+/* Takes a box within the summaries, which at level `k` lies in one window. */
+DP_INLINE uint64_t offenders_at(const dp_layer *layer, uint32_t k, uint32_t side, const dp_box *box) {
+    const uint32_t x = (uint32_t)box->first[0] >> k, y = (uint32_t)box->first[1] >> k;
+    return read_window(&layer->levels[k], side, x, y) &
+           window_mask(((uint32_t)box->last[0] >> k) - x, ((uint32_t)box->last[1] >> k) - y);
+}
+
+/* Gives a box's texels that are not on `side` if it fits a window. A larger box gives 0 only if it has none.
+ */
+DP_INLINE uint64_t placed_offenders(const dp_layer *layer, uint32_t side, const dp_box *box) {
+    return offenders_at(layer, level_for_span(box_span(box)), side, box);
+}
+
+/* Finds where the summaries hold texels `first` to `last`, if they lie there in one piece. */
+DP_INLINE bool place_whole(const dp_axis *axis, int32_t first, int32_t last, int32_t *start) {
+    *start = axis->periodic ? dp_modulo(first, axis->period) : first - axis->origin;
+    return *start >= 0 && *start + (last - first) < axis->size;
+}
+
+/* Gives one or two pieces with the same texel values. A piece that fits a window also has their order. */
+static uint32_t place_axis(const dp_axis *axis, int32_t first, int32_t last, int32_t pieces[2][2]) {
+    const int32_t span = last - first;
+    int32_t start;
+    if (place_whole(axis, first, last, &start)) {
+        pieces[0][1] = start + span;
+    } else if (!axis->periodic) {
+        start = dp_clamp(start, 0, axis->size - DP_WINDOW);
+        pieces[0][1] = dp_clamp(last - axis->origin, start + DP_MIN(span, DP_WINDOW - 1), axis->size - 1);
+    } else {
+        start = span < axis->period ? start : 0;
+        pieces[0][1] = axis->period - 1;
+    }
+    pieces[0][0] = start;
+    pieces[1][0] = 0;
+    pieces[1][1] = start + span - axis->period;
+    return axis->periodic && span < axis->period && start + span >= axis->size ? 2 : 1;
+}
+
+static uint32_t place_box(const dp_layer *layer, const dp_box *box, dp_box placed[4]) {
+    int32_t across[2][2], down[2][2];
+    const uint32_t columns = place_axis(&layer->axes[0], box->first[0], box->last[0], across);
+    const uint32_t count = columns * place_axis(&layer->axes[1], box->first[1], box->last[1], down);
+    for (uint32_t i = 0; i < count; i++) {
+        const int32_t *x = across[i % columns], *y = down[i / columns];
+        placed[i] = (dp_box){{x[0], y[0]}, {x[1], y[1]}};
+    }
+    return count;
+}
+
+/* placed_offenders() for a box anywhere. */
+static uint64_t box_offenders(const dp_layer *layer, uint32_t side, const dp_box *box) {
+    dp_box placed[4];
+    uint64_t offenders = 0;
+    for (uint32_t i = place_box(layer, box, placed); i-- > 0;)
+        offenders |= placed_offenders(layer, side, &placed[i]);
+    return offenders;
+}
+
+DP_INLINE bool place_in_one_piece(const dp_layer *layer, const dp_box *box, dp_box *placed) {
+    bool whole = true;
+    for (int a = 0; a < 2; a++) {
+        whole &= place_whole(&layer->axes[a], box->first[a], box->last[a], &placed->first[a]);
+        placed->last[a] = placed->first[a] + box->last[a] - box->first[a];
+    }
+    return whole;
+}
+
+/* box_offenders(), with no call in the usual case. */
+DP_INLINE uint64_t any_offenders(const dp_layer *layer, uint32_t side, const dp_box *box) {
+    dp_box placed;
+    return place_in_one_piece(layer, box, &placed) ? placed_offenders(layer, side, &placed)
+                                                   : box_offenders(layer, side, box);
+}
+
+/* For a box that fits a window, and sides that may not be those of the planes. */
+static uint64_t offenders_of(const dp_layer *layer, const dp_sides *sides, uint32_t side, const dp_box *box) {
+    if (side == DAPPLE_OPAQUE ? sides->opaque_from == layer->sides.opaque_from
+                              : sides->transparent_below == layer->sides.transparent_below)
+        return any_offenders(layer, side, box);
+    if (side == DAPPLE_OPAQUE && sides->opaque_from > layer->one)
+        return UINT64_MAX;
+    uint64_t offenders = 0;
+    for (int32_t y = 0; y <= box->last[1] - box->first[1]; y++) {
+        const int32_t row = dp_wrap(&layer->axes[1], box->first[1] + y);
+        for (int32_t x = 0; x <= box->last[0] - box->first[0]; x++) {
+            const float texel = dp_layer_texel(layer, dp_wrap(&layer->axes[0], box->first[0] + x), row);
+            offenders |= (uint64_t)!dp_is_on_side(texel, sides, side) << (8 * x + y);
+        }
+    }
+    return offenders;
+}
+
+#endif

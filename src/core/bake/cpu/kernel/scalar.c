@@ -1,0 +1,6 @@
+#define DP_WIDE_SCALAR
+#include "core/bake/cpu/kernel/descend.h"
+#include "core/bake/cpu/kernel/sift.h"
+#include "core/bake/cpu/kernel/summarise.h"
+
+const dp_kernel dp_kernel_scalar = {fill_strip, finish_layer, sift, trace_triangle};

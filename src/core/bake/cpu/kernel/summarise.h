@@ -1,0 +1,163 @@
+/* Fills a layer's planes. The loops are plain, so that the compiler vectorises them. */
+#ifndef DP_SUMMARISE_H
+#define DP_SUMMARISE_H
+
+#include "base/memory.h"
+#include "core/bake/cpu/layer.h"
+
+/* Eight rows of the image. Those on the border have their bit in `border_rows`, and point at any row. */
+typedef struct band {
+    const uint8_t *rows[DP_WINDOW];
+    uint8_t border_rows;
+} band;
+
+static band band_at(const dp_layer *layer, uint32_t number) {
+    band made = {0};
+    for (uint32_t r = 0; r < DP_WINDOW; r++) {
+        const int32_t y = dp_wrap(&layer->axes[1], layer->axes[1].origin + (int32_t)(number * DP_WINDOW + r));
+        made.border_rows |= (uint8_t)((y < 0) << r);
+        made.rows[r] = (const uint8_t *)layer->image.pixels + (size_t)DP_MAX(y, 0) * layer->image.row_stride;
+    }
+    return made;
+}
+
+/* Unwrapped columns that read the image's from `source` on, in steps of 1, -1 or 0. */
+typedef struct run {
+    int32_t source, step, count;
+} run;
+
+static run run_at(const dp_axis *axis, int32_t column) {
+    const int32_t at = axis->origin + column, source = dp_wrap(axis, at), next = dp_wrap(axis, at + 1);
+    const int32_t step =
+        (source | next) >= 0 && (next == source + 1 || next == source - 1) ? next - source : 0;
+    const int32_t count = step > 0 ? axis->texels - source : step < 0 ? source + 1 : 1;
+    return (run){source, step, DP_MIN(count, axis->size - column)};
+}
+
+/* Sets a column's bit for each row whose texel is outside the range. */
+#define MARK_OUTSIDE(type, stride)                                                         \
+    for (size_t x = 0; x < count; x++) {                                                   \
+        uint8_t bits = 0;                                                                  \
+        for (int r = 0; r < DP_WINDOW; r++) {                                              \
+            type texel;                                                                    \
+            memcpy(&texel, rows[r] + x * (stride), sizeof texel);                          \
+            bits |= (uint8_t)(-((texel >= (type)least) & (texel <= (type)most)) & 1 << r); \
+        }                                                                                  \
+        out[x] = (uint8_t)~bits;                                                           \
+    }
+
+static void mark_outside(const dapple_image *image, const band *source, size_t first, size_t count,
+                         dp_range range, uint8_t *restrict out) {
+    const size_t stride = image->pixel_stride;
+    const float least = range.least, most = range.most;
+    const uint8_t *rows[DP_WINDOW];
+    for (int r = 0; r < DP_WINDOW; r++)
+        rows[r] = source->rows[r] + first * stride;
+    if (least > most)
+        memset(out, 0xff, count);
+    else if (image->type == DAPPLE_UNORM8 && stride == 1)
+        MARK_OUTSIDE(uint8_t, 1)
+    else if (image->type == DAPPLE_UNORM8 && stride == 4)
+        MARK_OUTSIDE(uint8_t, 4)
+    else if (image->type == DAPPLE_UNORM8)
+        MARK_OUTSIDE(uint8_t, stride)
+    else if (image->type == DAPPLE_UNORM16 && stride == 2)
+        MARK_OUTSIDE(uint16_t, 2)
+    else if (image->type == DAPPLE_UNORM16)
+        MARK_OUTSIDE(uint16_t, stride)
+    else if (stride == 4)
+        MARK_OUTSIDE(float, 4)
+    else
+        MARK_OUTSIDE(float, stride)
+}
+
+/* The texel values that are on a side. */
+static dp_range range_of_side(const dp_layer *layer, uint32_t side) {
+    const bool whole = layer->image.type != DAPPLE_FLOAT32;
+    const float top = whole ? layer->one : nextafterf(DP_HUGE_TEXEL, 0), bottom = whole ? 0 : -top;
+    if (side == DAPPLE_OPAQUE) {
+        const float least = whole ? ceilf(layer->sides.opaque_from) : layer->sides.opaque_from;
+        return (dp_range){DP_MAX(least, bottom), top};
+    }
+    const float below = layer->sides.transparent_below;
+    const float most = whole ? ceilf(below) - 1 : nextafterf(below, -INFINITY);
+    return (dp_range){bottom, DP_MIN(most, top)};
+}
+
+static void reverse(uint8_t *bytes, size_t count) {
+    uint8_t *restrict front = bytes, *restrict back = bytes + count - 1;
+    for (size_t i = 0; i < count / 2; i++) {
+        const uint8_t held = front[i];
+        front[i] = *(back - i);
+        *(back - i) = held;
+    }
+}
+
+static void fill_band(const dp_layer *layer, const band *source, uint32_t side, uint8_t *out) {
+    const dp_range range = range_of_side(layer, side);
+    const uint8_t border = dp_is_on_side(layer->border, &layer->sides, side) ? 0 : 0xff;
+    const int32_t size = layer->axes[0].size;
+    for (int32_t column = 0; column < size;) {
+        const run next = run_at(&layer->axes[0], column);
+        const int32_t first = next.step < 0 ? next.source - next.count + 1 : next.source;
+        if (next.source < 0)
+            out[column] = border;
+        else
+            mark_outside(&layer->image, source, (size_t)first, (size_t)next.count, range, out + column);
+        if (next.step < 0)
+            reverse(out + column, (size_t)next.count);
+        column += next.count;
+    }
+    for (int32_t column = 0; source->border_rows && column < size; column++)
+        out[column] = (uint8_t)((out[column] & ~source->border_rows) | (border & source->border_rows));
+    memset(out + size, 0, DP_WINDOW);
+}
+
+/* Two columns of two bands become one: each bit is the OR of four. */
+static void halve_band(const dp_summary_level *from, const dp_summary_level *to, uint32_t side,
+                       size_t number) {
+    const uint8_t *upper = from->planes[side] + 2 * number * from->stride, *lower = upper + from->stride;
+    uint8_t *restrict out = to->planes[side] + number * to->stride;
+    const uint16_t flip = (uint16_t)from->flips[side];
+    const size_t width = to->width;
+    for (size_t x = 0; x < width; x++) {
+        uint16_t top, bottom;
+        memcpy(&top, upper + 2 * x, sizeof top);
+        memcpy(&bottom, lower + 2 * x, sizeof bottom);
+        top ^= flip;
+        bottom ^= flip;
+        uint16_t bits = (uint16_t)(((top | top >> 8) & 0xff) | ((bottom | bottom << 8) & 0xff00));
+        bits = (uint16_t)((bits | bits >> 1) & 0x5555);
+        bits = (uint16_t)((bits | bits >> 1) & 0x3333);
+        bits = (uint16_t)((bits | bits >> 2) & 0x0f0f);
+        out[x] = (uint8_t)(bits | bits >> 4);
+    }
+    memset(out + width, 0, DP_WINDOW);
+}
+
+static void halve_bands(const dp_layer *layer, uint32_t level, uint32_t first, uint32_t end) {
+    end = DP_MIN(end, (layer->levels[level].height + DP_WINDOW - 1) / DP_WINDOW);
+    for (uint32_t number = first; number < end; number++)
+        for (uint32_t side = 0; side < 2; side++)
+            halve_band(&layer->levels[level - 1], &layer->levels[level], side, number);
+}
+
+static void fill_strip(const dp_layer *layer, uint32_t strip) {
+    const dp_summary_level *base = &layer->levels[0];
+    const uint32_t bands = DP_STRIP_ROWS / DP_WINDOW;
+    for (uint32_t number = strip * bands; number < DP_MIN((strip + 1) * bands, base->height / DP_WINDOW);
+         number++) {
+        const band source = band_at(layer, number);
+        for (uint32_t side = 0; side < 2 && !base->flips[side]; side++)
+            fill_band(layer, &source, side, base->planes[side] + number * base->stride);
+    }
+    for (uint32_t level = 1; level <= DP_STRIP_LEVELS; level++)
+        halve_bands(layer, level, strip * (bands >> level), (strip + 1) * (bands >> level));
+}
+
+static void finish_layer(const dp_layer *layer) {
+    for (uint32_t level = DP_STRIP_LEVELS + 1; level < layer->level_count; level++)
+        halve_bands(layer, level, 0, UINT32_MAX);
+}
+
+#endif

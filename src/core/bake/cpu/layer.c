@@ -1,0 +1,158 @@
+#include "core/bake/cpu/layer.h"
+
+#include "base/memory.h"
+
+enum {
+    ALIGNMENT = 16,  /* so that the first summary level has no partial entry */
+    SEAM_TEXELS = 64 /* boxes up to this size cross a period's seam in one piece */
+};
+
+static const uint8_t white_texel = 255;
+static const dapple_image white_image = {&white_texel, 1, 1, DAPPLE_UNORM8, 1, 1};
+static const dapple_texture white = {.mips = &white_image, .mip_count = 1};
+
+dp_layer_key dp_layer_key_of(const dapple_material *material, dapple_format format, uint32_t mip) {
+    const dapple_sampler plain = {
+        DAPPLE_FILTER_NEAREST, DAPPLE_WRAP_CLAMP, DAPPLE_WRAP_CLAMP, 0, 0, 0, 0, false};
+    const dapple_sampler *sampler = material->texture ? &material->sampler : &plain;
+    dp_layer_key key;
+    memset(&key, 0, sizeof key);
+    key.texture = material->texture ? material->texture : &white;
+    key.test = (dp_alpha_test){material->factor, material->transparent_below, material->opaque_from,
+                               key.texture->tolerance};
+    if (format == DAPPLE_FORMAT_2_STATE) {
+        key.test.opaque_from = material->transparent_below / 2 + material->opaque_from / 2;
+        key.test.transparent_below = key.test.opaque_from;
+        key.test.tolerance = 0;
+    }
+    key.border_alpha = sampler->border_alpha;
+    key.mip = (uint8_t)mip;
+    key.nearest = sampler->filter == DAPPLE_FILTER_NEAREST;
+    key.wrap_u = (uint8_t)sampler->wrap_u;
+    key.wrap_v = (uint8_t)sampler->wrap_v;
+    return key;
+}
+
+static dp_axis axis_of(uint32_t texels, dapple_wrap wrap) {
+    const uint32_t copies = wrap == DAPPLE_WRAP_REPEAT ? 1 : wrap == DAPPLE_WRAP_MIRROR ? 2 : 0;
+    return (dp_axis){.texels = (int32_t)texels,
+                     .wrap = wrap,
+                     .period = (int32_t)(copies * texels),
+                     .per_period = copies ? 1 / (float)(copies * texels) : 0};
+}
+
+void dp_layer_init(dp_layer *layer, const dp_layer_key *key) {
+    const dapple_image *image = &key->texture->mips[key->mip];
+    *layer = (dp_layer){.test = key->test, .border_alpha = key->border_alpha, .nearest = key->nearest};
+    layer->axes[0] = axis_of(image->width, (dapple_wrap)key->wrap_u);
+    layer->axes[1] = axis_of(image->height, (dapple_wrap)key->wrap_v);
+}
+
+static void cover(dp_axis *axis, int32_t first, int32_t last) {
+    axis->periodic = axis->period && last - first >= axis->period + SEAM_TEXELS;
+    if (axis->periodic) {
+        first = 0;
+        last = axis->period + SEAM_TEXELS - DP_WINDOW - 1;
+    } else if (!axis->period) {
+        const int32_t rim = (axis->wrap == DAPPLE_WRAP_MIRROR_ONCE ? -axis->texels : 0) - DP_WINDOW;
+        first = dp_clamp(first, rim, axis->texels);
+        last = dp_clamp(last, rim, axis->texels);
+    }
+    axis->origin = first - dp_modulo(first, ALIGNMENT);
+    axis->size = (last + DP_WINDOW - axis->origin + ALIGNMENT) / ALIGNMENT * ALIGNMENT;
+}
+
+void dp_layer_cover(dp_layer *layer, const dp_box *touched) {
+    for (int a = 0; a < 2; a++)
+        cover(&layer->axes[a], touched->first[a], touched->last[a]);
+    uint32_t width = (uint32_t)layer->axes[0].size, height = (uint32_t)layer->axes[1].size;
+    /* As far up as a query can go, which is where any box spans fewer entries than a window has. */
+    layer->level_count = DP_MAX(dp_bit_length(DP_MAX(width, height) / (DP_WINDOW - 1)), DP_STRIP_LEVELS) + 1;
+    for (uint32_t k = 0; k < layer->level_count; k++) {
+        layer->levels[k] = (dp_summary_level){.width = width, .height = height, .stride = width + DP_WINDOW};
+        width = (width + 1) / 2;
+        height = (height + 1) / 2;
+    }
+}
+
+void dp_layer_bind(dp_layer *layer, const dapple_image *image) {
+    layer->image = *image;
+    layer->packed = image->type == DAPPLE_UNORM8 && image->pixel_stride == 1 && !layer->nearest &&
+                    image->row_stride <= INT32_MAX / image->height;
+    layer->one = image->type == DAPPLE_UNORM8 ? 255.0f : image->type == DAPPLE_UNORM16 ? 65535.0f : 1;
+    layer->border = layer->border_alpha * layer->one;
+    layer->sides = dp_plain_sides(&layer->test, layer->one);
+}
+
+/* A loop that compilers vectorise, for the usual image. */
+static dp_range widen_by_bytes(dp_range range, const dapple_image *image) {
+    uint8_t least = UINT8_MAX, most = 0;
+    for (size_t y = 0; y < image->height; y++) {
+        const uint8_t *row = (const uint8_t *)image->pixels + y * image->row_stride;
+        for (size_t x = 0; x < image->width; x++) {
+            least = DP_MIN(row[x], least);
+            most = DP_MAX(row[x], most);
+        }
+    }
+    return (dp_range){fminf(least, range.least), fmaxf(most, range.most)};
+}
+
+static dp_range texel_range(const dp_layer *layer) {
+    const bool bordered =
+        layer->axes[0].wrap == DAPPLE_WRAP_BORDER || layer->axes[1].wrap == DAPPLE_WRAP_BORDER;
+    const float first = bordered ? layer->border : dp_layer_texel(layer, 0, 0);
+    dp_range range = {first, first};
+    if (layer->packed)
+        return widen_by_bytes(range, &layer->image);
+    for (int32_t y = 0; y < layer->axes[1].texels; y++)
+        for (int32_t x = 0; x < layer->axes[0].texels; x++) {
+            const float texel = dp_layer_texel(layer, x, y);
+            if (!(fabsf(texel) < DP_HUGE_TEXEL))
+                return (dp_range){NAN, NAN};
+            range = (dp_range){DP_MIN(texel, range.least), DP_MAX(texel, range.most)};
+        }
+    return range;
+}
+
+void dp_layer_shade(dp_layer *layer, dp_range alphas) {
+    /* Reading the whole image pays only where triangles repeat it. NaN is on neither side. */
+    layer->texels =
+        layer->axes[0].periodic || layer->axes[1].periodic ? texel_range(layer) : (dp_range){NAN, NAN};
+    const float slack = 2 * DP_ALPHA_SLACK * alphas.most;
+    layer->sides = dp_sides_of(&layer->test, layer->one, fmaxf(alphas.least - slack, 0), alphas.most + slack);
+    layer->sides.opaque_from = fminf(layer->sides.opaque_from, layer->one);
+    layer->sides.transparent_below = fminf(layer->sides.transparent_below, layer->sides.opaque_from);
+}
+
+/* Whether each texel is on exactly one side, as under nearly every mask. */
+static bool is_complementary(const dp_layer *layer) {
+    const dp_sides *sides = &layer->sides;
+    return layer->image.type != DAPPLE_FLOAT32 &&
+           ceilf(sides->transparent_below) == ceilf(sides->opaque_from) &&
+           dp_is_on_side(layer->border, sides, DAPPLE_OPAQUE) !=
+               dp_is_on_side(layer->border, sides, DAPPLE_TRANSPARENT);
+}
+
+/* A window may reach into one band more. */
+static size_t plane_bytes(const dp_summary_level *level) {
+    return ((level->height + DP_WINDOW - 1) / DP_WINDOW + 1) * level->stride;
+}
+
+bool dp_layer_allocate_planes(dp_layer *layer, const dapple_host *host) {
+    const bool shared = is_complementary(layer);
+    size_t bytes = 0;
+    for (uint32_t k = 0; k < layer->level_count; k++)
+        bytes += (k == 0 && shared ? 1 : 2) * plane_bytes(&layer->levels[k]);
+    uint8_t *next = layer->plane_memory = dp_alloc(host, bytes, 1);
+    for (uint32_t k = 0; next && k < layer->level_count; k++) {
+        dp_summary_level *level = &layer->levels[k];
+        for (int side = 0; side < 2; side++) {
+            const bool borrowed = side == 1 && k == 0 && shared;
+            level->flips[side] = borrowed ? UINT64_MAX : 0;
+            level->planes[side] = borrowed ? level->planes[0] : next;
+            next += borrowed ? 0 : plane_bytes(level);
+            memset(next - level->stride, 0, level->stride);
+        }
+    }
+    return next != NULL;
+}

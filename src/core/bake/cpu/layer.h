@@ -1,0 +1,141 @@
+/* One mip of a texture under one sampler and one alpha test, with the summaries that answer for a whole
+ * box of texels at once. Coordinates are whole texels, before wrapping. */
+#ifndef DP_LAYER_H
+#define DP_LAYER_H
+
+#include "base/bits.h"
+#include "core/bake/thresholds.h"
+#include "core/mesh/read.h"
+
+enum {
+    DP_WINDOW = 8,         /* a plane is read 8x8 bits at a time */
+    DP_STRIP_LEVELS = 3,   /* a strip of rows is summarised up to this level by itself */
+    DP_STRIP_ROWS = 64,    /* DP_WINDOW << DP_STRIP_LEVELS */
+    DP_SUMMARY_LEVELS = 16 /* each halves the one before */
+};
+
+/* Past this many texels from the origin, floats are too coarse to say where a triangle lies. */
+#define DP_FAR (1 << 22)
+
+/* Both ends are included. */
+typedef struct dp_box {
+    int32_t first[2], last[2];
+} dp_box;
+
+typedef struct dp_axis {
+    int32_t texels;
+    dapple_wrap wrap;
+    int32_t period; /* 0 if the wrap mode does not repeat */
+    float per_period;
+    /* The summaries cover `size` unwrapped texels from `origin`: what the triangles touch, or if that is
+     * more, one period and a little, or the image and a rim. */
+    int32_t origin, size;
+    bool periodic;
+} dp_axis;
+
+typedef struct dp_range {
+    float least, most;
+} dp_range;
+
+typedef struct dp_summary_level {
+    uint32_t width, height;
+    /* For each side, a bit that is set where a texel is not on it. Eight rows make a band, with a byte
+     * per column, so that any window lies in two words. */
+    uint8_t *planes[2];
+    size_t stride;
+    uint64_t flips[2]; /* XOR what is read with this: complementary planes share their bytes */
+
+} dp_summary_level;
+
+typedef struct dp_layer {
+    dp_alpha_test test;
+    float border_alpha;
+    bool nearest;
+    dp_axis axes[2];
+
+    /* Set once the texture is open. */
+    dapple_image image;
+    bool packed;       /* a cell is two pairs of bytes, at offsets that fit 31 bits */
+    float one, border; /* raw values */
+    dp_sides sides;    /* that the planes hold */
+    dp_range texels;   /* of a shaded layer: raw values that no texel passes */
+    uint32_t level_count;
+    dp_summary_level levels[DP_SUMMARY_LEVELS];
+    void *plane_memory; /* NULL if the planes are borrowed */
+} dp_layer;
+
+/* What makes two layers the same. It has no padding. */
+typedef struct dp_layer_key {
+    const dapple_texture *texture;
+    dp_alpha_test test;
+    float border_alpha;
+    uint8_t mip, nearest, wrap_u, wrap_v;
+    uint64_t unused;
+} dp_layer_key;
+
+/* A material with no texture gets a white one. Two states come from one cut, between the thresholds. */
+dp_layer_key dp_layer_key_of(const dapple_material *material, dapple_format format, uint32_t mip);
+
+void dp_layer_init(dp_layer *layer, const dp_layer_key *key);
+
+/* Chooses what the summaries cover. Any box that is asked about must lie in `touched`. */
+void dp_layer_cover(dp_layer *layer, const dp_box *touched);
+
+void dp_layer_bind(dp_layer *layer, const dapple_image *image);
+
+/* Turns a bound layer into one for triangles with vertex alpha. Its planes then hold the texels that are
+ * on a side under every such alpha, and texels of 1 count as opaque wherever any can be. */
+void dp_layer_shade(dp_layer *layer, dp_range alphas);
+
+/* Leaves the kernel to fill them. */
+bool dp_layer_allocate_planes(dp_layer *layer, const dapple_host *host);
+
+static inline uint32_t dp_layer_strips(const dp_layer *layer) {
+    return ((uint32_t)layer->axes[1].size + DP_STRIP_ROWS - 1) / DP_STRIP_ROWS;
+}
+
+static inline int32_t dp_modulo(int32_t at, int32_t period) {
+    if ((uint32_t)at < (uint32_t)period)
+        return at;
+    const int32_t rest = at % period;
+    return rest < 0 ? rest + period : rest;
+}
+
+static inline int32_t dp_clamp(int32_t value, int32_t low, int32_t high) {
+    return value < low ? low : value > high ? high : value;
+}
+
+/* The texel that a tap reads, or -1 for the border. */
+static inline int32_t dp_wrap(const dp_axis *axis, int32_t at) {
+    if ((uint32_t)at < (uint32_t)axis->texels)
+        return at;
+    if (axis->period) {
+        at = dp_modulo(at, axis->period);
+        return at < axis->texels ? at : axis->period - 1 - at;
+    }
+    if (axis->wrap == DAPPLE_WRAP_BORDER)
+        return -1;
+    return dp_clamp(axis->wrap == DAPPLE_WRAP_MIRROR_ONCE && at < 0 ? -1 - at : at, 0, axis->texels - 1);
+}
+
+DP_INLINE float dp_raw_texel(const uint8_t *at, dapple_type type) {
+    if (type == DAPPLE_UNORM8)
+        return *at;
+    if (type == DAPPLE_FLOAT32)
+        return dp_read_number(at, type);
+    uint16_t value;
+    memcpy(&value, at, sizeof value);
+    return value;
+}
+
+/* Takes what dp_wrap() gives. */
+DP_INLINE float dp_layer_texel(const dp_layer *layer, int32_t x, int32_t y) {
+    const dapple_image *image = &layer->image;
+    if ((x | y) < 0)
+        return layer->border;
+    return dp_raw_texel((const uint8_t *)image->pixels + (size_t)y * image->row_stride +
+                            (size_t)x * image->pixel_stride,
+                        image->type);
+}
+
+#endif

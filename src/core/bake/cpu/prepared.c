@@ -1,0 +1,105 @@
+#include "core/bake/cpu/prepared.h"
+
+#include "base/error.h"
+#include "core/bake/cpu/summaries.h"
+#include "core/mesh/check.h"
+#include "core/mesh/texture.h"
+
+struct dapple_prepared {
+    dapple_host host;
+    dp_layer_key source; /* with both thresholds, whatever the format */
+    dapple_image image;  /* the first mip, as the caller described it */
+    uint32_t count;
+    dp_layer_key keys[DAPPLE_MAX_MIPS];
+    dp_layer layers[DAPPLE_MAX_MIPS];
+};
+
+/* The caller's texture struct may have moved, so its address does not count. */
+static bool is_same_test(dp_layer_key a, dp_layer_key b) {
+    return a.test.factor == b.test.factor && a.test.transparent_below == b.test.transparent_below &&
+           a.test.opaque_from == b.test.opaque_from && a.test.tolerance == b.test.tolerance &&
+           a.border_alpha == b.border_alpha && a.mip == b.mip && a.wrap_u == b.wrap_u && a.wrap_v == b.wrap_v;
+}
+
+bool dp_prepared_suits(const dapple_prepared *prepared, const dapple_material *material) {
+    const dp_layer_key key = dp_layer_key_of(material, DAPPLE_FORMAT_4_STATE, 0);
+    const dapple_image *image = key.texture->mips, *source = &prepared->image;
+    return is_same_test(key, prepared->source) && image->width == source->width &&
+           image->height == source->height &&
+           (key.texture->load
+                ? key.texture->user == source->pixels
+                : image->pixels == source->pixels && image->type == source->type &&
+                      image->pixel_stride == source->pixel_stride && image->row_stride == source->row_stride);
+}
+
+const dp_layer *dp_prepared_layer(const dapple_prepared *prepared, const dp_layer_key *key) {
+    for (uint32_t i = 0; i < prepared->count; i++)
+        if (is_same_test(prepared->keys[i], *key))
+            return &prepared->layers[i];
+    return NULL;
+}
+
+static dapple_status fill(dapple_prepared *prepared, const dapple_material *material,
+                          const dapple_image *mips, const dapple_host *host, dapple_error *error) {
+    const dp_box everywhere = {{-DP_FAR, -DP_FAR}, {DP_FAR, DP_FAR}};
+    const dapple_format format = material->allow_opaque ? material->format : DAPPLE_FORMAT_4_STATE;
+    const uint32_t first = material->texture ? material->sampler.first_mip : 0;
+    const uint32_t last =
+        material->texture && format == DAPPLE_FORMAT_4_STATE ? material->sampler.last_mip : first;
+    dp_layer *layers[DAPPLE_MAX_MIPS];
+    for (uint32_t mip = first; mip <= last; mip++) {
+        const uint32_t i = prepared->count++;
+        prepared->keys[i] = dp_layer_key_of(material, format, mip);
+        layers[i] = &prepared->layers[i];
+        dp_layer_init(layers[i], &prepared->keys[i]);
+        dp_layer_cover(layers[i], &everywhere);
+        dp_layer_bind(layers[i], &mips[mip]);
+        if (!dp_layer_allocate_planes(layers[i], host))
+            return DP_OUT_OF_MEMORY(error);
+    }
+    dp_workers workers;
+    dp_workers_init(&workers, host);
+    dp_workers_aim(&workers, 1);
+    const dapple_status status =
+        dp_fill_summaries(dp_kernel_for(DAPPLE_ISA_BEST), layers, prepared->count, &workers, error);
+    dp_workers_destroy(&workers);
+    return status;
+}
+
+dapple_status dapple_prepare(const dapple_material *material, const dapple_host *host,
+                             dapple_prepared **prepared, dapple_error *error) {
+    if (!prepared)
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "dapple_prepare needs `prepared`");
+    *prepared = NULL;
+    DP_TRY(dp_check_material(material, error));
+    dapple_prepared *made = dp_alloc_zero(host, 1, sizeof *made);
+    if (!made)
+        return DP_OUT_OF_MEMORY(error);
+    made->host = dp_memory_host(host);
+    made->source = dp_layer_key_of(material, DAPPLE_FORMAT_4_STATE, 0);
+    const dapple_texture *texture = made->source.texture;
+    made->image = texture->mips[0];
+    if (texture->load)
+        made->image.pixels = texture->user;
+
+    dapple_image mips[DAPPLE_MAX_MIPS];
+    dapple_status status = dp_texture_open(texture, mips, error);
+    if (status == DAPPLE_OK) {
+        status = fill(made, material, mips, host, error);
+        dp_texture_close(texture, mips);
+    }
+    if (status == DAPPLE_OK)
+        *prepared = made;
+    else
+        dapple_prepared_destroy(made);
+    return status;
+}
+
+void dapple_prepared_destroy(dapple_prepared *prepared) {
+    if (!prepared)
+        return;
+    const dapple_host host = prepared->host;
+    for (uint32_t i = 0; i < prepared->count; i++)
+        dp_free(&host, prepared->layers[i].plane_memory);
+    dp_free(&host, prepared);
+}

@@ -1,0 +1,213 @@
+/* Threads share one hash table of triangles. Whichever triangle claims a slot stands for its equals, and
+ * numbering them afterwards in order hides which that was. */
+#include "core/bake/baker.h"
+
+#include "base/atomic.h"
+#include "base/error.h"
+
+enum {
+    TRIANGLES_PER_ITEM = 1 << 14
+};
+
+typedef struct table {
+    dp_baker *baker;
+    uint32_t *slots; /* a triangle's number + 1, under as many bits of its hash as fit */
+    uint32_t slot_mask, number_mask;
+    bool shared; /* by several threads */
+} table;
+
+DP_INLINE uint32_t bits_of(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+/* Bit by bit, so that NaN equals itself. */
+static void note_differences(const dp_corner_batch *a, const dp_corner_batch *b,
+                             uint32_t differing[DP_BATCH]) {
+    for (int c = 0; c < 3; c++)
+        for (int i = 0; i < DP_BATCH; i++)
+            differing[i] |= (bits_of(a->uvs[c][0][i]) ^ bits_of(b->uvs[c][0][i])) |
+                            (bits_of(a->uvs[c][1][i]) ^ bits_of(b->uvs[c][1][i]));
+    for (int c = 0; (a->has_alphas || b->has_alphas) && c < 3; c++)
+        for (int i = 0; i < DP_BATCH; i++)
+            differing[i] |=
+                bits_of(a->has_alphas ? a->alphas[c][i] : 1) ^ bits_of(b->has_alphas ? b->alphas[c][i] : 1);
+}
+
+/* Vertex alphas of 1 add nothing, so that they match no vertex alpha. */
+static void mix(const dp_corner_batch *batch, uint32_t count, uint64_t *hashes) {
+    static const uint64_t factors[3] = {0x9e3779b97f4a7c15u, 0xc2b2ae3d27d4eb4fu, 0xbf58476d1ce4e5b9u};
+    for (uint32_t i = 0; batch->has_alphas && i < count; i++)
+        for (int c = 0; c < 3; c++)
+            hashes[i] += (bits_of(batch->alphas[c][i]) ^ bits_of(1)) * factors[c];
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t hash = hashes[i];
+        for (int c = 0; c < 3; c++) {
+            hash = (hash ^ (bits_of(batch->uvs[c][0][i]) | (uint64_t)bits_of(batch->uvs[c][1][i]) << 32)) *
+                   factors[c];
+            hash ^= hash >> 32;
+        }
+        hashes[i] = hash * factors[0];
+    }
+}
+
+/* A run of one mesh's triangles on their way through the table. */
+typedef struct search {
+    uint32_t mesh, count;
+    uint32_t triangles[DP_BATCH];
+    uint64_t hashes[DP_BATCH];
+    uint32_t slots[DP_BATCH];
+    uint32_t *matches; /* by number in the bake: itself, or one with the same hash */
+    dp_corner_batch corners;
+} search;
+
+static void hash_triangles(const dp_baker *baker, search *s) {
+    const dapple_mesh *mesh = &baker->meshes[s->mesh];
+    const dp_recipe *recipe = &baker->recipes.of_mesh[s->mesh];
+    for (uint32_t i = 0; i < DP_BATCH; i++)
+        s->hashes[i] = (uint64_t)recipe->number << 4;
+    for (uint32_t i = 0; mesh->levels && i < s->count; i++)
+        s->hashes[i] |= mesh->levels[s->triangles[i]];
+    for (const dp_view *view = recipe->views; view; view = dp_next_surface(recipe, view)) {
+        dp_corner_batch variant, *batch = view->surface ? &variant : &s->corners;
+        dp_read_batch(mesh, view->surface, &view->mapping, s->triangles, s->count, batch);
+        mix(batch, s->count, s->hashes);
+    }
+}
+
+/* Goes on from a triangle's slot until it claims one, or finds its hash. Returns whether it found it. */
+DP_INLINE bool probe(const table *in, search *s, uint32_t i, uint32_t number) {
+    const uint32_t tag = (uint32_t)s->hashes[i] & ~in->number_mask, entry = tag | (number + 1);
+    for (uint32_t slot = s->slots[i];; slot++) {
+        uint32_t *at = &in->slots[slot & in->slot_mask];
+        const uint32_t held = in->shared ? dp_atomic_claim(at, entry) : *at;
+        if (!held && !in->shared)
+            *at = entry;
+        if (!held || (held & ~in->number_mask) == tag) {
+            s->slots[i] = slot + 1;
+            s->matches[i] = held ? (held & in->number_mask) - 1 : number;
+            return held != 0;
+        }
+    }
+}
+
+/* Compares the triangles in `open` whose matches lie in the same mesh as the first one's. Returns those,
+ * and in `wrong` the ones that differ. */
+static uint32_t compare(const dp_baker *baker, const search *s, uint32_t open, uint32_t *wrong) {
+    const uint32_t *starts = baker->draft.first_triangle, lead = s->matches[dp_lowest_bit(open)];
+    const uint32_t m = dp_find_run(starts, baker->mesh_count, lead), start = starts[m],
+                   size = starts[m + 1] - start;
+    const dapple_mesh *ours = &baker->meshes[s->mesh], *theirs = &baker->meshes[m];
+    const dp_recipe *recipe = &baker->recipes.of_mesh[s->mesh];
+    uint32_t others[DP_BATCH], differing[DP_BATCH] = {0}, compared = 0;
+    for (uint32_t i = 0; i < s->count; i++) {
+        const bool within = s->matches[i] - start < size;
+        others[i] = (within ? s->matches[i] : lead) - start;
+        compared |= (uint32_t)within << i;
+    }
+    *wrong = compared &= open;
+    if (baker->recipes.of_mesh[m].number != recipe->number)
+        return compared;
+    for (uint32_t i = 0; ours->levels && i < s->count; i++)
+        differing[i] = ours->levels[s->triangles[i]] ^ theirs->levels[others[i]];
+    for (const dp_view *view = recipe->views; view; view = dp_next_surface(recipe, view)) {
+        dp_corner_batch variant, other;
+        if (view->surface)
+            dp_read_batch(ours, view->surface, &view->mapping, s->triangles, s->count, &variant);
+        dp_read_batch(theirs, view->surface, &view->mapping, others, s->count, &other);
+        note_differences(view->surface ? &variant : &s->corners, &other, differing);
+    }
+    uint32_t unequal = 0;
+    for (uint32_t i = 0; i < s->count; i++)
+        unequal |= (uint32_t)(differing[i] != 0) << i;
+    *wrong &= unequal;
+    return compared;
+}
+
+static void match_batch(const table *shared_table, uint32_t m, uint32_t first, uint32_t count) {
+    const table in = *shared_table;
+    const uint32_t start = in.baker->draft.first_triangle[m] + first;
+    search s;
+    s.mesh = m;
+    s.count = count;
+    s.matches = in.baker->draft.pieces + start;
+    for (uint32_t i = 0; i < DP_BATCH; i++)
+        s.triangles[i] = first + i;
+    hash_triangles(in.baker, &s);
+    for (uint32_t i = 0; i < count; i++) {
+        s.slots[i] = (uint32_t)(s.hashes[i] >> 32);
+        DP_PREFETCH(&in.slots[s.slots[i] & in.slot_mask]);
+    }
+    uint32_t open = 0, wrong;
+    for (uint32_t i = 0; i < count; i++)
+        open |= (uint32_t)probe(&in, &s, i, start + i) << i;
+    while (open) {
+        open &= ~compare(in.baker, &s, open, &wrong);
+        for (; wrong; wrong &= wrong - 1)
+            open |= (uint32_t)probe(&in, &s, dp_lowest_bit(wrong), start + dp_lowest_bit(wrong))
+                    << dp_lowest_bit(wrong);
+    }
+}
+
+static dapple_status match_range(void *context, uint32_t first, uint32_t end, uint32_t worker,
+                                 dapple_error *error) {
+    (void)worker, (void)error;
+    const table *in = context;
+    const uint32_t *starts = in->baker->draft.first_triangle;
+
+    for (uint32_t m = dp_find_run(starts, in->baker->mesh_count, first), count; first < end; first += count) {
+        while (first == starts[m + 1])
+            m++;
+        count = DP_MIN(DP_MIN(end, starts[m + 1]) - first, DP_BATCH);
+        match_batch(in, m, first - starts[m], count);
+    }
+    return DAPPLE_OK;
+}
+
+/* `numbers` is zeros, one for each triangle. `firsts` gets each job's triangle. */
+static uint32_t number_jobs(dp_baker *baker, uint32_t *numbers, uint32_t *firsts) {
+    uint32_t count = 0;
+    for (uint32_t m = 0; m < baker->mesh_count; m++) {
+        uint32_t *pieces = baker->draft.pieces + baker->draft.first_triangle[m];
+        for (uint32_t t = 0, end = baker->meshes[m].triangle_count; t < end; t++) {
+            uint32_t *number = &numbers[pieces[t]];
+            if (!*number) {
+                firsts[count++] = t;
+                *number = count;
+            }
+            pieces[t] = *number - 1;
+        }
+        baker->first_job[m + 1] = count;
+    }
+    return count;
+}
+
+static dapple_status find_jobs(table *in, uint32_t triangles, dapple_error *error) {
+    dp_baker *baker = in->baker;
+    dp_workers_aim(&baker->workers, 0.05f);
+    DP_TRY(dp_parallel_ranges(&baker->workers, triangles, TRIANGLES_PER_ITEM, match_range, in, error));
+    /* The table has done its work, and has room for both lists. */
+    uint32_t *firsts = in->slots + triangles;
+    const uint32_t count = number_jobs(baker, memset(in->slots, 0, triangles * sizeof *in->slots), firsts);
+    baker->jobs = dp_alloc(&baker->workers.host, count, sizeof *baker->jobs);
+    if (!baker->jobs)
+        return DP_OUT_OF_MEMORY(error);
+    for (uint32_t j = 0; j < count; j++)
+        baker->jobs[j].triangle = firsts[j];
+    return DAPPLE_OK;
+}
+
+dapple_status dp_find_jobs(dp_baker *baker, dapple_error *error) {
+    const dapple_host *host = &baker->workers.host;
+    const uint32_t triangles = baker->draft.first_triangle[baker->mesh_count],
+                   bits = dp_bit_length(triangles);
+    table in = {baker, dp_alloc_zero(host, (size_t)2 << bits, sizeof *in.slots), (2u << bits) - 1,
+                (1u << bits) - 1, baker->workers.count > 1 && triangles > TRIANGLES_PER_ITEM};
+    baker->first_job = dp_alloc_zero(host, baker->mesh_count + (size_t)1, sizeof *baker->first_job);
+    const dapple_status status =
+        in.slots && baker->first_job ? find_jobs(&in, triangles, error) : DP_OUT_OF_MEMORY(error);
+    dp_free(host, in.slots);
+    DP_TRY(status);
+    return dp_draft_add_pieces(&baker->draft, baker->first_job[baker->mesh_count], error);
+}

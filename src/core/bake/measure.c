@@ -1,0 +1,283 @@
+#include "core/bake/baker.h"
+
+#include "base/error.h"
+#include "core/bake/refine.h"
+#include "core/plan/plan.h"
+
+enum {
+    JOBS_PER_ITEM = 1 << 13
+};
+
+/* A full fade of vertex alpha counts as this many texels. */
+#define FADE_TEXELS 64
+
+typedef struct measuring {
+    dp_baker *baker;
+    dp_mutex mutex; /* for what the layers must cover, and has_broken_jobs */
+} measuring;
+
+/* What some of a surface's triangles span, before the transform. */
+typedef struct spread {
+    float low[2], high[2];
+    bool plain, shaded;
+    dp_range alphas;
+} spread;
+
+/* Marks the triangles that have a corner which is not finite as the renderer holds it, or a negative alpha.
+ */
+static bool find_broken(const dp_corner_batch *batch, const dapple_sampler *sampler,
+                        int32_t broken[DP_BATCH]) {
+    const float infinite = sampler->half_uvs ? 65520 : INFINITY;
+    int32_t any = 0;
+    for (int i = 0; i < DP_BATCH; i++) {
+        int32_t finite = 1;
+        for (int c = 0; c < 3; c++)
+            finite &= (fabsf(batch->uvs[c][0][i]) < infinite) & (fabsf(batch->uvs[c][1][i]) < infinite);
+        broken[i] = !finite;
+    }
+    for (int c = 0; batch->has_alphas && c < 3; c++)
+        for (int i = 0; i < DP_BATCH; i++)
+            broken[i] |= !(batch->alphas[c][i] >= 0 && batch->alphas[c][i] <= FLT_MAX);
+    for (int i = 0; i < DP_BATCH; i++)
+        any |= broken[i];
+    return any;
+}
+
+/* The bounds of each place in a batch, over many batches. */
+typedef struct lane_bounds {
+    float low[2][DP_BATCH], high[2][DP_BATCH];
+} lane_bounds;
+
+static void include_uvs(lane_bounds *restrict bounds, const dp_corner_batch *batch, const int32_t *broken) {
+    for (int a = 0; a < 2; a++)
+        for (int i = 0; i < DP_BATCH; i++) {
+            const float first = batch->uvs[0][a][i], second = batch->uvs[1][a][i],
+                        third = batch->uvs[2][a][i];
+            const float less = DP_MIN(first, second), more = DP_MAX(first, second),
+                        penalty = broken[i] ? NAN : 0;
+            const float low = DP_MIN(less, third) + penalty, high = DP_MAX(more, third) + penalty;
+            bounds->low[a][i] = DP_MIN(low, bounds->low[a][i]);
+            bounds->high[a][i] = DP_MAX(high, bounds->high[a][i]);
+        }
+}
+
+static void include_alphas(spread *s, const dp_corner_batch *batch, const int32_t *broken) {
+    for (uint32_t i = 0; i < DP_BATCH && (batch->has_alphas || !s->plain); i++) {
+        const dp_corners corners = dp_batch_corners(batch, i);
+        const bool shaded = !broken[i] && dp_is_shaded(&corners);
+        s->shaded |= shaded;
+        s->plain |= !broken[i] && !shaded;
+        for (int c = 0; shaded && c < 3; c++)
+            s->alphas = (dp_range){DP_MIN(corners.alphas[c], s->alphas.least),
+                                   DP_MAX(corners.alphas[c], s->alphas.most)};
+    }
+}
+
+static double texels_along(const dp_layer_use *use, int axis) {
+    const dapple_image *image = &use->key.texture->mips[use->key.mip];
+    return axis ? image->height : image->width;
+}
+
+static void touch(dp_layer_use *use, const dp_mapping *mapping, const spread *s) {
+    for (int a = 0; a < 2; a++) {
+        const float *row = mapping->transform[a];
+        const double texels = texels_along(use, a);
+        double low = row[2], high = row[2], magnitude = fabsf(row[2]);
+        for (int from = 0; from < 2; from++) {
+            const double one_end = (double)row[from] * s->low[from],
+                         other_end = (double)row[from] * s->high[from];
+            low += DP_MIN(one_end, other_end);
+            high += DP_MAX(one_end, other_end);
+            magnitude += DP_MAX(fabs(one_end), fabs(other_end));
+        }
+        const double guard = dp_guard(mapping, texels, magnitude, (high - low) * texels) + 1;
+        dp_box box;
+        dp_box_around(&box, a, low * texels - guard, high * texels + guard, false);
+        use->touched.first[a] = DP_MIN(box.first[a], use->touched.first[a]);
+        use->touched.last[a] = DP_MAX(box.last[a], use->touched.last[a]);
+    }
+    use->plain |= s->plain;
+    use->shaded |= s->shaded;
+    use->alphas =
+        (dp_range){DP_MIN(s->alphas.least, use->alphas.least), DP_MAX(s->alphas.most, use->alphas.most)};
+}
+
+/* Lengths and areas in a view's texels. */
+typedef struct ruler {
+    float rows[2][2];
+    float period_area; /* infinite unless both axes repeat */
+} ruler;
+
+static ruler ruler_of(const dp_baker *baker, const dp_view *view) {
+    const dp_layer_use *use = &baker->recipes.layers[view->layer];
+    const bool tiles = use->key.wrap_u <= DAPPLE_WRAP_MIRROR && use->key.wrap_v <= DAPPLE_WRAP_MIRROR;
+    ruler made = {.period_area = tiles ? (float)(texels_along(use, 0) * texels_along(use, 1)) : INFINITY};
+    for (int i = 0; i < 4; i++)
+        made.rows[i / 2][i % 2] = view->mapping.transform[i / 2][i % 2] * (float)texels_along(use, i / 2);
+    return made;
+}
+
+/* The squares of the triangles' sizes in texels. A size goes by area, or by length if the triangle is thin.
+ */
+static void find_sizes(ruler r, const dp_corner_batch *batch, float *restrict squares,
+                       float *restrict areas) {
+    for (int i = 0; i < DP_BATCH; i++) {
+        float edges[3][2], longest = 0;
+        for (int e = 0; e < 3; e++) {
+            const float u = batch->uvs[(e + 1) % 3][0][i] - batch->uvs[e][0][i];
+            const float v = batch->uvs[(e + 1) % 3][1][i] - batch->uvs[e][1][i];
+            edges[e][0] = r.rows[0][0] * u + r.rows[0][1] * v;
+            edges[e][1] = r.rows[1][0] * u + r.rows[1][1] * v;
+            const float square = (edges[e][0] * edges[e][0] + edges[e][1] * edges[e][1]) / 16;
+            longest = DP_MAX(square, longest);
+        }
+        areas[i] = fabsf(edges[0][0] * edges[1][1] - edges[0][1] * edges[1][0]) / 2;
+        squares[i] = DP_MAX(areas[i], longest);
+    }
+    for (int c = 1; batch->has_alphas && c < 3; c++)
+        for (int i = 0; i < DP_BATCH; i++) {
+            const float fade = FADE_TEXELS * (batch->alphas[c][i] - batch->alphas[0][i]);
+            squares[i] = DP_MAX(fade * fade, squares[i]);
+        }
+}
+
+/* The level nearest to cutting a size down to 1, from its square. It is below 0 for a smaller size. */
+DP_INLINE int32_t level_for(float squared) {
+    uint32_t bits;
+    memcpy(&bits, &squared, sizeof bits);
+    return (int32_t)((bits >> 23 & 255) / 2) - 63;
+}
+
+/* While surfaces are measured, a job's texel_level holds the highest so far, raised by this. */
+enum {
+    LEVEL_BIAS = 64
+};
+
+static void note_sizes(const dp_baker *baker, uint32_t m, const dp_view *view, const dp_corner_batch *batch,
+                       dp_job *jobs, uint32_t count) {
+    const dapple_material *material = baker->meshes[m].surface.material;
+    const ruler r = ruler_of(baker, view);
+    const bool by_footprint = material->level_rule == DAPPLE_LEVEL_BY_FOOTPRINT;
+    const float per_texel = by_footprint ? 1 / (material->texels_per_edge * material->texels_per_edge) : 1;
+    const float largest = by_footprint ? INFINITY : dp_most_periods(baker) * r.period_area;
+    float squares[DP_BATCH], areas[DP_BATCH];
+    find_sizes(r, batch, squares, areas);
+    for (uint32_t i = 0; i < count; i++) {
+        const int32_t level = level_for(squares[i] * per_texel) + LEVEL_BIAS;
+        jobs[i].texel_level = (uint8_t)DP_MAX(level, jobs[i].texel_level);
+        if (areas[i] > largest)
+            jobs[i].ceiling = 0;
+    }
+}
+
+static void note_spread(measuring *in, uint32_t m, const dp_view *view, spread *s, const lane_bounds *bounds,
+                        bool broken) {
+    const dp_recipe *recipe = &in->baker->recipes.of_mesh[m];
+    for (int a = 0; a < 2; a++)
+        for (int i = 0; i < DP_BATCH; i++) {
+            s->low[a] = DP_MIN(bounds->low[a][i], s->low[a]);
+            s->high[a] = DP_MAX(bounds->high[a][i], s->high[a]);
+        }
+    dp_mutex_lock(&in->mutex);
+    in->baker->has_broken_jobs |= broken;
+    for (const dp_view *each = view;
+         each < recipe->views + recipe->view_count && each->surface == view->surface; each++)
+        if (s->plain || s->shaded)
+            touch(&in->baker->recipes.layers[each->layer], &each->mapping, s);
+    dp_mutex_unlock(&in->mutex);
+}
+
+static void measure_surface(measuring *in, uint32_t m, const dp_view *view, uint32_t first, uint32_t end) {
+    const dapple_mesh *mesh = &in->baker->meshes[m];
+    spread s = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}, false, false, {INFINITY, 0}};
+    lane_bounds bounds;
+    for (int i = 0; i < 2 * DP_BATCH; i++)
+        bounds.high[i / DP_BATCH][i % DP_BATCH] = -(bounds.low[i / DP_BATCH][i % DP_BATCH] = INFINITY);
+    bool any_broken = false;
+    for (; first < end; first += DP_BATCH) {
+        dp_job *jobs = in->baker->jobs + first;
+        const uint32_t count = DP_MIN(end - first, DP_BATCH);
+        uint32_t triangles[DP_BATCH];
+        for (uint32_t i = 0; i < count; i++)
+            triangles[i] = jobs[i].triangle;
+        dp_corner_batch batch;
+        dp_read_batch(mesh, view->surface, &view->mapping, triangles, count, &batch);
+        int32_t broken[DP_BATCH];
+        if (find_broken(&batch, &dp_mesh_surface(mesh, view->surface)->material->sampler, broken)) {
+            any_broken = true;
+            for (uint32_t i = 0; i < count; i++)
+                jobs[i].traced = broken[i] ? 0 : jobs[i].traced;
+        }
+        include_uvs(&bounds, &batch, broken);
+        include_alphas(&s, &batch, broken);
+        if (!mesh->levels && mesh->surface.material->level_rule != DAPPLE_LEVEL_FIXED)
+            note_sizes(in->baker, m, view, &batch, jobs, count);
+    }
+    note_spread(in, m, view, &s, &bounds, any_broken);
+}
+
+static void set_levels(dp_baker *baker, uint32_t m, uint32_t first, uint32_t end) {
+    const dapple_mesh *mesh = &baker->meshes[m];
+    const dapple_material *material = mesh->surface.material;
+    const int32_t finer = material->level_rule == DAPPLE_LEVEL_BY_VALUE ? dp_levels_below_texel(baker) : 0;
+    const int32_t lowest = material->level_rule == DAPPLE_LEVEL_FIXED ? DAPPLE_MAX_LEVEL : 0;
+    const uint8_t *levels = mesh->levels;
+    dp_job *jobs = baker->jobs;
+    for (uint32_t j = first; j < end; j++) {
+        dp_job job = jobs[j];
+        const int32_t texel_level = job.texel_level - LEVEL_BIAS;
+        const int32_t level = levels ? levels[job.triangle] : DP_MAX(texel_level + finer, lowest);
+        job.wanted = job.ceiling = (uint8_t)(job.traced == DP_NOT_TRACED ? DP_MIN(level, job.ceiling) : 0);
+        job.texel_level = (uint8_t)(finer ? DP_MAX(texel_level, 0) : job.ceiling);
+        jobs[j] = job;
+    }
+    memset(baker->draft.pinned + first, levels || !finer, end - first);
+    dp_shape *unknown = dp_store_uniform(baker->draft.store, DAPPLE_UNKNOWN_OPAQUE),
+             **shapes = baker->draft.shapes;
+    for (uint32_t j = first; j < end; j++)
+        shapes[j] = unknown;
+}
+
+static void measure_mesh(measuring *in, uint32_t m, uint32_t first, uint32_t end) {
+    dp_baker *baker = in->baker;
+    const dp_recipe *recipe = &baker->recipes.of_mesh[m];
+    const uint32_t allowed =
+        baker->meshes[m].levels ? DAPPLE_MAX_LEVEL : baker->meshes[m].surface.material->level;
+    const uint8_t ceiling = (uint8_t)DP_MIN(allowed, dp_target_level(&baker->options.target, recipe->format));
+    for (dp_job *job = baker->jobs + first; job < baker->jobs + end; job++)
+        *job = (dp_job){.triangle = job->triangle, .traced = DP_NOT_TRACED, .ceiling = ceiling};
+    for (const dp_view *view = recipe->views; view; view = dp_next_surface(recipe, view))
+        measure_surface(in, m, view, first, end);
+    set_levels(baker, m, first, end);
+}
+
+static dapple_status measure_range(void *context, uint32_t first, uint32_t end, uint32_t worker,
+                                   dapple_error *error) {
+    (void)worker, (void)error;
+    measuring *in = context;
+    const uint32_t *starts = in->baker->first_job;
+    for (uint32_t m = dp_find_run(starts, in->baker->mesh_count, first); first < end; first = starts[++m])
+        if (first < starts[m + 1])
+            measure_mesh(in, m, first, DP_MIN(end, starts[m + 1]));
+    return DAPPLE_OK;
+}
+
+dapple_status dp_measure_jobs(dp_baker *baker, dapple_error *error) {
+    measuring in = {.baker = baker};
+    dp_mutex_init(&in.mutex);
+    const dapple_status status = dp_parallel_ranges(&baker->workers, baker->draft.piece_count, JOBS_PER_ITEM,
+                                                    measure_range, &in, error);
+    dp_mutex_destroy(&in.mutex);
+    return status;
+}
+
+void dp_note_broken(const dp_baker *baker, dapple_bake_notes *notes) {
+    for (uint32_t m = 0; baker->has_broken_jobs && m < baker->mesh_count; m++)
+        for (uint32_t t = 0; t < baker->meshes[m].triangle_count; t++) {
+            const uint32_t job = baker->draft.pieces[baker->draft.first_triangle[m] + t];
+            if (baker->jobs[job].traced != DP_NOT_TRACED && notes->broken_triangles++ == 0) {
+                notes->first_broken_mesh = m;
+                notes->first_broken_triangle = t;
+            }
+        }
+}

@@ -1,0 +1,246 @@
+#include "core/mesh/fingerprint.h"
+
+#include "base/bits.h"
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/memory.h"
+#include "core/mesh/check.h"
+#include "core/mesh/read.h"
+#include "core/mesh/texture_hash.h"
+
+enum {
+    RUN_TRIANGLES = 1 << 15
+};
+
+typedef struct hashed_texture {
+    const dapple_texture *texture;
+    uint64_t hash;
+} hashed_texture;
+
+/* Sums over a run of triangles. Only `order` knows where a corner stands, so moving triangles or turning
+ * them changes it alone. */
+typedef struct corner_run {
+    uint32_t mesh, first_triangle;
+    uint64_t order, uvs, alpha;
+} corner_run;
+
+typedef struct fingerprinter {
+    const dapple_mesh *meshes;
+    uint32_t mesh_count;
+    hashed_texture *textures; /* distinct ones that lack a hash */
+    size_t texture_count;
+    size_t *slots; /* open addressing by pointer: a texture's number + 1 */
+    size_t slot_count;
+    corner_run *runs;
+    size_t run_count;
+} fingerprinter;
+
+/* The two zeros are one value. */
+static uint32_t float_bits(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits == 0x80000000u ? 0 : bits;
+}
+
+static uint64_t chain_float(uint64_t hash, float value) {
+    return dp_chain(hash, float_bits(value));
+}
+
+static size_t *find_slot(const fingerprinter *job, const dapple_texture *texture) {
+    size_t slot = (size_t)(dp_scramble((uintptr_t)texture) % job->slot_count);
+    while (job->slots[slot] && job->textures[job->slots[slot] - 1].texture != texture)
+        slot = (slot + 1) % job->slot_count;
+    return &job->slots[slot];
+}
+
+static void list_work(fingerprinter *job) {
+    for (uint32_t m = 0; m < job->mesh_count; m++) {
+        const dapple_mesh *mesh = &job->meshes[m];
+        for (uint32_t first = 0; first < mesh->triangle_count; first += RUN_TRIANGLES)
+            job->runs[job->run_count++] = (corner_run){.mesh = m, .first_triangle = first};
+        for (uint32_t s = 0; s <= mesh->variant_count; s++) {
+            const dapple_texture *texture = dp_mesh_surface(mesh, s)->material->texture;
+            size_t *slot = texture && !texture->hash ? find_slot(job, texture) : NULL;
+            if (slot && !*slot) {
+                job->textures[job->texture_count++].texture = texture;
+                *slot = job->texture_count;
+            }
+        }
+    }
+}
+
+static dapple_status hash_one_texture(void *context, size_t item, uint32_t worker, dapple_error *error) {
+    (void)worker;
+    hashed_texture *entry = &((fingerprinter *)context)->textures[item];
+    return dp_hash_texture(entry->texture, NULL, &entry->hash, error);
+}
+
+static dapple_status hash_textures(fingerprinter *job, dp_workers *workers, dapple_error *error) {
+    if (job->texture_count >= workers->count)
+        return dp_parallel_for(workers, job->texture_count, hash_one_texture, job, error);
+    for (size_t i = 0; i < job->texture_count; i++)
+        DP_TRY(dp_hash_texture(job->textures[i].texture, workers, &job->textures[i].hash, error));
+    return DAPPLE_OK;
+}
+
+DP_INLINE void sum_corners(const dapple_mesh *mesh, dapple_surface surface, bool textured,
+                           uint32_t surface_number, corner_run *run) {
+    const uint64_t key = dp_chain(0, surface_number);
+    const uint32_t end = DP_MIN(run->first_triangle + RUN_TRIANGLES, mesh->triangle_count);
+    uint64_t order = 0, uvs = 0, alpha = 0;
+    for (uint32_t t = run->first_triangle; t < end; t++) {
+        uint32_t vertices[3];
+        uint64_t corners = 0;
+        dp_read_corners(mesh, t, vertices);
+        for (int c = 0; c < 3; c++) {
+            uint64_t corner = 0;
+            if (textured) {
+                float uv[2];
+                dp_read_uv(&surface.uvs, vertices[c], uv);
+                corner = dp_scramble(key + ((uint64_t)float_bits(uv[1]) << 32 | float_bits(uv[0])));
+                uvs += corner;
+            }
+            const float vertex_alpha = dp_read_vertex_alpha(&surface.vertex_alpha, vertices[c]);
+            if (vertex_alpha != 1) {
+                const uint64_t hash = chain_float(key, vertex_alpha);
+                alpha += hash;
+                corner += hash;
+            }
+            corners = (corners << 21 | corners >> 43) + corner;
+        }
+        order += dp_chain(t, corners);
+    }
+    run->order += order;
+    run->uvs += uvs;
+    run->alpha += alpha;
+}
+
+/* The usual layouts get a loop of their own, in which the readers have nothing to decide. */
+static void add_corners(const dapple_mesh *mesh, uint32_t surface_number, corner_run *run) {
+    const dapple_surface surface = *dp_mesh_surface(mesh, surface_number);
+    const dapple_surface plain = {
+        .uvs = {surface.uvs.data, surface.uvs.stride ? surface.uvs.stride : 8, DAPPLE_FLOAT32}};
+    const bool usual = surface.material->texture && surface.uvs.type == DAPPLE_FLOAT32 &&
+                       !surface.vertex_alpha.data && mesh->indices && mesh->topology == DAPPLE_TRIANGLE_LIST;
+    dapple_mesh list = {.triangle_count = mesh->triangle_count, .indices = mesh->indices, .index_size = 2};
+    if (usual && mesh->index_size == 2) {
+        sum_corners(&list, plain, true, surface_number, run);
+    } else if (usual && mesh->index_size == 4) {
+        list.index_size = 4;
+        sum_corners(&list, plain, true, surface_number, run);
+    } else {
+        sum_corners(mesh, surface, surface.material->texture != NULL, surface_number, run);
+    }
+}
+
+static dapple_status hash_run(void *context, size_t item, uint32_t worker, dapple_error *error) {
+    (void)worker;
+    (void)error;
+    const fingerprinter *job = context;
+    const dapple_mesh *mesh = &job->meshes[job->runs[item].mesh];
+    for (uint32_t s = 0; s <= mesh->variant_count; s++)
+        add_corners(mesh, s, &job->runs[item]);
+    return DAPPLE_OK;
+}
+
+/* Fields that cannot matter are left out, and defaults are spelt out. */
+static uint64_t chain_sampler(uint64_t hash, const dapple_sampler *sampler) {
+    const bool border = sampler->wrap_u == DAPPLE_WRAP_BORDER || sampler->wrap_v == DAPPLE_WRAP_BORDER;
+    const uint32_t fields[] = {sampler->filter,
+                               sampler->wrap_u,
+                               sampler->wrap_v,
+                               border ? float_bits(sampler->border_alpha) : 0,
+                               sampler->first_mip,
+                               sampler->last_mip,
+                               sampler->fraction_bits ? sampler->fraction_bits : 8,
+                               sampler->half_uvs};
+    for (size_t i = 0; i < DP_COUNT(fields); i++)
+        hash = dp_chain(hash, fields[i]);
+    return hash;
+}
+
+static void add_material(const fingerprinter *job, const dapple_material *material,
+                         dapple_fingerprint *print) {
+    print->cutoff = chain_float(print->cutoff, material->factor);
+    print->cutoff = chain_float(print->cutoff, material->transparent_below);
+    print->cutoff = chain_float(print->cutoff, material->opaque_from);
+    print->settings = dp_chain(print->settings, material->allow_opaque);
+    const dapple_texture *texture = material->texture;
+    if (!texture) {
+        print->alpha = dp_chain(print->alpha, 0);
+        return;
+    }
+    const uint64_t texels = texture->hash ? texture->hash : job->textures[*find_slot(job, texture) - 1].hash;
+    print->alpha = chain_float(dp_chain(print->alpha, texels), texture->tolerance);
+    print->sampler = chain_sampler(print->sampler, &material->sampler);
+    for (int i = 0; i < 6; i++)
+        print->transform = chain_float(print->transform, material->uv_transform[i / 3][i % 3]);
+}
+
+static uint64_t hash_settings(const dapple_mesh *mesh) {
+    const dapple_material *material = mesh->surface.material;
+    uint64_t hash = chain_float(material->format, mesh->priority == 0 ? 1 : mesh->priority);
+    if (mesh->levels)
+        return dp_chain(hash, XXH3_64bits(mesh->levels, mesh->triangle_count));
+    hash = dp_chain(dp_chain(hash, material->level_rule), material->level);
+    return material->level_rule == DAPPLE_LEVEL_BY_FOOTPRINT ? chain_float(hash, material->texels_per_edge)
+                                                             : hash;
+}
+
+static void assemble(const fingerprinter *job, dapple_fingerprint *fingerprints) {
+    for (uint32_t m = 0; m < job->mesh_count; m++) {
+        const dapple_mesh *mesh = &job->meshes[m];
+        fingerprints[m] = (dapple_fingerprint){.triangles = dp_chain(0, mesh->triangle_count),
+                                               .settings = hash_settings(mesh)};
+        for (uint32_t s = 0; s <= mesh->variant_count; s++)
+            add_material(job, dp_mesh_surface(mesh, s)->material, &fingerprints[m]);
+    }
+    for (const corner_run *run = job->runs; run < job->runs + job->run_count; run++) {
+        fingerprints[run->mesh].triangles += run->order;
+        fingerprints[run->mesh].uvs += run->uvs;
+        fingerprints[run->mesh].alpha += run->alpha;
+    }
+}
+
+static dapple_status run_job(fingerprinter *job, dp_workers *workers, dapple_fingerprint *fingerprints,
+                             dapple_error *error) {
+    if (!job->textures || !job->slots || !job->runs)
+        return DP_OUT_OF_MEMORY(error);
+    list_work(job);
+    DP_TRY(hash_textures(job, workers, error));
+    DP_TRY(dp_parallel_for(workers, job->run_count, hash_run, job, error));
+    assemble(job, fingerprints);
+    return DAPPLE_OK;
+}
+
+dapple_status dp_fingerprint_meshes(const dapple_mesh *meshes, uint32_t mesh_count, dp_workers *workers,
+                                    dapple_fingerprint *fingerprints, dapple_error *error) {
+    const dapple_host *host = &workers->host;
+    size_t surfaces = 0, runs = 0;
+    for (uint32_t m = 0; m < mesh_count; m++) {
+        surfaces += 1 + (size_t)meshes[m].variant_count;
+        runs += meshes[m].triangle_count / RUN_TRIANGLES + 1;
+    }
+    fingerprinter job = {.meshes = meshes, .mesh_count = mesh_count, .slot_count = 2 * surfaces + 1};
+    job.textures = dp_alloc_zero(host, surfaces, sizeof *job.textures);
+    job.slots = dp_alloc_zero(host, job.slot_count, sizeof *job.slots);
+    job.runs = dp_alloc(host, runs, sizeof *job.runs);
+    const dapple_status status = run_job(&job, workers, fingerprints, error);
+    dp_free(host, job.textures);
+    dp_free(host, job.slots);
+    dp_free(host, job.runs);
+    return status;
+}
+
+dapple_status dapple_fingerprint_meshes(const dapple_mesh *meshes, uint32_t mesh_count,
+                                        const dapple_host *host, dapple_fingerprint *fingerprints,
+                                        dapple_error *error) {
+    if (mesh_count && !fingerprints)
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "fingerprints is NULL, but mesh_count is not 0");
+    DP_TRY(dp_check_meshes(meshes, mesh_count, error));
+    dp_workers workers;
+    dp_workers_init(&workers, host);
+    const dapple_status status = dp_fingerprint_meshes(meshes, mesh_count, &workers, fingerprints, error);
+    dp_workers_destroy(&workers);
+    return status;
+}

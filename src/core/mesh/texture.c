@@ -1,0 +1,49 @@
+#include "core/mesh/texture.h"
+
+#include "base/error.h"
+#include "core/mesh/read.h"
+
+#include <inttypes.h>
+
+static dapple_status complete(dapple_image *image, const dapple_image *promised, dapple_error *error) {
+    if (!image->pixels)
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "pixels is NULL");
+    if (image->width != promised->width || image->height != promised->height)
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "`load` changed the size; give the true size first");
+    if (image->type != DAPPLE_UNORM8 && image->type != DAPPLE_UNORM16 && image->type != DAPPLE_FLOAT32)
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
+                       "type must be DAPPLE_UNORM8, DAPPLE_UNORM16 or DAPPLE_FLOAT32");
+    if (!image->pixel_stride)
+        image->pixel_stride = dp_type_size(image->type);
+    if (!image->row_stride)
+        image->row_stride = image->width * image->pixel_stride;
+    if (image->pixel_stride < dp_type_size(image->type) || image->row_stride < dp_type_size(image->type))
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
+                       "a stride is smaller than one value of its type; strides are in bytes");
+    return DAPPLE_OK;
+}
+
+dapple_status dp_texture_open(const dapple_texture *texture, dapple_image mips[DAPPLE_MAX_MIPS],
+                              dapple_error *error) {
+    memcpy(mips, texture->mips, texture->mip_count * sizeof *mips);
+    if (texture->load) {
+        dapple_error failure = {.message = "the texture's `load` callback failed"};
+        const dapple_status status = texture->load(texture->user, mips, &failure);
+        if (status != DAPPLE_OK)
+            return DP_FAIL(error, status, "%s", failure.message);
+    }
+    for (uint32_t mip = 0; mip < texture->mip_count; mip++) {
+        const dapple_status status = complete(&mips[mip], &texture->mips[mip], error);
+        if (status != DAPPLE_OK) {
+            dp_error_prefix(error, "texture->mips[%" PRIu32 "]", mip);
+            dp_texture_close(texture, mips);
+            return status;
+        }
+    }
+    return DAPPLE_OK;
+}
+
+void dp_texture_close(const dapple_texture *texture, const dapple_image mips[DAPPLE_MAX_MIPS]) {
+    if (texture->load && texture->unload)
+        texture->unload(texture->user, mips);
+}

@@ -1,0 +1,23 @@
+/* From a draft to a set that is within its target. */
+#ifndef DP_PLAN_H
+#define DP_PLAN_H
+
+#include "core/plan/choose.h"
+
+dapple_status dp_check_target(const dapple_target *target, dapple_error *error);
+
+/* The highest level that the target's device can build. */
+uint32_t dp_target_level(const dapple_target *target, dapple_format format);
+
+typedef struct dp_aims {
+    dp_goal goal; /* its bytes include the indices, and are within the target's */
+    bool strict;  /* it is an error to leave more unknown than the goal says */
+    /* If it has bytes: an unknown share to reach whatever the yield, provided that those bytes do. */
+    dp_goal stretch;
+} dp_aims;
+
+/* The draft's shapes are within the target's levels already. */
+dapple_status dp_plan(dp_draft *draft, const dapple_target *target, const dp_aims *aims, dapple_set **set,
+                      dapple_error *error);
+
+#endif

@@ -1,0 +1,122 @@
+#include "core/tree/tree.h"
+
+#include "base/bits.h"
+
+#include <string.h>
+
+static uint32_t join(const dp_tree **parts, uint32_t tiers, uint32_t mask, uint32_t **out) {
+    if (tiers == 0) {
+        const dp_tree *part = (*parts)++;
+        if (part->count)
+            memcpy(*out, part->words, part->count * sizeof **out);
+        *out += part->count;
+        return part->top;
+    }
+    dp_node node = dp_node_open(out, 0);
+    for (uint32_t shift = 0; shift < 32 && mask >> shift; shift += 2)
+        dp_node_set(&node, out, shift, join(parts, tiers - 1, ~0u, out));
+    return dp_node_close(&node, out, mask);
+}
+
+dp_tree dp_tree_join(const dp_tree *parts, uint32_t level, uint32_t *words) {
+    uint32_t *end = words;
+    const uint32_t top = join(&parts, dp_tiers(level) - dp_tiers(parts->level), dp_top_mask(level), &end);
+    return dp_tree_written(words, end, level, top);
+}
+
+static inline uint32_t intersect_words(uint32_t a, uint32_t b) {
+    return a | ((b | (a ^ b) << 1) & ~DP_LOW_BITS);
+}
+
+/* What lies under one entry of a node's word: a state, or DP_MIXED with `in` at the word. */
+static inline uint32_t step_into(const uint32_t **in, uint32_t node, uint32_t entry) {
+    if (node != DP_MIXED || entry < 2)
+        return entry;
+    if (**in != DP_FLAT)
+        return DP_MIXED;
+    ++*in;
+    return entry;
+}
+
+typedef struct pair_walk {
+    const uint32_t *a, *b;
+    uint32_t *out;
+} pair_walk;
+
+static uint32_t intersect(pair_walk *walk, uint32_t a, uint32_t b, uint32_t tiers, uint32_t mask) {
+    if (a != DP_MIXED && b != DP_MIXED)
+        return intersect_words(a, b) & 3;
+    const uint32_t word_a = a == DP_MIXED ? *walk->a++ : a * DP_LOW_BITS;
+    const uint32_t word_b = b == DP_MIXED ? *walk->b++ : b * DP_LOW_BITS;
+    dp_node node = dp_node_open(&walk->out, intersect_words(word_a, word_b));
+    for (uint32_t open = tiers > 1 ? node.word >> 1 & mask & DP_LOW_BITS : 0; open; open &= open - 1) {
+        const uint32_t shift = dp_lowest_bit(open);
+        const uint32_t child_a = step_into(&walk->a, a, word_a >> shift & 3);
+        const uint32_t child_b = step_into(&walk->b, b, word_b >> shift & 3);
+        const uint32_t child = intersect(walk, child_a, child_b, tiers - 1, ~0u);
+        dp_node_set(&node, &walk->out, shift, child);
+    }
+    return dp_node_close(&node, &walk->out, mask);
+}
+
+dp_tree dp_tree_intersect(const dp_tree *a, const dp_tree *b, uint32_t *words) {
+    pair_walk walk = {a->words, b->words, words};
+    const uint32_t top = intersect(&walk, a->top, b->top, dp_tiers(a->level), dp_top_mask(a->level));
+    return dp_tree_written(words, walk.out, a->level, top);
+}
+
+/* Adds the groups of four entries that are not all in one known state, and the unknown entries. */
+static inline void count_word(uint32_t word, uint32_t counts[2]) {
+    const uint32_t uneven = (word & ~DP_LOW_BITS) | ((word ^ word >> 2) & 0x15151515u);
+    const uint32_t nonzero = (((uneven & 0x7f7f7f7fu) + 0x7f7f7f7fu) | uneven) >> 7 & 0x01010101u;
+    uint32_t unknown = word >> 1 & DP_LOW_BITS;
+    unknown = (unknown + (unknown >> 2)) & 0x33333333u;
+    counts[0] += nonzero * 0x01010101u >> 24;
+    counts[1] += ((unknown + (unknown >> 4)) & 0x0f0f0f0fu) * 0x01010101u >> 24;
+}
+
+/* `counts` and `flat` start at the level just below the word's parent. */
+static const uint32_t *count(const uint32_t *in, uint32_t tiers, uint32_t *counts, uint32_t *flat) {
+    const uint32_t before = counts[1];
+    count_word(*in++, counts);
+    for (uint32_t left = tiers > 1 ? counts[1] - before : 0; left > 0; left--) {
+        if (tiers == 2 || *in == DP_FLAT) {
+            flat[1] += *in == DP_FLAT;
+            count_word(*in++, counts + 2);
+        } else {
+            in = count(in, tiers - 1, counts + 2, flat + 2);
+        }
+    }
+    return in;
+}
+
+void dp_tree_count_unknown(const dp_tree *tree, uint32_t unknown[DAPPLE_MAX_LEVEL + 1]) {
+    uint32_t counts[DAPPLE_MAX_LEVEL + 1] = {0}, flat[DAPPLE_MAX_LEVEL + 1] = {0};
+    const uint32_t first = 1u - tree->level % 2;
+    if (tree->count)
+        count(tree->words, dp_tiers(tree->level), counts + first, flat + first);
+    else
+        flat[0] = tree->top >> 1;
+    counts[0] = tree->top >= 2;
+    uint32_t under_flat = 0;
+    for (uint32_t level = 0; level <= tree->level; level++) {
+        unknown[level] = counts[level] + under_flat;
+        under_flat = 4 * (under_flat + flat[level]);
+    }
+}
+
+uint32_t dp_tree_lossless_level(const dp_tree *tree) {
+    uint32_t unknown[DAPPLE_MAX_LEVEL + 1], level = tree->level;
+    dp_tree_count_unknown(tree, unknown);
+    while (level > 0 && 4 * unknown[level - 1] == unknown[level])
+        level--;
+    return level;
+}
+
+bool dp_tree_knows_any(const dp_tree *tree) {
+    uint32_t mask = dp_top_mask(tree->level);
+    for (uint32_t i = 0; i < tree->count; i++, mask = ~0u)
+        if (tree->words[i] != DP_FLAT && ~tree->words[i] & mask & ~DP_LOW_BITS)
+            return true;
+    return tree->top < 2;
+}

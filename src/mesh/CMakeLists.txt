@@ -1,1 +1,0 @@
-target_sources(dapple PRIVATE changes.c check.c fingerprint.c material.c texture.c texture_hash.c)

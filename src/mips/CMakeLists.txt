@@ -1,1 +1,0 @@
-target_sources(dapple PRIVATE mips.c)

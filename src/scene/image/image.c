@@ -1,0 +1,143 @@
+#include "base/memory.h"
+#include "core/mesh/read.h"
+#include "scene/image/surface.h"
+
+#include <inttypes.h>
+
+#define MAX_DECODED_MIB 1024
+
+typedef struct opened_image {
+    dp_encoded file;
+    const dp_decoder *decoder;
+    dp_surface surface; /* if the decoder unwraps one */
+} opened_image;
+
+/* TGA has no signature, so it comes last. */
+static const dp_decoder *const decoders[] = {&dp_png_decoder, &dp_jpeg_decoder, &dp_webp_decoder,
+                                             &dp_dds_decoder, &dp_ktx2_decoder, &dp_tga_decoder};
+
+dapple_status dp_image_check_size(uint32_t width, uint32_t height, dapple_error *error) {
+    if (!width || !height)
+        return DP_FAIL(error, DAPPLE_ERROR_DATA, "the image has a width or height of 0. Export it again");
+    if (width > DAPPLE_MAX_IMAGE_SIZE || height > DAPPLE_MAX_IMAGE_SIZE)
+        return DP_FAIL(error, DAPPLE_ERROR_LIMIT,
+                       "the image is %" PRIu32 "x%" PRIu32 ", past the limit of %d texels a side. Scale it "
+                       "down or split it",
+                       width, height, DAPPLE_MAX_IMAGE_SIZE);
+    return DAPPLE_OK;
+}
+
+static dapple_status check_decoded_size(const dp_image_info *info, size_t texel_size, dapple_error *error) {
+    const uint64_t bytes = (uint64_t)info->width * info->height * texel_size;
+    if (bytes > (uint64_t)MAX_DECODED_MIB << 20)
+        return DP_FAIL(error, DAPPLE_ERROR_LIMIT,
+                       "the image is %" PRIu32 "x%" PRIu32 " and decodes to %" PRIu64
+                       " MiB, past the limit of %d MiB. Scale it down or split it",
+                       info->width, info->height, (bytes + (1 << 20) - 1) >> 20, MAX_DECODED_MIB);
+    return DAPPLE_OK;
+}
+
+static dapple_status refuse_unknown(dp_encoded file, dapple_error *error) {
+    const bool avif = dp_has_signature(file, 4, "ftypavi");
+    if (avif || dp_has_signature(file, 0, "sB"))
+        return DP_FAIL(error, DAPPLE_ERROR_UNSUPPORTED,
+                       "the image is %s, which Dapple cannot decode. " DP_DECODE_ELSEWHERE,
+                       avif ? "AVIF" : "Basis Universal");
+    if (file.size == 0)
+        return DP_FAIL(error, DAPPLE_ERROR_DATA, "the image is empty. Copy or export it again");
+    if (dp_has_signature(file, 0, "version https://git-lfs"))
+        return DP_FAIL(error, DAPPLE_ERROR_DATA,
+                       "this is a Git LFS pointer, not an image. Run `git lfs pull`");
+    return DP_FAIL(error, DAPPLE_ERROR_DATA,
+                   "not a PNG, JPEG, WebP, TGA, DDS or KTX2 image. Convert it to one of those");
+}
+
+static dapple_status open_image(dp_encoded file, opened_image *opened, dp_image_info *info,
+                                dapple_error *error) {
+    size_t i = 0;
+    while (i < DP_COUNT(decoders) && !decoders[i]->recognise(file))
+        i++;
+    if (i == DP_COUNT(decoders))
+        return refuse_unknown(file, error);
+    *opened = (opened_image){.file = file, .decoder = decoders[i]};
+    *info = (dp_image_info){.mip_count = 1, .type = DAPPLE_UNORM8, .format = decoders[i]->name};
+    if (decoders[i]->unwrap) {
+        DP_TRY(decoders[i]->unwrap(file, &opened->surface, error));
+        dp_surface_describe(&opened->surface, info);
+    } else {
+        DP_TRY(decoders[i]->probe(file, info, error));
+    }
+    DP_TRY(dp_image_check_size(info->width, info->height, error));
+    DP_TRY(check_decoded_size(info, dp_type_size(info->type), error));
+    info->stored_mips = info->mip_count > 1;
+    if (!info->stored_mips)
+        info->mip_count = dapple_mip_count(info->width, info->height);
+    return DAPPLE_OK;
+}
+
+static dapple_status draw(const opened_image *opened, uint32_t mip, const dp_canvas *canvas,
+                          const dapple_host *host, dapple_error *error) {
+    return opened->decoder->unwrap ? dp_surface_draw(&opened->surface, mip, canvas, host, error)
+                                   : opened->decoder->draw(opened->file, canvas, host, error);
+}
+
+dapple_status dp_image_probe(const void *bytes, size_t size, dp_image_info *info, dapple_error *error) {
+    opened_image opened;
+    return open_image((dp_encoded){bytes, size}, &opened, info, error);
+}
+
+dapple_status dp_image_decode(const void *bytes, size_t size, dapple_channel channel, uint32_t mip_count,
+                              const dapple_host *host, dapple_image *mips, dapple_error *error) {
+    opened_image opened;
+    dp_image_info info;
+    DP_TRY(open_image((dp_encoded){bytes, size}, &opened, &info, error));
+    if (channel > DAPPLE_CHANNEL_ALPHA || mip_count < 1 || mip_count > info.mip_count)
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "the image has 4 channels and %" PRIu32 " mips",
+                       info.mip_count);
+
+    const dapple_image top = {.width = info.width, .height = info.height, .type = info.type};
+    const size_t texel_size = dp_type_size(info.type);
+    uint8_t *const memory =
+        dp_alloc(host, (size_t)info.width * info.height * texel_size + dapple_mip_bytes(&top, mip_count), 1);
+    if (!memory)
+        return DP_OUT_OF_MEMORY(error);
+
+    dapple_status status = DAPPLE_OK;
+    uint8_t *next = memory;
+    for (uint32_t mip = 0; mip < (info.stored_mips ? mip_count : 1) && status == DAPPLE_OK; mip++) {
+        const uint32_t width = dapple_mip_size(info.width, mip), height = dapple_mip_size(info.height, mip);
+        const dp_canvas canvas = {next, width, height, .channel = channel, .type = info.type};
+        status = draw(&opened, mip, &canvas, host, error);
+        mips[mip] = (dapple_image){next, width, height, info.type, texel_size, width * texel_size};
+        next += mips[mip].row_stride * height;
+    }
+    if (status == DAPPLE_OK && !info.stored_mips)
+        status = dapple_generate_mips(mips, mip_count, next, error);
+    if (status != DAPPLE_OK) {
+        dp_free(host, memory);
+        mips[0].pixels = NULL;
+    }
+    return status;
+}
+
+void dp_image_free(const dapple_image *mips, const dapple_host *host) {
+    dp_free(host, (void *)mips[0].pixels);
+}
+
+dapple_status dp_image_decode_rgba(const void *bytes, size_t size, const dapple_host *host,
+                                   dp_rgba_image *image, dapple_error *error) {
+    opened_image opened;
+    dp_image_info info;
+    DP_TRY(open_image((dp_encoded){bytes, size}, &opened, &info, error));
+    DP_TRY(check_decoded_size(&info, 4, error));
+    const dp_canvas canvas = {dp_alloc(host, (size_t)info.width * info.height, 4), info.width, info.height,
+                              .rgba = true};
+    if (!canvas.pixels)
+        return DP_OUT_OF_MEMORY(error);
+    const dapple_status status = draw(&opened, 0, &canvas, host, error);
+    if (status == DAPPLE_OK)
+        *image = (dp_rgba_image){canvas.pixels, info.width, info.height};
+    else
+        dp_free(host, canvas.pixels);
+    return status;
+}

@@ -1,0 +1,124 @@
+/* KTX 2.0, plain or with zstd. */
+#include "base/align.h"
+#include "base/bytes.h"
+#include "base/memory.h"
+#include "scene/image/surface.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Places in the file. */
+enum {
+    VK_FORMAT = 12,
+    WIDTH = 20,
+    HEIGHT = 24,
+    DEPTH = 28,
+    LAYER_COUNT = 32,
+    FACE_COUNT = 36,
+    LEVEL_COUNT = 40,
+    SCHEME = 44,
+    KEYS_OFFSET = 56,
+    KEYS_LENGTH = 60,
+    LEVELS = 80,
+    LEVEL_ENTRY_BYTES = 24
+};
+
+#define SCHEME_NONE 0
+#define SCHEME_ZSTD 2
+/* A zstd block of 4 bytes gives at most 128 KiB. */
+#define MOST_ZSTD_RATIO 32768
+
+static dapple_status read_format(const uint8_t *header, dp_surface *ktx, dapple_error *error) {
+    const uint32_t vk_format = dp_load32(header + VK_FORMAT), scheme = dp_load32(header + SCHEME);
+    if (vk_format == 0)
+        return DP_FAIL(
+            error, DAPPLE_ERROR_UNSUPPORTED,
+            "the KTX2 image is Basis Universal (%s), which Dapple cannot decode. " DP_DECODE_ELSEWHERE,
+            scheme == 1 ? "ETC1S" : "UASTC");
+    if (!dp_surface_from_vulkan(vk_format, &ktx->format)) {
+        const bool astc = (vk_format >= 157 && vk_format <= 184) || vk_format / 1000 == 1000066;
+        const bool etc = vk_format >= 147 && vk_format <= 156;
+        return DP_FAIL(error, DAPPLE_ERROR_UNSUPPORTED,
+                       "the KTX2 image has VkFormat %" PRIu32
+                       "%s, which Dapple cannot decode. " DP_DECODE_ELSEWHERE,
+                       vk_format,
+                       astc  ? " (ASTC)"
+                       : etc ? " (ETC2)"
+                             : "");
+    }
+    if (scheme != SCHEME_NONE && scheme != SCHEME_ZSTD)
+        return DP_FAIL(
+            error, DAPPLE_ERROR_UNSUPPORTED,
+            "the KTX2 image has supercompression scheme %" PRIu32 ". Save it with zstd or with none", scheme);
+    if (dp_load32(header + DEPTH) > 1 || dp_load32(header + LAYER_COUNT) > 1 ||
+        dp_load32(header + FACE_COUNT) > 1)
+        return DP_FAIL(error, DAPPLE_ERROR_UNSUPPORTED, "the KTX2 image is " DP_NOT_FLAT);
+    ktx->zstd = scheme == SCHEME_ZSTD;
+    return DAPPLE_OK;
+}
+
+static dapple_status find_range(dp_encoded file, uint64_t offset, uint64_t size, dp_encoded *range,
+                                dapple_error *error) {
+    if (offset > file.size || size > file.size - offset)
+        return DP_IMAGE_DAMAGED(error, "KTX2", DP_CUT_SHORT);
+    *range = (dp_encoded){file.bytes + offset, (size_t)size};
+    return DAPPLE_OK;
+}
+
+static dapple_status swizzle(const uint8_t *letters, dp_pixel_layout *layout, dapple_error *error) {
+    static const char names[6] = {'r', 'g', 'b', 'a', '0', '1'};
+    int32_t sources[6] = {[4] = DP_ZERO, [5] = DP_ONE};
+    memcpy(sources, layout->offsets, sizeof layout->offsets);
+    for (size_t c = 0; c < 4; c++) {
+        const char *name = memchr(names, letters[c], sizeof names);
+        if (!name)
+            return DP_IMAGE_DAMAGED(error, "KTX2", "its KTXswizzle is not four of r, g, b, a, 0 and 1");
+        layout->offsets[c] = sources[name - names];
+    }
+    return DAPPLE_OK;
+}
+
+static dapple_status read_swizzle(dp_encoded file, dp_pixel_layout *layout, dapple_error *error) {
+    static const char key[] = "KTXswizzle";
+    dp_encoded keys, entry;
+    DP_TRY(find_range(file, dp_load32(file.bytes + KEYS_OFFSET), dp_load32(file.bytes + KEYS_LENGTH), &keys,
+                      error));
+    for (size_t at = 0; at + 4 <= keys.size; at += 4 + dp_align(entry.size, 4)) {
+        DP_TRY(find_range(keys, at + 4, dp_load32(keys.bytes + at), &entry, error));
+        if (entry.size >= sizeof key + 4 && memcmp(entry.bytes, key, sizeof key) == 0)
+            return swizzle(entry.bytes + sizeof key, layout, error);
+    }
+    return DAPPLE_OK;
+}
+
+static dapple_status read_levels(dp_encoded file, dp_surface *ktx, dapple_error *error) {
+    for (uint32_t mip = 0; mip < ktx->mip_count; mip++) {
+        dp_encoded entry, *level = &ktx->mips[mip];
+        DP_TRY(find_range(file, LEVELS + mip * LEVEL_ENTRY_BYTES, LEVEL_ENTRY_BYTES, &entry, error));
+        DP_TRY(find_range(file, dp_load64(entry.bytes), dp_load64(entry.bytes + 8), level, error));
+        const uint64_t bytes = dp_surface_mip_bytes(ktx, mip);
+        if (ktx->zstd ? bytes != dp_load64(entry.bytes + 16) || bytes / MOST_ZSTD_RATIO > level->size
+                      : bytes != level->size)
+            return DP_IMAGE_DAMAGED(error, "KTX2", "a mip's length does not fit its size and format");
+    }
+    return DAPPLE_OK;
+}
+
+static dapple_status unwrap(dp_encoded file, dp_surface *ktx, dapple_error *error) {
+    if (file.size < LEVELS)
+        return DP_IMAGE_DAMAGED(error, "KTX2", DP_CUT_SHORT);
+    if (memcmp(file.bytes + 5, "11", 2) == 0)
+        return DP_FAIL(error, DAPPLE_ERROR_UNSUPPORTED, "the image is KTX 1. Convert it to KTX2");
+    DP_TRY(read_format(file.bytes, ktx, error));
+    const uint32_t height = DP_MAX(dp_load32(file.bytes + HEIGHT), 1);
+    DP_TRY(dp_surface_set_size(ktx, dp_load32(file.bytes + WIDTH), height,
+                               dp_load32(file.bytes + LEVEL_COUNT), "KTX2", error));
+    DP_TRY(read_levels(file, ktx, error));
+    return read_swizzle(file, &ktx->format.layout, error);
+}
+
+static bool recognise(dp_encoded file) {
+    return dp_has_signature(file, 0, "\xabKTX ");
+}
+
+const dp_decoder dp_ktx2_decoder = {"KTX2", recognise, unwrap, NULL, NULL};

@@ -1,0 +1,147 @@
+/* Drawing a surface a strip at a time: one row of texels, or one of blocks. */
+#include "scene/image/surface.h"
+
+#include "base/align.h"
+#include "base/bytes.h"
+#include "base/memory.h"
+
+#include <string.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+typedef struct strips {
+    ZSTD_inBuffer input;
+    ZSTD_DCtx *zstd; /* NULL if the input is plain */
+    size_t zstd_wants;
+    uint8_t *inflated, *decoded;
+} strips;
+
+dapple_status dp_surface_set_size(dp_surface *surface, uint32_t width, uint32_t height, uint32_t mip_count,
+                                  const char *name, dapple_error *error) {
+    DP_TRY(dp_image_check_size(width, height, error));
+    if (mip_count > dapple_mip_count(width, height))
+        return DP_IMAGE_DAMAGED(error, name, "it has more mips than its size allows");
+    surface->width = width;
+    surface->height = height;
+    surface->mip_count = DP_MAX(mip_count, 1);
+    return DAPPLE_OK;
+}
+
+void dp_surface_describe(const dp_surface *surface, dp_image_info *info) {
+    const dp_surface_format *format = &surface->format;
+    const int32_t *offsets = format->layout.offsets;
+    info->width = surface->width;
+    info->height = surface->height;
+    info->mip_count = surface->mip_count;
+    info->has_alpha = offsets[DAPPLE_CHANNEL_ALPHA] != DP_ONE;
+    info->type = dp_plane_type(format->layout.type);
+    for (size_t c = 0; c < 4; c++)
+        if (offsets[c] >= 0 && (format->decode || format->packed))
+            info->tolerance[c] = format->tolerance[offsets[c] / (format->packed ? 2 : 1)];
+}
+
+static dapple_status inflate(strips *from, ZSTD_outBuffer *output, dapple_error *error) {
+    const size_t read_before = from->input.pos, written_before = output->pos;
+    from->zstd_wants = ZSTD_decompressStream(from->zstd, output, &from->input);
+    if (ZSTD_getErrorCode(from->zstd_wants) == ZSTD_error_memory_allocation)
+        return DP_OUT_OF_MEMORY(error);
+    if (ZSTD_isError(from->zstd_wants))
+        return DP_IMAGE_DAMAGED(error, "KTX2", ZSTD_getErrorName(from->zstd_wants));
+    if (from->input.pos == read_before && output->pos == written_before)
+        return DP_IMAGE_DAMAGED(error, "KTX2", "a mip's zstd data does not have the mip's size");
+    return DAPPLE_OK;
+}
+
+static dapple_status next_strip(strips *from, size_t size, const uint8_t **strip, dapple_error *error) {
+    if (!from->zstd) {
+        *strip = (const uint8_t *)from->input.src + from->input.pos;
+        from->input.pos += size;
+        return DAPPLE_OK;
+    }
+    *strip = from->inflated;
+    ZSTD_outBuffer output = {from->inflated, size, 0};
+    while (output.pos < size)
+        DP_TRY(inflate(from, &output, error));
+    return DAPPLE_OK;
+}
+
+static void unpack_fields(const dp_surface_format *format, const uint8_t *texels, size_t count,
+                          uint8_t *rgba16) {
+    for (size_t c = 0; c < 4; c++) {
+        const dp_bit_field field = format->fields[c];
+        const uint32_t top = (1u << field.bits) - 1;
+        for (size_t x = 0; x < count && top; x++) {
+            uint8_t stored[4] = {0}; /* a packed texel has at most 32 bits */
+            memcpy(stored, texels + x * format->stored_size, format->stored_size);
+            const uint32_t texel = dp_load32(stored);
+            const uint16_t value = (uint16_t)(((texel >> field.shift & top) * 65535 + top / 2) / top);
+            memcpy(rgba16 + 8 * x + 2 * c, &value, sizeof value);
+        }
+    }
+}
+
+/* Gives four rows of `stride` texels. */
+static void decode_channel(const dp_surface_format *format, const uint8_t *blocks, dapple_channel channel,
+                           size_t stride, uint8_t *rows) {
+    for (size_t x = 0; x < stride; x += 4, blocks += format->stored_size) {
+        uint8_t texels[16];
+        format->decode(blocks, channel, texels);
+        for (size_t y = 0; y < 4; y++)
+            memcpy(rows + y * stride + x, texels + 4 * y, 4);
+    }
+}
+
+/* Decodes only the channels that the canvas takes, each into rows of its own. */
+static void draw_blocks(const dp_surface_format *format, const uint8_t *blocks, const dp_canvas *canvas,
+                        uint32_t top, uint8_t *rows) {
+    const size_t stride = dp_align(canvas->width, 4);
+    dp_pixel_layout planes = {.type = DAPPLE_UNORM8, .size = 1};
+    for (size_t c = 0; c < 4; c++) {
+        const int32_t stored = format->layout.offsets[c];
+        planes.offsets[c] = stored < 0 ? stored : (int32_t)(4 * c * stride);
+        if (stored >= 0 && (canvas->rgba || c == canvas->channel))
+            decode_channel(format, blocks, (dapple_channel)stored, stride, rows + 4 * c * stride);
+    }
+    for (uint32_t y = 0; y < 4 && top + y < canvas->height; y++)
+        dp_canvas_row(canvas, &planes, rows + y * stride, top + y);
+}
+
+static dapple_status draw_strips(const dp_surface_format *format, strips *from, const dp_canvas *canvas,
+                                 dapple_error *error) {
+    const size_t size = (size_t)dp_surface_bytes(format, canvas->width, 1);
+    for (uint32_t y = 0; y < canvas->height; y += format->decode ? 4 : 1) {
+        const uint8_t *strip;
+        DP_TRY(next_strip(from, size, &strip, error));
+        if (format->decode) {
+            draw_blocks(format, strip, canvas, y, from->decoded);
+            continue;
+        }
+        if (format->packed)
+            unpack_fields(format, strip, canvas->width, from->decoded);
+        dp_canvas_row(canvas, &format->layout, format->packed ? from->decoded : strip, y);
+    }
+    /* Reaching the frame's end checks its checksum, and that it holds no more. */
+    while (from->zstd && from->zstd_wants)
+        DP_TRY(inflate(from, &(ZSTD_outBuffer){from->inflated, 0, 0}, error));
+    return DAPPLE_OK;
+}
+
+dapple_status dp_surface_draw(const dp_surface *surface, uint32_t mip, const dp_canvas *canvas,
+                              const dapple_host *host, dapple_error *error) {
+    const dp_surface_format *format = &surface->format;
+    const bool zstd = surface->zstd;
+    strips from = {.input = {surface->mips[mip].bytes, surface->mips[mip].size, 0},
+                   .zstd = zstd ? ZSTD_createDCtx() : NULL,
+                   .inflated =
+                       dp_alloc(host, zstd ? (size_t)dp_surface_bytes(format, canvas->width, 1) : 0, 1),
+                   .decoded = dp_alloc(host, (size_t)canvas->width + 3, 16)};
+    dapple_status status;
+    if (from.inflated && from.decoded && (from.zstd || !zstd))
+        status = draw_strips(format, &from, canvas, error);
+    else
+        status = DP_OUT_OF_MEMORY(error);
+    ZSTD_freeDCtx(from.zstd);
+    dp_free(host, from.inflated);
+    dp_free(host, from.decoded);
+    return status;
+}

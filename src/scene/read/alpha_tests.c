@@ -1,0 +1,189 @@
+/* From a material, its images and its settings to the alpha tests that a state must satisfy. */
+#include "base/memory.h"
+#include "scene/read/scene.h"
+
+#include <string.h>
+
+enum {
+    FACTORS = 3, /* at rest, lowest and highest */
+    FILTERS = 2, /* for magnifying and for minifying */
+    MAX_TESTS = DP_MAX_MODELS * DP_MAX_SOURCES * FACTORS * FILTERS
+};
+
+typedef struct test_list {
+    dp_scene *scene;
+    uint32_t index;
+    dp_material *material;
+    dapple_scene_material *described;
+    dp_alpha_test tests[MAX_TESTS];
+    uint32_t count;
+} test_list;
+
+static dapple_channel channel_of(const dp_material *material, const dp_scene_image *image) {
+    if (material->settings.alpha_channel != DAPPLE_CHANNEL_AUTO)
+        return material->settings.alpha_channel;
+    return material->settings.alpha_image && !image->info.has_alpha ? DAPPLE_CHANNEL_RED
+                                                                    : DAPPLE_CHANNEL_ALPHA;
+}
+
+static bool gives_alpha(const dp_material *material, const dp_scene_image *image) {
+    return image->info.has_alpha || channel_of(material, image) != DAPPLE_CHANNEL_ALPHA;
+}
+
+/* Keeps the images that can be decoded. An image that is missing outranks one in an unknown format. */
+static dp_sampling alpha_sampling(test_list *list, const json_t *info) {
+    dp_scene *scene = list->scene;
+    dp_material *material = list->material;
+    dp_sampling read = dp_read_sampling(scene, info, material->settings.source);
+    if (material->settings.alpha_image) {
+        read.images[0] = dp_image_at_path(&scene->gltf, &scene->images, material->settings.alpha_image);
+        read.image_count = read.images[0] != NULL;
+    } else if (info && !read.image_count) {
+        material->unprovable = "its texture has no image; give one as `alpha-image` in a config";
+    }
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < read.image_count; i++) {
+        dp_scene_image *image = read.images[i];
+        if (!list->described->alpha_image)
+            list->described->alpha_image = image->name;
+        if (dp_probe_image(&scene->gltf, image))
+            read.images[kept++] = image;
+        else if (!material->unreadable || material->unreadable->status == DAPPLE_ERROR_UNSUPPORTED)
+            material->unreadable = image;
+    }
+    read.image_count = kept;
+    return read;
+}
+
+/* What the file says, before any setting. */
+static dapple_material file_test(const test_list *list) {
+    const dapple_scene_material *described = list->described;
+    dapple_material test = dapple_blend_material(NULL);
+    if (described->mode == DAPPLE_ALPHA_OPAQUE) {
+        test = dapple_mask_material(NULL, 0);
+    } else if (described->mode == DAPPLE_ALPHA_MASK) {
+        test.transparent_below = DP_MIN(described->cutoff, list->material->cutoffs.low);
+        test.opaque_from = DP_MAX(described->cutoff, list->material->cutoffs.high);
+    }
+    /* Keeping the hits of transmissive materials is our default, which no other baker is held to. */
+    test.allow_opaque = !described->transmissive || list->scene->foreign_bake;
+    return test;
+}
+
+static bool is_same_test(const dp_alpha_test *a, const dp_alpha_test *b) {
+    const dapple_material *first = &a->material, *second = &b->material;
+    if (first->texture != second->texture || first->factor != second->factor)
+        return false;
+    bool same = a->uv_set == b->uv_set && first->sampler.filter == second->sampler.filter &&
+                first->sampler.wrap_u == second->sampler.wrap_u &&
+                first->sampler.wrap_v == second->sampler.wrap_v;
+    for (int i = 0; i < 6; i++)
+        same = same && first->uv_transform[i / 3][i % 3] == second->uv_transform[i / 3][i % 3];
+    return same || !first->texture;
+}
+
+static void add_test(test_list *list, const dp_alpha_test *test) {
+    for (uint32_t i = 0; i < list->count; i++)
+        if (is_same_test(&list->tests[i], test))
+            return;
+    list->tests[list->count++] = *test;
+}
+
+static void attach_image(test_list *list, dp_scene_image *image, dapple_material *test) {
+    dp_gltf *gltf = &list->scene->gltf;
+    dapple_sampler *sampler = &test->sampler;
+    if (!gives_alpha(list->material, image)) {
+        list->described->image_without_alpha = true;
+        list->described->alpha_image = image->name;
+        dp_gltf_warn(gltf,
+                     "%s has no alpha channel, so it counts as opaque; export it with alpha, or give an "
+                     "`alpha-image` in a config",
+                     image->name);
+        if (sampler->wrap_u != DAPPLE_WRAP_BORDER && sampler->wrap_v != DAPPLE_WRAP_BORDER)
+            return;
+    }
+    sampler->last_mip = DP_MIN(sampler->last_mip, image->info.mip_count - 1);
+    sampler->first_mip = DP_MIN(sampler->first_mip, sampler->last_mip);
+    test->texture = dp_alpha_texture(gltf, image, channel_of(list->material, image), sampler->last_mip + 1,
+                                     list->material->settings.alpha_tolerance);
+}
+
+/* `image` may be NULL. Alpha rises with the factor, so its two extremes answer for all values between. */
+static void add_image_tests(test_list *list, const dp_sampling *read, dp_scene_image *image, float factor) {
+    const dp_span range = list->material->factors;
+    const float factors[FACTORS] = {factor, DP_MIN(factor, range.low), DP_MAX(factor, range.high)};
+    const dapple_filter filters[FILTERS] = {read->color.sampler.filter, read->min_filter};
+    for (int f = 0; f < FILTERS; f++) {
+        dp_alpha_test test = {file_test(list), read->color.uv_set, true};
+        memcpy(test.material.uv_transform, read->color.uv_transform, sizeof test.material.uv_transform);
+        test.material.sampler = read->color.sampler;
+        test.material.sampler.filter = filters[f];
+        dp_resolve_material(list->scene, list->index, &test.material);
+        if (image)
+            attach_image(list, image, &test.material);
+        for (int i = 0; i < FACTORS; i++) {
+            test.material.factor = DP_MAX(factors[i], 0);
+            add_test(list, &test);
+        }
+        if (test.material.sampler.last_mip == 0)
+            break;
+    }
+}
+
+static bool turns_into_mask(const test_list *list, const dp_sampling *read) {
+    const dp_material *material = list->material;
+    return list->described->file_mode == DAPPLE_ALPHA_BLEND &&
+           material->settings.blend == DAPPLE_BLEND_MASK && !material->unwanted && !material->unreadable &&
+           read->image_count && gives_alpha(material, read->images[0]);
+}
+
+static void convert_to_mask(test_list *list) {
+    list->described->mode = DAPPLE_ALPHA_MASK;
+    list->described->cutoff = DP_DEFAULT_CUTOFF;
+}
+
+/* A converted blend is written with the cutoff that it was baked for. Other materials stay as they are. */
+static void note_thresholds(test_list *list) {
+    const dapple_material *baked = &list->tests[0].material, file = file_test(list);
+    dapple_scene_material *described = list->described;
+    if (described->mode == described->file_mode &&
+        (baked->transparent_below > file.transparent_below || baked->opaque_from < file.opaque_from))
+        dp_gltf_warn(
+            &list->scene->gltf,
+            "material '%s': the settings replace the file's alpha test, so its micromaps are right only "
+            "for a renderer that does the same",
+            described->name);
+    if (described->mode == DAPPLE_ALPHA_MASK)
+        described->cutoff = DP_MIN(DP_MAX(described->cutoff, baked->transparent_below), baked->opaque_from);
+}
+
+static void list_tests(test_list *list) {
+    dp_shading models[DP_MAX_MODELS];
+    const uint32_t model_count = dp_read_models(&list->scene->gltf, list->material->json, models);
+    for (uint32_t m = 0; m < model_count; m++) {
+        const dp_sampling read = alpha_sampling(list, models[m].texture_info);
+        if (m == 0 && turns_into_mask(list, &read))
+            convert_to_mask(list);
+        for (uint32_t i = 0; i < DP_MAX(read.image_count, 1); i++)
+            add_image_tests(list, &read, read.image_count ? read.images[i] : NULL,
+                            (float)models[m].factor[3]);
+    }
+    note_thresholds(list);
+}
+
+const dp_material *dp_material_tests(dp_scene *scene, uint32_t index) {
+    dp_material *material = &scene->materials[index];
+    if (material->tests || dp_failed(&scene->gltf))
+        return material;
+    test_list list = {scene, index, material, &scene->public_materials[index], .count = 0};
+    if (list.described->file_mode == DAPPLE_ALPHA_OPAQUE)
+        list.tests[list.count++] = (dp_alpha_test){.material = file_test(&list)};
+    else
+        list_tests(&list);
+    dp_alpha_test *tests = dp_keep(&scene->gltf, list.count, sizeof *tests);
+    if (!dp_failed(&scene->gltf)) {
+        material->tests = memcpy(tests, list.tests, list.count * sizeof *tests);
+        material->test_count = list.count;
+    }
+    return material;
+}

@@ -1,0 +1,206 @@
+#include "scene/read/images.h"
+
+#include "base/memory.h"
+#include "scene/gltf/buffers.h"
+#include "scene/gltf/json.h"
+#include "scene/io/path.h"
+
+#include <dapple/fingerprint.h>
+
+#include <string.h>
+
+struct dp_alpha_texture {
+    dapple_texture texture;
+    dapple_image mips[DAPPLE_MAX_MIPS];
+    dapple_channel channel;
+    const dp_scene_image *image;
+    const dapple_host *host;
+    struct dp_alpha_texture *next;
+};
+
+static dp_scene_image *add_image(dp_gltf *gltf, dp_images *images, dp_scene_image fresh) {
+    if (!images->by_path)
+        images->by_path = json_object();
+    if (!dp_allocated(gltf, dp_reserve(&gltf->host, &images->items, &images->capacity, images->count + 1,
+                                       sizeof(dp_scene_image *))))
+        return NULL;
+    const char *path = fresh.uri.exists ? fresh.uri.path : NULL;
+    const json_t *twin = path ? json_object_get(images->by_path, path) : NULL;
+    if (twin)
+        return images->items[images->count++] = images->items[json_integer_value(twin)];
+    dp_scene_image *image = dp_keep(gltf, 1, sizeof *image);
+    if (!image)
+        return NULL;
+    *image = fresh;
+    image->number = (uint32_t)images->count;
+    if (path) {
+        json_t *number = json_integer(image->number);
+        dp_allocated(gltf, json_object_set_new_nocheck(images->by_path, path, number) == 0);
+        dp_depend_on(gltf, path);
+    }
+    return images->items[images->count++] = image;
+}
+
+void dp_read_images(dp_gltf *gltf, dp_images *images) {
+    for (uint32_t i = 0; i < dp_list_size(gltf, "images") && !dp_failed(gltf); i++) {
+        dp_scene_image image = {.json = dp_list_item(gltf, "images", i)};
+        image.uri = dp_uri_read(gltf, image.json);
+        image.name = image.uri.name ? image.uri.name : dp_json_name(gltf, image.json, "image", i);
+        dp_json_reference(gltf, image.json, "bufferView", "bufferViews");
+        add_image(gltf, images, image);
+    }
+}
+
+void dp_close_images(dp_gltf *gltf, dp_images *images) {
+    for (size_t i = 0; i < images->count; i++)
+        dp_file_close(&images->items[i]->drawn_file, &gltf->host);
+    dp_free(&gltf->host, images->items);
+    json_decref(images->by_path);
+}
+
+dp_scene_image *dp_image_at_path(dp_gltf *gltf, dp_images *images, const char *path) {
+    const json_t *known = json_object_get(images->by_path, path);
+    if (known)
+        return images->items[json_integer_value(known)];
+    const char *kept = dp_keep_text(gltf, "%s", path);
+    return add_image(gltf, images, (dp_scene_image){.name = dp_path_name(kept), .uri = dp_uri_of_path(kept)});
+}
+
+static bool is_lost(const dp_scene_image *image) {
+    return image->uri.kind == DP_URI_REMOTE || (image->uri.kind == DP_URI_FILE && !image->uri.exists);
+}
+
+/* Files are opened for each use, so that thousands of them never lie in memory together. */
+static dapple_status open_image(const dp_scene_image *image, const dapple_host *host, dp_file *file,
+                                dp_bytes *bytes, dapple_error *error) {
+    *bytes = image->bytes;
+    if (image->uri.kind == DP_URI_FILE) {
+        DP_TRY(dp_file_open(image->uri.path, SIZE_MAX, host, file, error));
+        *bytes = (dp_bytes){file->data, file->size};
+    }
+    return DAPPLE_OK;
+}
+
+static void fetch_embedded(dp_gltf *gltf, dp_scene_image *image) {
+    if (image->uri.kind == DP_URI_DATA)
+        image->bytes = dp_uri_decode(gltf, image->json, &image->uri);
+    else if (image->uri.kind == DP_URI_ABSENT && dp_json_need(gltf, image->json, "bufferView"))
+        image->bytes = dp_view_bytes(gltf, dp_json_reference(gltf, image->json, "bufferView", "bufferViews"));
+}
+
+static dapple_status probe(dp_gltf *gltf, dp_scene_image *image, dapple_error *error) {
+    if (is_lost(image))
+        return DP_FAIL(error, DAPPLE_ERROR_IO, "%s", dp_uri_trouble(gltf, &image->uri));
+    fetch_embedded(gltf, image);
+    if (dp_failed(gltf))
+        return DP_FAIL(error, DAPPLE_ERROR_DATA, "%s is damaged", image->name);
+    dp_file file = {0};
+    dp_bytes bytes;
+    DP_TRY(open_image(image, &gltf->host, &file, &bytes, error));
+    image->encoded_size = bytes.size;
+    const dapple_status status = dp_image_probe(bytes.data, bytes.size, &image->info, error);
+    dp_file_close(&file, &gltf->host);
+    if (status != DAPPLE_OK)
+        dp_error_prefix(error, "%s", image->name);
+    return status;
+}
+
+bool dp_probe_image(dp_gltf *gltf, dp_scene_image *image) {
+    if (!image->probed) {
+        dapple_error error;
+        image->probed = true;
+        image->status = probe(gltf, image, &error);
+        if (image->status != DAPPLE_OK)
+            image->trouble = dp_keep_text(gltf, "%s", error.message);
+        dp_allocated(gltf, image->status != DAPPLE_ERROR_MEMORY);
+    }
+    return image->status == DAPPLE_OK;
+}
+
+dp_bytes dp_hold_image(dp_gltf *gltf, dp_scene_image *image) {
+    dapple_error error;
+    dp_bytes bytes;
+    dp_file_close(&image->drawn_file, &gltf->host);
+    dp_pass(gltf, open_image(image, &gltf->host, &image->drawn_file, &bytes, &error), &error);
+    return bytes;
+}
+
+/* Hashing now spares fingerprints a second decoding. It is a hash of the texels, not of the file, so a
+ * bake stays fresh when the colours or the compression change. */
+static dapple_status learn_hash(struct dp_alpha_texture *alpha, const dapple_image *mips,
+                                dapple_error *error) {
+    if (alpha->texture.hash)
+        return DAPPLE_OK;
+    dapple_host host = *alpha->host;
+    host.threads = 1;
+    const dapple_texture decoded = {.mips = mips, .mip_count = alpha->texture.mip_count};
+    const dapple_status status = dapple_hash_texture(&decoded, &host, &alpha->texture.hash, error);
+    if (status != DAPPLE_OK)
+        dp_image_free(mips, alpha->host);
+    return status;
+}
+
+static dapple_status load_texture(void *user, dapple_image *mips, dapple_error *error) {
+    struct dp_alpha_texture *alpha = user;
+    dp_file file = {0};
+    dp_bytes bytes;
+    DP_TRY(open_image(alpha->image, alpha->host, &file, &bytes, error));
+    const dapple_status status = dp_image_decode(bytes.data, bytes.size, alpha->channel,
+                                                 alpha->texture.mip_count, alpha->host, mips, error);
+    dp_file_close(&file, alpha->host);
+    if (status == DAPPLE_OK)
+        return learn_hash(alpha, mips, error);
+    dp_error_prefix(error, "%s", alpha->image->name);
+    return status;
+}
+
+static void unload_texture(void *user, const dapple_image *mips) {
+    dp_image_free(mips, ((const struct dp_alpha_texture *)user)->host);
+}
+
+const dapple_texture *dp_alpha_texture(dp_gltf *gltf, dp_scene_image *image, dapple_channel channel,
+                                       uint32_t mip_count, float extra_tolerance) {
+    const float tolerance = image->info.tolerance[channel] + extra_tolerance;
+    struct dp_alpha_texture *alpha = image->textures;
+    for (; alpha; alpha = alpha->next)
+        if (alpha->channel == channel && alpha->texture.mip_count == mip_count &&
+            alpha->texture.tolerance == tolerance)
+            return &alpha->texture;
+    alpha = dp_keep(gltf, 1, sizeof *alpha);
+    if (!alpha)
+        return NULL;
+    *alpha = (struct dp_alpha_texture){.texture = {.mips = alpha->mips,
+                                                   .mip_count = mip_count,
+                                                   .tolerance = tolerance,
+                                                   .load = load_texture,
+                                                   .unload = unload_texture,
+                                                   .user = alpha},
+                                       .channel = channel,
+                                       .image = image,
+                                       .host = &gltf->host,
+                                       .next = image->textures};
+    for (uint32_t mip = 0; mip < mip_count; mip++)
+        alpha->mips[mip] = (dapple_image){.width = dapple_mip_size(image->info.width, mip),
+                                          .height = dapple_mip_size(image->info.height, mip),
+                                          .type = image->info.type};
+    image->textures = alpha;
+    return &alpha->texture;
+}
+
+void dp_refuse_outside_images(dp_gltf *gltf, const dp_images *images) {
+    for (size_t i = 0; i < images->count && !dp_failed(gltf); i++) {
+        const dp_scene_image *image = images->items[i];
+        if (image->uri.exists && !dp_uri_is_inside(gltf, &image->uri))
+            dp_fail_at(gltf, DAPPLE_ERROR_ARGUMENT, image->json, NULL,
+                       "%s lies outside the scene's folder, and the output would show it; allow that with "
+                       "--allow-outside-files",
+                       image->uri.path);
+    }
+}
+
+void dp_warn_of_missing_images(dp_gltf *gltf, const dp_images *images) {
+    for (size_t i = 0; i < images->count; i++)
+        if (is_lost(images->items[i]))
+            dp_gltf_warn(gltf, "an image that the bake does not need: %s",
+                         dp_uri_trouble(gltf, &images->items[i]->uri));
+}

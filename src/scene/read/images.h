@@ -1,0 +1,54 @@
+/* A scene's images. Loading the scene reads their headers alone; texels are decoded whenever the baker or
+ * the verifier loads a texture, and dropped when it unloads. */
+#ifndef DP_SCENE_IMAGES_H
+#define DP_SCENE_IMAGES_H
+
+#include "scene/gltf/uri.h"
+#include "scene/image/image.h"
+
+typedef struct dp_scene_image {
+    const char *name;
+    const json_t *json; /* NULL for one that the settings name */
+    uint32_t number;    /* its first place among the images */
+    dp_uri uri;
+    dp_bytes bytes; /* once fetched, unless it is a file */
+
+    bool probed;
+    size_t encoded_size;
+    dp_image_info info;
+    dapple_status status; /* of the probe */
+    const char *trouble;  /* with its name, if that failed */
+
+    struct dp_alpha_texture *textures;
+    dp_file drawn_file; /* held open for dapple_geometry */
+    uint32_t drawn_as;  /* its place there, or DAPPLE_NONE */
+} dp_scene_image;
+
+typedef struct dp_images {
+    dp_scene_image **items; /* glTF's, in its order, then others. Entries for one file are the same */
+    size_t count, capacity;
+    json_t *by_path;
+} dp_images;
+
+void dp_read_images(dp_gltf *gltf, dp_images *images);
+void dp_close_images(dp_gltf *gltf, dp_images *images);
+
+/* NULL comes only with a failure. */
+dp_scene_image *dp_image_at_path(dp_gltf *gltf, dp_images *images, const char *path);
+
+/* Reads the header, once. False if the image is missing or cannot be decoded, which fails no document. */
+bool dp_probe_image(dp_gltf *gltf, dp_scene_image *image);
+
+/* The encoded bytes of an image that has passed its probe, until the images are closed. */
+dp_bytes dp_hold_image(dp_gltf *gltf, dp_scene_image *image);
+
+/* One channel of an image that has passed its probe. Equal requests give the same texture. */
+const dapple_texture *dp_alpha_texture(dp_gltf *gltf, dp_scene_image *image, dapple_channel channel,
+                                       uint32_t mip_count, float extra_tolerance);
+
+/* Warns of each image that cannot be found. */
+void dp_warn_of_missing_images(dp_gltf *gltf, const dp_images *images);
+
+void dp_refuse_outside_images(dp_gltf *gltf, const dp_images *images);
+
+#endif

@@ -1,0 +1,48 @@
+#include "scene/settings/numbers.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+
+#include <dapple/settings.h>
+
+#include <locale.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+const char *dp_scan_number(const char *text, double *number) {
+    text += strspn(text, " ");
+    /* The host may have set a locale whose decimal mark is a comma. */
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return NULL;
+    char *end;
+    *number = strtod_l(text, &end, plain);
+    freelocale(plain);
+    const bool decimal = strspn(text, "0123456789.eE+-") >= (size_t)(end - text) && *text != '-';
+    return end > text && decimal && isfinite(*number) ? end + strspn(end, " ") : NULL;
+}
+
+static double unit_bytes(const char *unit) {
+    static const char *const units[][3] = {
+        {"", "", "B"}, {"K", "KiB", "KB"}, {"M", "MiB", "MB"}, {"G", "GiB", "GB"}};
+    for (size_t power = 0; power < DP_COUNT(units); power++)
+        for (size_t form = 0; form < 3; form++)
+            if (strcasecmp(unit, units[power][form]) == 0)
+                return pow(form == 2 ? 1000 : 1024, (double)power);
+    return 0;
+}
+
+dapple_status dapple_parse_size(const char *text, uint64_t *bytes, dapple_error *error) {
+    double number = 0;
+    const char *rest = dp_scan_number(text, &number);
+    const double unit = rest ? unit_bytes(rest) : 0;
+    /* "500.000" and "1.5" with no unit are slips, not half a thousand bytes and one. */
+    if (unit == 0 || (unit == 1 && (strchr(text, '.') || number != floor(number))) || number * unit > 1e15)
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
+                       "\"%.80s\" is not a size. Write it as 500000, 64K or 1.5MiB", text);
+    /* 1.001 * 1000 falls just short of 1001 in binary. */
+    *bytes = (uint64_t)(number * unit + 1e-4);
+    return DAPPLE_OK;
+}

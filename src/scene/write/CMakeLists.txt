@@ -1,0 +1,1 @@
+target_sources(dapple_scene PRIVATE binary.c micromaps.c output_document.c resources.c write.c)

@@ -1,1 +1,0 @@
-target_sources(dapple PRIVATE claim.c docket.c ranges.c search.c verify.c)

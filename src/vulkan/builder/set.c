@@ -1,0 +1,175 @@
+/* Adding, replacing and releasing sets. */
+#include "base/memory.h"
+#include "core/mesh/check.h"
+#include "vulkan/builder/budget.h"
+#include "vulkan/device/version.h"
+
+#include <string.h>
+
+/* Keeps whole UTF-8 characters, and none that would break a line of the log. */
+static void keep_name(char *kept, size_t capacity, const char *name) {
+    size_t length = 0;
+    while (name[length] && length + 1 < capacity)
+        length++;
+    while (length && (name[length] & 0xc0) == 0x80)
+        length--;
+    for (size_t i = 0; i < length; i++)
+        kept[i] = (char)((unsigned char)name[i] < ' ' || name[i] == 0x7f ? '?' : name[i]);
+    kept[length] = 0;
+}
+
+static dapple_status check_baked(const dapple_set *baked, dapple_error *error) {
+    if (!baked)
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "baked is NULL");
+    uint64_t counted = 0;
+    for (uint32_t i = 0; i < baked->usage_count; i++)
+        counted += baked->usage[i].count;
+    if (counted != baked->record_count)
+        return DP_FAIL(
+            error, DAPPLE_ERROR_ARGUMENT,
+            "its histogram does not count its records; pass arrays of your own through dapple_set_create");
+    return DAPPLE_OK;
+}
+
+static dapple_status check_worth(const dapple_set *baked, const dapple_vk_set_options *options,
+                                 dapple_error *error) {
+    DP_TRY(dp_check_worth(NULL, 0, options->priority, error));
+    for (uint32_t m = 0; options->worth && m < baked->mesh_count; m++) {
+        const dapple_worth *worth = &options->worth[m];
+        if (dp_check_worth(worth->weights, baked->meshes[m].triangle_count, worth->priority, error) !=
+            DAPPLE_OK) {
+            dp_error_prefix(error, "worth[%u]", m);
+            return DAPPLE_ERROR_ARGUMENT;
+        }
+    }
+    return DAPPLE_OK;
+}
+
+static dapple_status stage(dapple_vk_set *set, const dapple_set *baked, const dapple_vk_set_options *options,
+                           dapple_error *error) {
+    dapple_vk_builder *builder = set->builder;
+    DP_TRY(check_baked(baked, error));
+    DP_TRY(check_worth(baked, options, error));
+    if (set->newest && baked->mesh_count != set->mesh_count)
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
+                       "it has %u meshes and its replacement has %u; add that as a new set", set->mesh_count,
+                       baked->mesh_count);
+    const dapple_host *host = &builder->device.host;
+    dp_vk_source *source = NULL;
+    dp_vk_version *version = NULL;
+    dapple_status status = builder->budget == DAPPLE_NO_BUDGET
+                               ? DAPPLE_OK
+                               : dp_vk_source_create(host, baked, options, &source, error);
+    if (status == DAPPLE_OK)
+        status = dp_vk_version_create(builder, baked, options, dp_vk_budget_left(set),
+                                      source ? source->wanted : NULL, &version, error);
+    dp_vk_source_destroy(host, status == DAPPLE_OK ? set->source : source);
+    DP_TRY(status);
+    set->source = source;
+    set->mesh_count = baked->mesh_count;
+    dp_vk_adopt(set, version);
+    dp_list_append(&builder->staged, &version->in_work);
+    return DAPPLE_OK;
+}
+
+static dapple_status stage_and_name(dapple_vk_set *set, const dapple_set *baked,
+                                    const dapple_vk_set_options *options, dapple_error *error) {
+    const dapple_vk_set_options chosen = options ? *options : (dapple_vk_set_options){0};
+    char name[sizeof set->name];
+    keep_name(name, sizeof name, chosen.name ? chosen.name : set->name);
+    dapple_error found;
+    const dapple_status status = stage(set, baked, &chosen, &found);
+    if (status == DAPPLE_OK) {
+        memcpy(set->name, name, strlen(name) + 1);
+        dp_vk_log(set->builder, "staged " DP_VK_VERSION ": %" PRIu64 " bytes%s",
+                  DP_VK_VERSION_OF(set->newest), set->newest->bytes,
+                  set->newest->lowered ? ", lowered to fit" : "");
+    } else {
+        dp_error_prefix(&found, DP_VK_SET, set->number, name);
+    }
+    return dp_vk_conclude(set->builder, status, &found, error);
+}
+
+dapple_status dapple_vk_add(dapple_vk_builder *builder, const dapple_set *baked,
+                            const dapple_vk_set_options *options, dapple_vk_set **set, dapple_error *error) {
+    if (!set)
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "set is NULL");
+    *set = NULL;
+    if (dp_vk_is_off(builder))
+        return DAPPLE_OK;
+    dapple_vk_set *made = dp_alloc(&builder->device.host, 1, sizeof *made);
+    if (!made) {
+        dapple_error found;
+        return dp_vk_conclude(builder, DP_OUT_OF_MEMORY(&found), &found, error);
+    }
+    *made = (dapple_vk_set){.builder = builder, .number = builder->sets_made};
+    dp_link_init(&made->in_builder);
+    dp_link_init(&made->versions);
+    const dapple_status status = stage_and_name(made, baked, options, error);
+    if (status != DAPPLE_OK) {
+        dp_free(&builder->device.host, made);
+        return status;
+    }
+    builder->sets_made++;
+    dp_list_append(&builder->sets, &made->in_builder);
+    *set = made;
+    return DAPPLE_OK;
+}
+
+dapple_status dapple_vk_replace(dapple_vk_builder *builder, dapple_vk_set *set, const dapple_set *baked,
+                                const dapple_vk_set_options *options, dapple_error *error) {
+    if (dp_vk_is_off(builder))
+        return DAPPLE_OK;
+    if (!set || set->builder != builder)
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "this builder has no such set; use dapple_vk_add");
+    return stage_and_name(set, baked, options, error);
+}
+
+static dapple_status check_unused(dapple_vk_builder *builder, const dapple_vk_set *set, dapple_error *error) {
+    if (set->builder != builder)
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, DP_VK_SET " belongs to another builder", set->number,
+                       set->name);
+    if (set->users == 0)
+        return DAPPLE_OK;
+    dapple_error found;
+    dp_error_set(&found, DAPPLE_ERROR_ARGUMENT,
+                 DP_VK_SET " is still in use by BLAS 0x%" PRIx64
+                           "; stop tracing that and call dapple_vk_untrack first",
+                 set->number, set->name, dp_vk_handle_number(dp_vk_find_user(builder, set)));
+    return dp_vk_conclude(builder, found.status, &found, error);
+}
+
+static void release(dapple_vk_builder *builder, dapple_vk_set *set) {
+    dp_vk_log(builder, "released " DP_VK_SET, set->number, set->name);
+    builder->current_bytes -= set->newest->bytes;
+    builder->budget_is_shared = false;
+    dp_vk_source_destroy(&builder->device.host, set->source);
+    if (set->newest != set->live)
+        dp_vk_version_destroy(builder, set->newest);
+    DP_EACH (at, &set->versions) {
+        dp_vk_version *version = DP_ITEM(at, dp_vk_version, in_set);
+        dp_link_remove(at);
+        version->set = NULL;
+        dp_vk_retire_if_unused(builder, version);
+    }
+    dp_link_remove(&set->in_builder);
+    dp_free(&builder->device.host, set);
+}
+
+dapple_status dapple_vk_release(dapple_vk_builder *builder, dapple_vk_set *set, dapple_error *error) {
+    if (!set)
+        return DAPPLE_OK;
+    DP_TRY(check_unused(builder, set, error));
+    release(builder, set);
+    return DAPPLE_OK;
+}
+
+dapple_status dapple_vk_release_all(dapple_vk_builder *builder, dapple_error *error) {
+    if (!builder)
+        return DAPPLE_OK;
+    DP_EACH (at, &builder->sets)
+        DP_TRY(check_unused(builder, DP_ITEM(at, dapple_vk_set, in_builder), error));
+    DP_EACH (at, &builder->sets)
+        release(builder, DP_ITEM(at, dapple_vk_set, in_builder));
+    return DAPPLE_OK;
+}

@@ -1,0 +1,6 @@
+add_subdirectory(micromap)
+add_subdirectory(mesh)
+add_subdirectory(plan)
+add_subdirectory(bake)
+add_subdirectory(pack)
+add_subdirectory(verify)

@@ -1,0 +1,40 @@
+/* Baking specimens, and what holds for every set. */
+#ifndef BAKES_H
+#define BAKES_H
+
+#include "core/bake/oracle.h"
+
+/* On one thread, and checked by assert_well_formed(). `options` may be NULL. */
+dapple_set *bake_meshes(const dapple_mesh *meshes, uint32_t count, const dapple_bake_options *options);
+
+static inline dapple_set *bake_specimen(const specimen *of) {
+    return bake_meshes(&of->mesh, 1, NULL);
+}
+
+/* States end to end, spare bits 0, every record in use, none uniform, no two alike, histograms right. */
+void assert_well_formed(const dapple_set *set);
+
+void assert_verified(const specimen *of, const dapple_set *set);
+
+static inline void assert_right(const specimen *of, const dapple_set *set) {
+    assert_exact(of, set, 0);
+    assert_verified(of, set);
+}
+
+/* Of states, records and indices. */
+uint64_t hash_set(const dapple_set *set);
+
+/* How many micro-triangles of `level` in a triangle have each state. */
+typedef struct tally {
+    uint32_t transparent, opaque, unknown;
+} tally;
+tally tally_states(const dapple_set *set, uint32_t mesh, uint32_t triangle, uint32_t level);
+
+/* The unknown share of a mesh's weight. */
+double unknown_share(const dapple_set *set, uint32_t mesh, const float *weights);
+
+/* Whether two triangles have the same known states throughout, to the detail of `level`. */
+bool same_known_states(const dapple_set *a, uint32_t a_triangle, const dapple_set *b, uint32_t b_triangle,
+                       uint32_t level);
+
+#endif

@@ -1,0 +1,243 @@
+/* One input gives one output: on every instruction set, with any threads, and on every platform. */
+#include "core/bake/bakes.h"
+#include "core/bake/strict_host.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum workload {
+    FIXED_LEVELS,
+    CHOSEN_LEVELS,
+    TWO_STATES,
+    BUDGETED,
+    WORKLOADS
+} workload;
+
+/* A change to the baker's results changes these. Paste in what the failure prints on x86-64; the other
+ * platforms then have to agree. */
+static const uint64_t pinned_hashes[WORKLOADS] = {0xca72219c5b8506d5u, 0x636369e4eb322947u,
+                                                  0x6a7ba46379912a9eu, 0x6bec87bb1e438c09u};
+
+#define MESHES 48
+
+typedef struct job {
+    specimen *specimens[MESHES];
+    dapple_mesh meshes[MESHES];
+    dapple_bake_options options;
+} job;
+
+/* Many small meshes of every kind, one with a few large triangles, and one with thousands. */
+static void begin_job(job *made, workload kind) {
+    made->options = dapple_default_bake_options();
+    if (kind == BUDGETED)
+        made->options.target.max_bytes = 20000;
+    for (uint32_t i = 0; i < MESHES; i++) {
+        specimen *of = i == 0 ? specimen_foliage(1, 400, 2, 1, 9)
+                       : i == 1
+                           ? specimen_foliage(2, 128, 3000, 0.05, 3)
+                           : specimen_random(i + 100 * kind,
+                                             kind == FIXED_LEVELS ? VARY_ALL ^ VARY_LEVEL_RULE : VARY_ALL);
+        if (kind == TWO_STATES)
+            of->looks[0].material.format = DAPPLE_FORMAT_2_STATE;
+        if (kind == BUDGETED || (kind == CHOSEN_LEVELS && i < 2))
+            of->looks[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
+        made->specimens[i] = of;
+        made->meshes[i] = of->mesh;
+    }
+}
+
+static void end_job(const job *done) {
+    for (uint32_t i = 0; i < MESHES; i++)
+        specimen_destroy(done->specimens[i]);
+}
+
+static uint64_t hash_of_bake(const job *of, const dapple_host *host) {
+    dapple_set *set = NULL;
+    assert_ok(dapple_bake(of->meshes, MESHES, &of->options, host, &set, NULL, &error));
+    const uint64_t hash = hash_set(set);
+    dapple_set_destroy(set);
+    return hash;
+}
+
+static const dapple_host one_thread = {.threads = 1};
+
+static void platforms_agree(void **unused) {
+    (void)unused;
+    uint64_t hashes[WORKLOADS];
+    for (workload kind = 0; kind < WORKLOADS; kind++) {
+        job work;
+        begin_job(&work, kind);
+        hashes[kind] = hash_of_bake(&work, NULL);
+        end_job(&work);
+    }
+    if (memcmp(hashes, pinned_hashes, sizeof hashes) == 0)
+        return;
+    for (workload kind = 0; kind < WORKLOADS; kind++)
+        printf("0x%016" PRIx64 "u%s", hashes[kind], kind + 1 < WORKLOADS ? ", " : "\n");
+    fail_msg("the hashes above are not the pinned ones");
+}
+
+static void instruction_sets_agree(void **unused) {
+    (void)unused;
+    assert_true(dapple_isa_available(DAPPLE_ISA_SCALAR));
+    for (workload kind = 0; kind < WORKLOADS; kind++) {
+        job work;
+        begin_job(&work, kind);
+        const uint64_t best = hash_of_bake(&work, &one_thread);
+        for (dapple_isa isa = DAPPLE_ISA_SCALAR; isa <= DAPPLE_ISA_NEON; isa++) {
+            work.options.isa = isa;
+            dapple_set *set = NULL;
+            if (!dapple_isa_available(isa))
+                assert_int_equal(dapple_bake(work.meshes, 1, &work.options, NULL, &set, NULL, NULL),
+                                 DAPPLE_ERROR_UNSUPPORTED);
+            else if (hash_of_bake(&work, &one_thread) != best)
+                fail_msg("workload %d differs with %s", (int)kind, dapple_isa_name(isa));
+        }
+        end_job(&work);
+    }
+}
+
+static void instruction_sets_agree_on_small_bakes(void **unused) {
+    (void)unused;
+    const seed_range seeds = seeds_to_try(200);
+    for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
+        specimen *of = specimen_random(seed, VARY_ALL);
+        of->looks[0].material.format = seed % 4 ? DAPPLE_FORMAT_4_STATE : DAPPLE_FORMAT_2_STATE;
+        dapple_bake_options options = dapple_default_bake_options();
+        uint64_t best = 0;
+        for (options.isa = DAPPLE_ISA_BEST; options.isa <= DAPPLE_ISA_NEON; options.isa++) {
+            if (!dapple_isa_available(options.isa))
+                continue;
+            dapple_set *set = bake_meshes(&of->mesh, 1, &options);
+            if (options.isa == DAPPLE_ISA_BEST)
+                best = hash_set(set);
+            if (hash_set(set) != best)
+                fail_msg("%s differs with %s", of->name, dapple_isa_name(options.isa));
+            dapple_set_destroy(set);
+        }
+        specimen_destroy(of);
+    }
+}
+
+static void threads_and_task_systems_agree(void **unused) {
+    (void)unused;
+    static const uint32_t counts[] = {2, 3, 16, 7};
+    for (workload kind = 0; kind < WORKLOADS; kind++) {
+        job work;
+        begin_job(&work, kind);
+        const uint64_t alone = hash_of_bake(&work, &one_thread);
+        for (size_t i = 0; i < COUNT(counts); i++) {
+            strict_host strict;
+            strict_host_init(&strict, counts[i]);
+            const bool own_tasks = i + 1 == COUNT(counts);
+            if (own_tasks)
+                strict_host_take_tasks(&strict);
+            if (hash_of_bake(&work, &strict.host) != alone)
+                fail_msg("workload %d differs with %u threads", (int)kind, (unsigned)counts[i]);
+            assert_false(strict.promise_broken);
+            assert_true(strict.progress == 1 && strict.live_bytes == 0 &&
+                        (strict.task_runs > 0) == own_tasks);
+        }
+        end_job(&work);
+    }
+}
+
+static void prepared_textures_agree(void **unused) {
+    (void)unused;
+    for (workload kind = 0; kind < WORKLOADS; kind++) {
+        job work;
+        begin_job(&work, kind);
+        const uint64_t plain = hash_of_bake(&work, NULL);
+        dapple_prepared *prepared[MESHES] = {0};
+        for (uint32_t i = 0; i < MESHES; i++) {
+            dapple_material *material = &work.specimens[i]->looks[0].material;
+            if (material->texture)
+                assert_ok(dapple_prepare(material, NULL, &prepared[i], &error));
+            material->prepared = prepared[i];
+        }
+        assert_true(hash_of_bake(&work, NULL) == plain);
+        assert_true(hash_of_bake(&work, &one_thread) == plain);
+        for (uint32_t i = 0; i < MESHES; i++)
+            dapple_prepared_destroy(prepared[i]);
+        end_job(&work);
+    }
+}
+
+typedef struct shelf {
+    atomic_int open, most_open;
+} shelf;
+
+typedef struct shelved {
+    shelf *on;
+    const look *source;
+    dapple_image sizes[DAPPLE_MAX_MIPS];
+} shelved;
+
+/* Hands out a copy that unloading frees, so that a sanitizer sees any later read. */
+static dapple_status load(void *user, dapple_image *mips, dapple_error *error) {
+    (void)error;
+    const shelved *self = user;
+    const int open = atomic_fetch_add(&self->on->open, 1) + 1;
+    if (open > self->on->most_open)
+        self->on->most_open = open;
+    for (uint32_t mip = 0; mip < self->source->texture.mip_count; mip++) {
+        const dapple_image *image = &self->source->mips[mip];
+        const size_t size = image->type == DAPPLE_FLOAT32 ? 4 : image->type == DAPPLE_UNORM16 ? 2 : 1;
+        const size_t pixel = image->pixel_stride ? image->pixel_stride : size;
+        const size_t row = image->row_stride ? image->row_stride : image->width * pixel;
+        const size_t bytes = (image->height - 1) * row + (image->width - 1) * pixel + size;
+        void *copy = malloc(bytes);
+        if (!copy)
+            abort();
+        mips[mip] = *image;
+        mips[mip].pixels = memcpy(copy, image->pixels, bytes);
+    }
+    return DAPPLE_OK;
+}
+
+static void unload(void *user, const dapple_image *mips) {
+    const shelved *self = user;
+    for (uint32_t mip = 0; mip < self->source->texture.mip_count; mip++)
+        free((void *)mips[mip].pixels);
+    self->on->open--;
+}
+
+static void textures_loaded_on_demand_agree(void **unused) {
+    (void)unused;
+    static shelved textures[MESHES * MAX_LOOKS];
+    for (workload kind = 0; kind < WORKLOADS; kind++) {
+        job work;
+        begin_job(&work, kind);
+        const uint64_t plain = hash_of_bake(&work, NULL);
+        shelf all = {0, 0};
+        for (size_t i = 0; i < COUNT(textures); i++) {
+            look *source = &work.specimens[i / MAX_LOOKS]->looks[i % MAX_LOOKS];
+            textures[i] = (shelved){.on = &all, .source = source};
+            for (uint32_t mip = 0; mip < source->texture.mip_count; mip++)
+                textures[i].sizes[mip] =
+                    (dapple_image){.width = source->mips[mip].width, .height = source->mips[mip].height};
+            source->texture.mips = textures[i].sizes;
+            source->texture.load = load;
+            source->texture.unload = unload;
+            source->texture.user = &textures[i];
+        }
+        assert_true(hash_of_bake(&work, &(dapple_host){.threads = 2}) == plain);
+        assert_int_equal(all.open, 0);
+        assert_in_range(all.most_open, 1, 16);
+        end_job(&work);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(platforms_agree),
+        cmocka_unit_test(instruction_sets_agree),
+        cmocka_unit_test(instruction_sets_agree_on_small_bakes),
+        cmocka_unit_test(threads_and_task_systems_agree),
+        cmocka_unit_test(prepared_textures_agree),
+        cmocka_unit_test(textures_loaded_on_demand_agree),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

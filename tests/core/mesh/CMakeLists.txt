@@ -1,0 +1,2 @@
+dapple_test(mips SOURCES mips_test.c)
+dapple_test(fingerprint SOURCES fingerprint_test.c)

@@ -1,1 +1,0 @@
-dapple_test(mips SOURCES mips_test.c)

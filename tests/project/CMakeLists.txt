@@ -1,0 +1,6 @@
+add_subdirectory(headers)
+add_subdirectory(cross)
+if(DAPPLE_BUILD_COMMAND)
+    add_subdirectory(docs)
+    add_subdirectory(package)
+endif()

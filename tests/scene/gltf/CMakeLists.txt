@@ -1,0 +1,7 @@
+dapple_test(scene_damage SOURCES damage_test.c LIBRARIES test_sketch)
+if(DAPPLE_HAVE_MESHOPTIMIZER)
+    dapple_test(scene_meshopt SOURCES meshopt_test.c LIBRARIES test_sketch meshoptimizer::meshoptimizer)
+endif()
+if(DAPPLE_HAVE_DRACO)
+    dapple_test(scene_draco SOURCES draco_test.c draco_encoder.cpp LIBRARIES test_sketch PkgConfig::DRACO)
+endif()

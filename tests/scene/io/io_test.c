@@ -1,0 +1,161 @@
+#include "base/memory.h"
+#include "scene/io/file.h"
+#include "scene/io/output.h"
+#include "scene/io/path.h"
+#include "scene/io/text.h"
+#include "support/files.h"
+#include "support/test.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void reads_small_and_mapped_files_up_to_a_limit(void **state) {
+    (void)state;
+    static uint8_t bytes[300000];
+    uint64_t seed = 1;
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = (uint8_t)random_bits(&seed);
+    const size_t sizes[] = {0, 1, 4096, sizeof bytes};
+    const char *path = scratch_path("read/b\xc3\xa4ume und gras.bin");
+    for (size_t i = 0; i < DP_COUNT(sizes); i++) {
+        dp_file file;
+        assert_ok(dp_write_file(path, bytes, sizes[i], NULL, &error));
+        assert_ok(dp_file_open(path, sizes[i], NULL, &file, &error));
+        assert_int_equal(file.size, sizes[i]);
+        assert_memory_equal(file.data, bytes, sizes[i]);
+        dp_file_close(&file, NULL);
+        if (sizes[i] > 0)
+            assert_int_equal(dp_file_open(path, sizes[i] - 1, NULL, &file, NULL), DAPPLE_ERROR_LIMIT);
+    }
+}
+
+static void reads_pipes_and_refuses_what_is_no_file(void **state) {
+    (void)state;
+    dp_file file;
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    assert_int_equal(write(ends[1], "level: 4", 8), 8);
+    close(ends[1]);
+    assert_string_equal(read_bytes(text_of("/dev/fd/%d", ends[0]), NULL), "level: 4");
+    close(ends[0]);
+
+    assert_int_equal(mkfifo(scratch_path("silent"), 0600), 0);
+    assert_string_equal(read_bytes(scratch_path("silent"), NULL), "");
+
+    const char *refused[] = {scratch_path("."), scratch_path("absent"), "/dev/zero"};
+    for (size_t i = 0; i < DP_COUNT(refused); i++) {
+        dapple_error error;
+        assert_int_equal(dp_file_open(refused[i], SIZE_MAX, NULL, &file, &error), DAPPLE_ERROR_IO);
+        assert_ptr_equal(strstr(error.message, refused[i]), error.message);
+    }
+}
+
+static void keeps_links_and_permissions(void **state) {
+    (void)state;
+    const char *real = write_text(scratch_path("link/real"), "old"), *link = scratch_path("link/link");
+    assert_int_equal(chmod(real, 0640), 0);
+    assert_int_equal(symlink("real", link), 0);
+    write_text(link, "new");
+    assert_string_equal(read_bytes(real, NULL), "new");
+    struct stat info;
+    assert_int_equal(stat(real, &info), 0);
+    assert_int_equal(info.st_mode & 0777, 0640);
+    assert_int_equal(count_entries(scratch_path("link")), 2);
+}
+
+static void refuses_an_input_under_another_name(void **state) {
+    (void)state;
+    const char *input = write_text(scratch_path("input/scene"), "source");
+    assert_int_equal(symlink("scene", scratch_path("input/alias")), 0);
+    dp_output output = {.inputs = &input, .input_count = 1};
+    const dapple_status status = dp_output_add(&output, scratch_path("input/../input/alias"), "x", 1, NULL);
+    assert_int_equal(dp_output_finish(&output, status, NULL), DAPPLE_ERROR_ARGUMENT);
+    assert_string_equal(read_bytes(input, NULL), "source");
+}
+
+/* Fails, or cancels, at step `*user` from now. */
+static bool is_last_step(void *user) {
+    return (*(int *)user)-- == 0;
+}
+
+static void *allocate_until_last_step(void *user, size_t size) {
+    return is_last_step(user) ? NULL : malloc(size);
+}
+
+static void release(void *user, void *memory) {
+    (void)user;
+    free(memory);
+}
+
+static void changes_all_files_or_none(void **state) {
+    (void)state;
+    const char *paths[] = {write_text(scratch_path("pair/a"), "old"),
+                           write_text(scratch_path("pair/b"), "old")};
+    dapple_status status = DAPPLE_ERROR_CANCELLED;
+    int failures = -1;
+    while (status != DAPPLE_OK) {
+        int steps = ++failures;
+        const dapple_host host = {
+            .allocator = {allocate_until_last_step, release, &steps}, .cancel = is_last_step, .user = &steps};
+        dp_output output = {.host = &host};
+        status = dp_output_add(&output, paths[0], "new", 3, NULL);
+        if (status == DAPPLE_OK)
+            status = dp_output_add(&output, paths[1], "new", 3, NULL);
+        status = dp_output_finish(&output, status, NULL);
+        for (int i = 0; i < 2; i++)
+            assert_string_equal(read_bytes(paths[i], NULL), status == DAPPLE_OK ? "new" : "old");
+        assert_int_equal(count_entries(scratch_path("pair")), 2);
+    }
+    assert_true(failures > 5);
+}
+
+static void names_one_file_from_another(void **state) {
+    (void)state;
+    write_text(scratch_path("paths/deep/er/file"), "");
+    assert_int_equal(symlink("deep/er", scratch_path("paths/short")), 0);
+    const char *rows[][3] = {{"a/out.gltf", "a/leaf.png", "leaf.png"},
+                             {"ab/out.gltf", "a/leaf.png", "../a/leaf.png"},
+                             {"out.gltf", "./a//b/../c/leaf.png", "a/c/leaf.png"},
+                             {"short/out.gltf", "leaf.png", "../../leaf.png"},
+                             {"out.gltf", "short/../leaf.png", "deep/leaf.png"}};
+    for (size_t i = 0; i < DP_COUNT(rows); i++) {
+        const char *file = scratch_path("paths/%s", rows[i][0]),
+                   *target = scratch_path("paths/%s", rows[i][1]);
+        assert_string_equal(keep_until_exit(dp_path_relative(NULL, file, target)), rows[i][2]);
+    }
+    assert_string_equal(keep_until_exit(dp_path_resolve(NULL, "/../absent/..")), "/");
+    assert_string_equal(keep_until_exit(dp_path_beside(NULL, "a/b.gltf", "c.png")), "a/c.png");
+    assert_string_equal(keep_until_exit(dp_path_beside(NULL, "a/b.gltf", "/c.png")), "/c.png");
+    assert_true(dp_path_has_extension("a.b/TREE.GLB", ".glb"));
+    assert_string_equal(dp_path_extension("a.b/tree"), "");
+}
+
+static void makes_text_safe(void **state) {
+    (void)state;
+    const char *rows[][3] = {{"Bl\xc3\xa4tter \xf0\x9f\x8c\xb3", "Bl\xc3\xa4tter \xf0\x9f\x8c\xb3", NULL},
+                             {"\033[2J\n\x7f\xc2\x9b", "?[2J???", NULL},
+                             {"\xff \xc0\x80 \xed\xa0\x80 \xe2\x82", "? ?? ??? ??", "? ?? ??? ??"}};
+    for (size_t i = 0; i < DP_COUNT(rows); i++) {
+        char *safe = (char *)text_of("%s", rows[i][0]), *valid = (char *)text_of("%s", rows[i][0]);
+        dp_text_make_safe(safe);
+        dp_text_make_utf8(valid);
+        assert_string_equal(safe, rows[i][1]);
+        assert_string_equal(valid, rows[i][2] ? rows[i][2] : rows[i][0]);
+    }
+    assert_string_equal(text_of("%s", dp_format_size(1023).text), "1023 B");
+    assert_string_equal(text_of("%s", dp_format_size(1536).text), "1.5 KiB");
+    assert_string_equal(text_of("%s", dp_format_size(UINT64_MAX).text), "16.0 EiB");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(reads_small_and_mapped_files_up_to_a_limit),
+                                       cmocka_unit_test(reads_pipes_and_refuses_what_is_no_file),
+                                       cmocka_unit_test(keeps_links_and_permissions),
+                                       cmocka_unit_test(refuses_an_input_under_another_name),
+                                       cmocka_unit_test(changes_all_files_or_none),
+                                       cmocka_unit_test(names_one_file_from_another),
+                                       cmocka_unit_test(makes_text_safe)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,5 @@
+add_subdirectory(export)
+add_subdirectory(render)
+add_subdirectory(report)
+add_subdirectory(cli)
+add_subdirectory(bench)

@@ -1,0 +1,181 @@
+#include "tools/cli/card.h"
+
+#include <fcntl.h>
+#include <linux/capability.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *const formats[] = {"glb", "gltf", "dapple", NULL};
+
+/* A bake over an earlier one must fail for `reason`, and leave the folder as it was. */
+static void assert_earlier_bake_survives(void (*obstacle)(void), mode_t folder_mode, const char *reason) {
+    const char *scene = write_card(scratch_path("in/card.gltf"), (card){0}), *folder = scratch_path("out");
+    for (const char *const *format = formats; *format; format++) {
+        const char *out = scratch_path("out/a.%s", *format);
+        run_dapple(0, "bake", scene, "-o", out, "--level", "3");
+        const int entries = count_entries(folder);
+        assert_int_equal(chmod(folder, folder_mode), 0);
+        const command_result result = finish_program(
+            start_program(ARGUMENTS(dapple_program(), "bake", scene, "-o", out, "--level", "10"), obstacle));
+        assert_int_equal(chmod(folder, 0700), 0);
+        assert_contains(expect_status(2, result).err, reason);
+        assert_int_equal(count_entries(folder), entries);
+        assert_int_equal(number_at(run_dapple(0, "inspect", out, "--json").json, "max_level"), 3);
+    }
+}
+
+static void limit_file_size(void) {
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){1024, 1024});
+}
+
+static void a_write_that_runs_out_of_room_loses_nothing(void **state) {
+    (void)state;
+    assert_earlier_bake_survives(limit_file_size, 0700, "File too large");
+    assert_int_equal(symlink("/dev/full", scratch_path("full.glb")), 0);
+    assert_contains(run_dapple(2, "bake", DAPPLE_EXAMPLE_TREE, "-o", scratch_path("full.glb")).err,
+                    "No space left");
+}
+
+/* Root may otherwise write anywhere. */
+static void obey_permissions(void) {
+    prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE);
+}
+
+static void a_read_only_folder_loses_nothing(void **state) {
+    (void)state;
+    assert_earlier_bake_survives(obey_permissions, 0500, "Permission denied");
+}
+
+static void no_input_is_overwritten_under_any_name(void **state) {
+    (void)state;
+    const char *scene = write_card(scratch_path("own/card.gltf"), (card){0}),
+               *before = read_bytes(scene, NULL);
+    const char *out = scratch_path("own/out.glb"),
+               *config = write_text(scratch_path("own/c.yaml"), "level: 2\n");
+    assert_int_equal(symlink(scene, scratch_path("own/soft.dapple")), 0);
+    assert_int_equal(link(scene, scratch_path("own/hard.gltf")), 0);
+    const char *const names[] = {"card.gltf", "../own/card.gltf", "soft.dapple", "hard.gltf", "", NULL};
+    for (const char *const *name = names; *name; name++)
+        assert_contains(run_dapple(2, "bake", scene, "-o", scratch_path("own/%s", *name),
+                                   **name ? "--json" : "--format=gltf")
+                            .err,
+                        "overwrite");
+    const char *const depfiles[] = {scene, config, out, scratch_path("own/leaf.png"), NULL};
+    for (const char *const *depfile = depfiles; *depfile; depfile++)
+        assert_contains(run_dapple(2, "bake", scene, "-o", out, "-c", config, "--depfile", *depfile).err,
+                        "overwrite");
+    assert_contains(run_dapple(2, "report", scene, "-c", config, "-o", config).err, "overwrite");
+    assert_string_equal(read_bytes(scene, NULL), before);
+    assert_int_equal(count_entries(scratch_path("own")), 6);
+}
+
+static void two_scenes_never_share_an_output(void **state) {
+    (void)state;
+    const char *scene = write_card(scratch_path("twin/card.gltf"), (card){0}),
+               *twin = scratch_path("twin/card.glb");
+    run_dapple(0, "bake", scene, "-o", twin);
+    assert_contains(run_dapple(2, "bake", scene, twin, "-o", scratch_path("twins")).err,
+                    "overwrite the bake of");
+    assert_contains(run_dapple(2, "bake", scene, twin, "-o", scratch_path("twin")).err,
+                    "overwrite the input");
+}
+
+static void outside_files_are_copied_only_on_request(void **state) {
+    (void)state;
+    const char *scene = write_card(scratch_path("home/scene/card.gltf"), (card){.image = "../private.png"});
+    const char *closed = scratch_path("home/closed.glb"), *open = scratch_path("home/open.glb");
+    run_dapple(0, "bake", scene, "-o", closed);
+    run_dapple(0, "bake", scene, "-o", open, "--allow-outside-files");
+    run_dapple(0, "verify", closed);
+    assert_int_equal(unlink(scratch_path("home/private.png")), 0);
+    assert_contains(run_dapple(2, "verify", closed).err, "private.png");
+    run_dapple(0, "verify", open);
+}
+
+static void outside_images_are_drawn_only_on_request(void **state) {
+    (void)state;
+    const char *scene = write_card(scratch_path("desk/scene/card.gltf"), (card){.image = "../private.png"});
+    const char *baked = scratch_path("desk/card.dapple"), *page = scratch_path("desk/out/page.html"),
+               *pictures = scratch_path("desk/out");
+    run_dapple(0, "bake", scene, "-o", baked);
+    assert_contains(run_dapple(2, "report", scene, "-o", page).err, "private.png lies outside");
+    assert_contains(run_dapple(2, "inspect", scene, "--pack", baked, "--png", pictures).err,
+                    "--allow-outside-files");
+    run_dapple(2, "render", scene, "-o", scratch_path("desk/out/card.png"));
+    assert_int_not_equal(access(pictures, F_OK), 0);
+    run_dapple(0, "report", scene, "--render-width", "16");
+    run_dapple(0, "report", scene, "--render-width", "16", "-o", page, "--allow-outside-files");
+    run_dapple(0, "inspect", scene, "--pack", baked, "--png", pictures, "--allow-outside-files");
+}
+
+static int terminal = -1;
+
+static void use_terminal(void) {
+    setenv("TERM", "xterm", 1);
+    signal(SIGINT, SIG_DFL);
+    dup2(open(ptsname(terminal), O_WRONLY | O_NOCTTY), STDERR_FILENO);
+}
+
+static void progress_shows_and_ctrl_c_loses_nothing(void **state) {
+    (void)state;
+    /* Far more work than any machine gets through before it shows progress. */
+    enum {
+        SCENES = 500,
+        OPTIONS = 7
+    };
+    const char *folder = scratch_path("stopped/");
+    const char *arguments[OPTIONS + SCENES + 1] = {dapple_program(),  "bake",       "-o",         folder,
+                                                   "--format=dapple", "--level=11", "--threads=2"};
+    for (int i = 0; i < SCENES; i++) {
+        arguments[OPTIONS + i] = scratch_path("%d.glb", i);
+        assert_int_equal(symlink(DAPPLE_EXAMPLE_TREE, arguments[OPTIONS + i]), 0);
+        write_text(text_of("%s%d.dapple", folder, i), "earlier");
+    }
+    terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    assert_true(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
+    const pid_t process = start_program(arguments, use_terminal);
+    char shown[64] = "";
+    assert_true(read(terminal, shown, sizeof shown - 1) > 0);
+    kill(process, SIGINT);
+    expect_status(128 + SIGINT, finish_program(process));
+    close(terminal);
+    assert_contains(shown, "\r[");
+
+    assert_int_equal(count_entries(folder), SCENES);
+    int untouched = 0;
+    for (int i = 0; i < SCENES; i++) {
+        const char *pack = text_of("%s%d.dapple", folder, i);
+        if (strcmp(read_bytes(pack, NULL), "earlier") == 0)
+            untouched++;
+        else
+            run_dapple(0, "inspect", pack);
+    }
+    assert_true(untouched > 0);
+}
+
+static void print_to_full_disk(void) {
+    dup2(open("/dev/full", O_WRONLY), STDOUT_FILENO);
+}
+
+static void a_lost_result_is_an_error(void **state) {
+    (void)state;
+    const pid_t process = start_program(ARGUMENTS(dapple_program(), "inspect", DAPPLE_EXAMPLE_TREE, "--json"),
+                                        print_to_full_disk);
+    assert_contains(expect_status(2, finish_program(process)).err, "standard output");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_write_that_runs_out_of_room_loses_nothing),
+                                       cmocka_unit_test(a_read_only_folder_loses_nothing),
+                                       cmocka_unit_test(no_input_is_overwritten_under_any_name),
+                                       cmocka_unit_test(two_scenes_never_share_an_output),
+                                       cmocka_unit_test(outside_files_are_copied_only_on_request),
+                                       cmocka_unit_test(outside_images_are_drawn_only_on_request),
+                                       cmocka_unit_test(progress_shows_and_ctrl_c_loses_nothing),
+                                       cmocka_unit_test(a_lost_result_is_an_error)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

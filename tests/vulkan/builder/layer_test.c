@@ -1,0 +1,170 @@
+/* The checkers can fail: each test spoils one of the builder's calls on its way to the driver. */
+#include "vulkan/builder/rig.h"
+
+static enum fault {
+    NO_FAULT,
+    NO_UPLOAD_BARRIER,
+    WRONG_UPLOAD_ACCESS,
+    NO_SCRATCH_BARRIER,
+    NO_LAST_BARRIER,
+    NO_INPUT_USAGE,
+    NO_QUERY_RESET,
+    WITH_RANGE,
+    ASKEW_INPUTS,
+    ASKEW_SCRATCH,
+    WITH_PRIMITIVE_COUNTS,
+    TOO_SMALL
+} fault;
+
+static void spoil_barrier(VkCommandBuffer commands, VkPipelineStageFlags before, VkPipelineStageFlags after,
+                          VkDependencyFlags flags, uint32_t count, const VkMemoryBarrier *barriers,
+                          uint32_t buffer_count, const VkBufferMemoryBarrier *buffers, uint32_t image_count,
+                          const VkImageMemoryBarrier *images) {
+    VkMemoryBarrier barrier = *barriers;
+    const bool upload = before == VK_PIPELINE_STAGE_TRANSFER_BIT,
+               last = after == VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    const bool scratch = barrier.dstAccessMask & VK_ACCESS_ACCELERATION_STRUCTURE_WRITE_BIT_KHR;
+    if (fault == WRONG_UPLOAD_ACCESS && upload)
+        barrier.dstAccessMask = VK_ACCESS_ACCELERATION_STRUCTURE_READ_BIT_KHR;
+    if (!(fault == NO_UPLOAD_BARRIER && upload) && !(fault == NO_LAST_BARRIER && last) &&
+        !(fault == NO_SCRATCH_BARRIER && scratch))
+        rig.gpu.vkCmdPipelineBarrier(commands, before, after, flags, count, &barrier, buffer_count, buffers,
+                                     image_count, images);
+}
+
+static VkResult spoil_buffer(VkDevice device, const VkBufferCreateInfo *info,
+                             const VkAllocationCallbacks *callbacks, VkBuffer *buffer) {
+    VkBufferCreateInfo spoilt = *info;
+    if (fault == NO_INPUT_USAGE)
+        spoilt.usage &= ~(VkFlags)VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR;
+    return rig.gpu.vkCreateBuffer(device, &spoilt, callbacks, buffer);
+}
+
+static void spoil_reset(VkCommandBuffer commands, VkQueryPool pool, uint32_t first, uint32_t count) {
+    if (fault != NO_QUERY_RESET)
+        rig.gpu.vkCmdResetQueryPool(commands, pool, first, count);
+}
+
+static void spoil_build(VkCommandBuffer commands, uint32_t count,
+                        const VkAccelerationStructureBuildGeometryInfoKHR *infos,
+                        const VkAccelerationStructureBuildRangeInfoKHR *const *ranges) {
+    const VkAccelerationStructureBuildRangeInfoKHR range = {.primitiveCount = 1};
+    for (uint32_t i = 0; i < count; i++) {
+        VkAccelerationStructureBuildGeometryInfoKHR info = infos[i];
+        const VkAccelerationStructureBuildRangeInfoKHR *given = fault == WITH_RANGE ? &range : ranges[i];
+        info.scratchData.deviceAddress += fault == ASKEW_SCRATCH ? 8 : 0;
+        ((VkAccelerationStructureGeometryMicromapDataKHR *)info.pGeometries->pNext)->data +=
+            fault == ASKEW_INPUTS ? 64 : 0;
+        rig.gpu.vkCmdBuildAccelerationStructuresKHR(commands, 1, &info, &given);
+    }
+}
+
+static void spoil_sizes(VkDevice device, VkAccelerationStructureBuildTypeKHR where,
+                        const VkAccelerationStructureBuildGeometryInfoKHR *info, const uint32_t *counts,
+                        VkAccelerationStructureBuildSizesInfoKHR *sizes) {
+    rig.gpu.vkGetAccelerationStructureBuildSizesKHR(
+        device, where, info, fault == WITH_PRIMITIVE_COUNTS ? &(uint32_t){1} : counts, sizes);
+    sizes->accelerationStructureSize -= fault == TOO_SMALL;
+}
+
+static PFN_vkVoidFunction get_spoilt(VkDevice device, const char *name) {
+    const struct {
+        const char *name;
+        PFN_vkVoidFunction function;
+    } spoilers[] = {{"vkCmdPipelineBarrier", (PFN_vkVoidFunction)spoil_barrier},
+                    {"vkCreateBuffer", (PFN_vkVoidFunction)spoil_buffer},
+                    {"vkCmdResetQueryPool", (PFN_vkVoidFunction)spoil_reset},
+                    {"vkCmdBuildAccelerationStructuresKHR", (PFN_vkVoidFunction)spoil_build},
+                    {"vkGetAccelerationStructureBuildSizesKHR", (PFN_vkVoidFunction)spoil_sizes}};
+    for (size_t i = 0; i < sizeof spoilers / sizeof *spoilers; i++)
+        if (!strcmp(name, spoilers[i].name))
+            return spoilers[i].function;
+    return rig.gpu.vkGetDeviceProcAddr(device, name);
+}
+
+static dapple_set *baked;
+static test_blas blas;
+
+static void expect_violation(const char *rule) {
+    assert_true(rig.layer->violations > 0);
+    assert_holds(rig.layer->first_violation, rule);
+    rig.layer->violations = 0;
+}
+
+static void spoilt_calls_break_their_rules(void **state) {
+    (void)state;
+    static const char *const rules[] = {[NO_UPLOAD_BARRIER] = "between uploading records and building",
+                                        [WRONG_UPLOAD_ACCESS] = "between uploading records and building",
+                                        [NO_SCRATCH_BARRIER] = "11651",
+                                        [NO_LAST_BARRIER] = "between uploading indices and building a BLAS",
+                                        [NO_INPUT_USAGE] = "11554",
+                                        [NO_QUERY_RESET] = "12417",
+                                        [WITH_RANGE] = "11544",
+                                        [ASKEW_INPUTS] = "11552",
+                                        [ASKEW_SCRATCH] = "03710",
+                                        [WITH_PRIMITIVE_COUNTS] = "11613",
+                                        [TOO_SMALL] = "07461"};
+    for (fault = NO_FAULT; fault <= TOO_SMALL; fault++) {
+        rig_start((dapple_vk_options){.get_device_proc_addr = get_spoilt, .scratch_limit = 1024});
+        rig_add(baked, (dapple_vk_set_options){0});
+        blas_build(&blas, rig_add(baked, (dapple_vk_set_options){.compact = true}), baked);
+        blas_destroy(&blas);
+        if (fault != NO_FAULT)
+            expect_violation(rules[fault]);
+        rig_end_test(NULL);
+    }
+}
+
+static void freeing_too_soon_is_caught(void **state) {
+    (void)state;
+    rig_start((dapple_vk_options){0});
+    dapple_vk_set *set = rig_add(baked, (dapple_vk_set_options){0});
+    rig_submit();
+    dapple_vk_idle(rig.builder);
+    expect_violation("02442");
+
+    blas_build(&blas, set, baked);
+    dapple_vk_untrack(rig.builder, blas.structure.handle);
+    assert_ok(dapple_vk_release(rig.builder, set, &error));
+    dapple_vk_idle(rig.builder);
+    blas_find(&blas, 0, 0, 0.3, 0.3);
+    expect_violation("lives while its BLAS is traced");
+    blas_destroy(&blas);
+}
+
+static void a_forbidden_update_is_caught(void **state) {
+    (void)state;
+    rig_start((dapple_vk_options){.updatable = true});
+    const dapple_vk_set *set = rig_add(baked, (dapple_vk_set_options){0});
+    blas_build(&blas, NULL, baked);
+    assert_ok(dp_gpu_begin(&rig.gpu, &error));
+    blas_record(&blas, set, baked, VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR);
+    assert_ok(dp_gpu_finish(&rig.gpu, &error));
+    expect_violation("11625");
+    blas_destroy(&blas);
+}
+
+/* So that silence from the validation layer means something. */
+static void validation_sees_a_missing_barrier(void **state) {
+    (void)state;
+    assert_ok(dp_gpu_begin(&rig.gpu, &error));
+    rig.gpu.vkCmdFillBuffer(rig.gpu.commands, rig.vertices.buffer, 0, 4, 0);
+    rig.gpu.vkCmdFillBuffer(rig.gpu.commands, rig.vertices.buffer, 0, 4, 0);
+    assert_ok(dp_gpu_finish(&rig.gpu, &error));
+    assert_true(rig.validation_messages > 0);
+    rig.validation_messages = 0;
+}
+
+int main(void) {
+    const struct CMUnitTest ours[] = {RIG_TEST(spoilt_calls_break_their_rules),
+                                      RIG_TEST(freeing_too_soon_is_caught),
+                                      RIG_TEST(a_forbidden_update_is_caught)};
+    const struct CMUnitTest theirs[] = {RIG_TEST(validation_sees_a_missing_barrier)};
+    rig_prepare();
+    baked = random_set((set_shape){1, 30, 20, 4, 4, .format = DAPPLE_FORMAT_4_STATE});
+    rig_open("KHR", (dp_gpu_options){.micromaps = DAPPLE_VK_KHR}, false);
+    rig.layer->quiet = true;
+    const int failures = rig_closed(cmocka_run_group_tests(ours, NULL, NULL));
+    dapple_set_destroy(baked);
+    return failures + rig_run("EXT", theirs);
+}

@@ -1,0 +1,118 @@
+/* Lavapipe under the test layer under the validation layer, with a builder on it. */
+#ifndef RIG_H
+#define RIG_H
+
+#include "core/bake/strict_host.h"
+#include "vk_device/gpu.h"
+#include "vulkan/layer/layer.h"
+
+#include <string.h>
+
+#define MOST_TRIANGLES 40000
+#define MOST_RANGES 256
+
+typedef struct test_rig {
+    dp_gpu gpu;
+    layer_controls *layer;
+    dapple_vk_path path; /* that the builder takes */
+    dapple_vk_builder *builder;
+    strict_host memory;
+    dp_gpu_buffer vertices;
+    uint64_t seed;
+    uint32_t validation_messages;
+} test_rig;
+
+extern test_rig rig;
+
+/* ---- rig.c ---- */
+
+/* Lets this process and its children find the layers. Exits with a skip if there is no lavapipe. */
+void rig_prepare(void);
+
+/* Whether the installed validation layer can check this path. */
+bool validation_knows(dapple_vk_path path);
+
+/* `offer` is the layer's DAPPLE_TEST_DEVICE. The options' layers and rays are filled in. */
+void rig_open(const char *offer, dp_gpu_options options, bool validated);
+void rig_close(void);
+
+/* Runs the tests on a device with this offer. Each test starts its builder, and it must end with no
+ * broken rule, no validation message and no leak. */
+#define RIG_TEST(name) cmocka_unit_test_teardown(name, rig_end_test)
+#define rig_run(offer, tests)                                             \
+    (rig_open(offer, (dp_gpu_options){.micromaps = DAPPLE_VK_KHR}, true), \
+     rig_closed(cmocka_run_group_tests_name(offer, tests, NULL, NULL)))
+int rig_end_test(void **state);
+int rig_closed(int failures);
+
+/* On a device with neither extension it takes the SHADER path. */
+void rig_start(dapple_vk_options options);
+
+dapple_vk_set *rig_add(const dapple_set *baked, dapple_vk_set_options options);
+
+/* Records what is due, waits for it and tells the builder. */
+void rig_flush(void);
+
+/* Submits what is due, and does not wait. */
+void rig_submit(void);
+
+/* A writer whose lines gather in `text`. */
+typedef struct transcript {
+    char text[16384];
+} transcript;
+dapple_vk_writer write_into(transcript *lines);
+
+#define assert_holds(text, part)                       \
+    do {                                               \
+        if (!strstr(text, part))                       \
+            fail_msg("no \"%s\" in:\n%s", part, text); \
+    } while (0)
+
+/* ---- sets.c ---- */
+
+/* Each mesh uses a run of the records, and a quarter of its triangles are special. */
+typedef struct set_shape {
+    uint32_t meshes, triangles; /* the latter of each mesh */
+    uint32_t records_per_mesh;  /* 0 for special indices alone */
+    uint32_t min_level, max_level;
+    uint32_t index_size;  /* 0 for 2 */
+    dapple_format format; /* 0 for both */
+    bool bare_mesh;       /* mesh 0 has no micromap */
+} set_shape;
+
+dapple_set *random_set(set_shape shape);
+
+/* ---- blas.c ---- */
+
+/* The application's side: the same code on every path. */
+typedef struct test_blas {
+    dp_gpu_structure structure;
+    VkAccelerationStructureKHR in_layer;
+    uint32_t first_mesh, mesh_count;
+    /* What it must remember of each geometry. */
+    uint32_t geometry_count;
+    struct {
+        uint32_t mesh, first_triangle, triangle_count;
+        dapple_vk_lookup lookup;
+    } geometries[MOST_RANGES];
+} test_blas;
+
+/* Records its build from the meshes that it names, or its update, and tracks it. */
+void blas_record(test_blas *blas, const dapple_vk_set *set, const dapple_set *baked,
+                 VkBuildAccelerationStructureModeKHR mode);
+
+/* Records what is due and then a BLAS of all of a set's meshes, with nothing in between, and waits. */
+void blas_build(test_blas *blas, const dapple_vk_set *set, const dapple_set *baked);
+
+void blas_destroy(test_blas *blas);
+
+/* What the driver, or on the SHADER path a shader, would find. */
+layer_hit blas_find(const test_blas *blas, uint32_t geometry, uint32_t triangle, double u, double v);
+
+/* Samples every triangle. A known state must be the bake's. Returns the share of samples that differ from it
+ * by being unknown, or by having no micromap. */
+double blas_lost_share(const test_blas *blas, const dapple_set *baked);
+
+#define assert_blas_equals(blas, baked) assert_true(blas_lost_share(blas, baked) == 0)
+
+#endif

@@ -1,0 +1,63 @@
+#include "vulkan/builder/rig.h"
+
+#include <stdlib.h>
+
+/* Long runs of one known state, so that a lower level keeps some. */
+static void fill_states(uint8_t *states, size_t size) {
+    for (size_t i = 0; i < size;) {
+        const uint32_t kind = random_below(&rig.seed, 3);
+        for (uint32_t left = 1 + random_below(&rig.seed, 40); left && i < size; left--)
+            states[i++] = kind == 0 ? 0x00 : kind == 1 ? 0x55 : (uint8_t)random_bits(&rig.seed);
+    }
+}
+
+/* The first triangles take the mesh's records from the last down, so that the highest index occurs. */
+static void fill_indices(uint8_t *indices, set_shape shape) {
+    for (uint32_t t = 0; t < shape.triangles; t++) {
+        uint32_t index = ~random_below(&rig.seed, 4);
+        if (t < shape.records_per_mesh)
+            index = shape.records_per_mesh - 1 - t;
+        else if (shape.records_per_mesh && random_below(&rig.seed, 4))
+            index = random_below(&rig.seed, shape.records_per_mesh);
+        memcpy(indices + (size_t)t * shape.index_size, &index, shape.index_size);
+    }
+}
+
+dapple_set *random_set(set_shape shape) {
+    shape.index_size = shape.index_size ? shape.index_size : 2;
+    /* Neighbouring meshes share half of their records. */
+    const uint32_t step = (shape.records_per_mesh + 1) / 2;
+    dapple_set arrays = {.mesh_count = shape.meshes,
+                         .record_count = (shape.meshes - 1) * step + shape.records_per_mesh};
+    dapple_record *records = calloc(arrays.record_count + 1, sizeof *records);
+    dapple_mesh_map *meshes = calloc(shape.meshes, sizeof *meshes);
+    const size_t index_bytes = (size_t)shape.triangles * shape.index_size;
+    uint8_t *indices = calloc(shape.meshes, index_bytes);
+    for (uint32_t r = 0; r < arrays.record_count; r++) {
+        records[r] = (dapple_record){
+            (uint32_t)arrays.state_bytes,
+            (uint16_t)(shape.min_level + random_below(&rig.seed, shape.max_level - shape.min_level + 1)),
+            (uint16_t)(shape.format ? shape.format : 1 + random_below(&rig.seed, 2))};
+        arrays.state_bytes += dapple_record_bytes(records[r].level, records[r].format);
+    }
+    uint8_t *states = malloc(arrays.state_bytes + 1);
+    fill_states(states, arrays.state_bytes);
+    for (uint32_t m = 0; m < shape.meshes; m++) {
+        fill_indices(indices + m * index_bytes, shape);
+        meshes[m].triangle_count = shape.triangles;
+        if (m > 0 || !shape.bare_mesh)
+            meshes[m] = (dapple_mesh_map){indices + m * index_bytes, shape.index_size, shape.triangles,
+                                          .base_record = m * step};
+    }
+    arrays.states = states;
+    arrays.records = records;
+    arrays.meshes = meshes;
+    dapple_set *set = NULL;
+    const dapple_status status = dapple_set_create(&arrays, NULL, &set, NULL);
+    free(states);
+    free(records);
+    free(meshes);
+    free(indices);
+    assert_int_equal(status, DAPPLE_OK);
+    return set;
+}

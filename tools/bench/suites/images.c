@@ -1,0 +1,61 @@
+/* Decoding each alpha texture of a model, and making its mips. */
+#include "bench/bench.h"
+#include "core/mesh/texture.h"
+
+typedef struct texture_job {
+    const dapple_texture *texture;
+    dapple_image mips[DAPPLE_MAX_MIPS];
+    void *memory;
+} texture_job;
+
+static dapple_status decode(void *context, dapple_error *error) {
+    texture_job *job = context;
+    return dp_texture_open(job->texture, job->mips, error);
+}
+
+static void discard(void *context) {
+    texture_job *job = context;
+    dp_texture_close(job->texture, job->mips);
+}
+
+static dapple_status make_mips(void *context, dapple_error *error) {
+    texture_job *job = context;
+    return dapple_generate_mips(job->mips, dapple_mip_count(job->mips->width, job->mips->height), job->memory,
+                                error);
+}
+
+static dapple_status measure_texture(bench *run, const dapple_texture *texture, dapple_error *error) {
+    double decode_ms, mips_ms = 0;
+    texture_job decoding = {.texture = texture};
+    DP_TRY(bench_time(&(bench_task){decode, discard, &decoding, true}, &decode_ms, error));
+    const dapple_image top = decoding.mips[0];
+    texture_job shrinking = {.mips = {top},
+                             .memory = dp_alloc(NULL, dapple_mip_bytes(&top, DAPPLE_MAX_MIPS), 1)};
+    const dapple_status status =
+        bench_time(&(bench_task){make_mips, NULL, &shrinking, true}, &mips_ms, error);
+    dp_free(NULL, shrinking.memory);
+    discard(&decoding);
+    DP_TRY(status);
+    bench_row(run);
+    bench_count(run, "width", top.width);
+    bench_count(run, "height", top.height);
+    bench_number(run, "decode_ms", decode_ms);
+    bench_number(run, "mips_ms", mips_ms);
+    return DAPPLE_OK;
+}
+
+static dapple_status measure(bench *run, const bench_model *model, dapple_error *error) {
+    const dapple_mesh *meshes = model->scene->meshes;
+    for (uint32_t m = 0; m < model->mesh_count; m++) {
+        const dapple_texture *texture = meshes[m].surface.material->texture;
+        uint32_t first = 0;
+        while (meshes[first].surface.material->texture != texture)
+            first++;
+        if (texture && first == m)
+            DP_TRY(measure_texture(run, texture, error));
+    }
+    return DAPPLE_OK;
+}
+
+const bench_suite images_suite = {"images", "decoding each alpha texture, and making its mips", measure,
+                                  NULL};

@@ -1,0 +1,144 @@
+#include "report/report.h"
+
+#include "base/memory.h"
+#include "cli/input.h"
+#include "console/bake_options.h"
+#include "console/console.h"
+#include "console/options.h"
+#include "console/table.h"
+#include "scene/io/json.h"
+#include "scene/io/path.h"
+
+#include <string.h>
+
+static const char *text_at(const json_t *object, const char *key) {
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+static double number_at(const json_t *object, const char *key) {
+    return json_number_value(json_object_get(object, key));
+}
+
+static void tell(dp_call *call, json_t *figures, const char *page) {
+    size_t i;
+    const json_t *entry, *render = json_object_get(figures, "render");
+    dp_table table = {.alignment = "lrrll"};
+    if (json_array_size(json_object_get(figures, "materials")) > 0)
+        dp_table_headings(&table, "Material|Bytes|Unknown|Verdict|Why");
+    else
+        dp_say(call, "%s has nothing to bake.", text_at(figures, "scene"));
+    json_array_foreach(json_object_get(figures, "materials"), i, entry) {
+        dp_table_cell(&table, "%s", text_at(entry, "name"));
+        dp_table_cell(&table, "%s", dp_format_size((uint64_t)number_at(entry, "bytes")).text);
+        dp_table_cell(&table, "%.1f%%", 100 * number_at(entry, "unknown_share"));
+        dp_table_cell(&table, "%s", text_at(entry, "verdict"));
+        dp_table_cell(&table, "%s", text_at(entry, "reason"));
+    }
+    dp_table_print(&table, call);
+    if (json_is_null(render))
+        dp_warn(call, "the report has no renders: %s", text_at(figures, "not_rendered"));
+    else if (json_is_number(json_object_get(render, "alpha_tests_saved")))
+        dp_say(call, "Rendered off and on: %.1f%% fewer alpha tests; pixels changed: %.0f.",
+               100 * number_at(render, "alpha_tests_saved"), number_at(render, "differing_pixels"));
+    json_array_foreach(json_object_get(figures, "checks"), i, entry) {
+        const bool passed = json_is_true(json_object_get(entry, "passed"));
+        dp_say(call, "%s: %s", passed ? "Passed" : "FAILED", text_at(entry, "message"));
+        call->check_failed |= !passed;
+    }
+    if (page)
+        dp_say(call, "Wrote %s", page);
+    json_object_update(call->json, figures);
+}
+
+static dapple_status read_gates(const dp_call *call, dp_gates *gates, dapple_error *error) {
+    double percent = -1;
+    DP_TRY(dp_option_number(call, "fail-above-unknown", 0, 100, &percent, error));
+    *gates = (dp_gates){percent / 100, DAPPLE_NO_BUDGET, dp_option_given(call, "fail-on-fix")};
+    const char *size = dp_option_text(call, "fail-above-bytes");
+    const dapple_status status = size ? dapple_parse_size(size, &gates->max_bytes, error) : DAPPLE_OK;
+    if (status != DAPPLE_OK)
+        dp_error_prefix(error, "--fail-above-bytes");
+    return status;
+}
+
+/* A bake within the devices' limits would leave nothing to say about them, so it does not see them. */
+static dapple_status take_devices(dp_call *call, dp_device *devices, uint32_t *count, dapple_error *error) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < call->given_count; i++) {
+        const dp_given given = call->given[i];
+        if (strcmp(given.option->name, "device") != 0) {
+            call->given[kept++] = given;
+            continue;
+        }
+        devices[*count].name = dp_path_name(given.value);
+        DP_TRY(dp_read_profile(call, given.value, &devices[(*count)++].limits, error));
+    }
+    call->given_count = kept;
+    return DAPPLE_OK;
+}
+
+static dapple_status report_on_scene(dp_call *call, dp_report_request *request, dapple_error *error) {
+    dp_subject subject;
+    json_t *figures = NULL;
+    dapple_status status = dp_subject_open(call, call->operands[0], &subject, error);
+    if (status == DAPPLE_OK) {
+        request->scene = subject.scene;
+        request->set = subject.set;
+        request->bake_seconds = subject.baked_now ? subject.bake_seconds : -1;
+        dp_stage("measuring %s", subject.path);
+        status = dp_report(request, &call->host, &figures, error);
+    }
+    dp_subject_close(call, &subject);
+    if (status == DAPPLE_OK)
+        tell(call, figures, request->page);
+    json_decref(figures);
+    return status;
+}
+
+static dapple_status run(dp_call *call, dapple_error *error) {
+    dp_report_request request = {.page = dp_option_text(call, "output"), .render_width = 720};
+    /* This also keeps a slip of the hand from replacing a scene, a pack, a config or a profile. */
+    if (request.page && !dp_path_has_extension(request.page, ".html") &&
+        !dp_path_has_extension(request.page, ".htm"))
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
+                       "%s: the report is a web page, so name it NAME.html; --json prints its figures",
+                       request.page);
+    DP_TRY(dp_option_integer(call, "render-width", 16, 4096, &request.render_width, error));
+    DP_TRY(read_gates(call, &request.gates, error));
+    dp_device *devices = dp_alloc(&call->host, call->given_count, sizeof *devices);
+    if (!devices)
+        return DP_OUT_OF_MEMORY(error);
+    request.devices = devices;
+    dapple_status status = take_devices(call, devices, &request.device_count, error);
+    if (status == DAPPLE_OK)
+        status = report_on_scene(call, &request, error);
+    dp_free(&call->host, devices);
+    return status;
+}
+
+static const dp_option options[] = {
+    {"output", "FILE", "write the page here, as NAME.html", 'o'},
+    DP_PACK_OPTION,
+    DP_OUTSIDE_OPTION,
+    {"render-width", "PIXELS", "the size of the renders (default: 720)", 0},
+    {"fail-above-unknown", "PERCENT", "exit with 1 if more of the alpha-tested area is unknown", 0},
+    {"fail-above-bytes", "SIZE", "exit with 1 if the micromaps are larger", 0},
+    {"fail-on-fix", NULL, "exit with 1 if a material should be fixed first", 0},
+    {0}};
+
+const dp_command dp_report_command = {
+    .name = "report",
+    .synopsis = "SCENE -o REPORT.html",
+    .summary = "say whether a scene should use micromaps, and show why",
+    .description =
+        "Gives each material and mesh a verdict, and writes one self-contained page with the "
+        "evidence. It uses the scene's own micromaps or those of --pack, and bakes if there are none "
+        "or bake options are given. Here --device does not limit the bake: the report shows what each "
+        "device would lower or split. A wrong state exits with 1.",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = options,
+    .has_bake_options = true,
+    .picture_option = "output",
+    .run = run};

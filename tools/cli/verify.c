@@ -1,0 +1,172 @@
+#include "base/memory.h"
+#include "cli/input.h"
+#include "console/console.h"
+#include "export/exchange.h"
+
+#include <dapple/fingerprint.h>
+#include <dapple/verify.h>
+
+#define MAX_STALE_LINES 8
+
+static const char *const state_names[] = {"transparent", "opaque", "unknown-transparent", "unknown-opaque"};
+
+static const dapple_scene_primitive *primitive_of(const dapple_scene *scene, uint32_t mesh) {
+    return &scene->primitives[scene->mesh_primitives[mesh]];
+}
+
+/* A new entry in one of the JSON's lists, or NULL. */
+static json_t *list_primitive(const dp_call *call, const char *list, const dapple_scene *scene,
+                              uint32_t mesh) {
+    const dapple_scene_primitive *primitive = primitive_of(scene, mesh);
+    json_t *entry =
+        json_pack("{sI sI so so}", "mesh", (json_int_t)primitive->gltf_mesh, "primitive",
+                  (json_int_t)primitive->gltf_primitive, "mesh_name", dp_json_text(primitive->mesh_name),
+                  "material", dp_json_text(scene->materials[primitive->material].name));
+    return json_array_append_new(dp_json_list(call->json, list), entry) == 0 ? entry : NULL;
+}
+
+static void tell_changes(dp_call *call, const dp_subject *subject, const dapple_fingerprint *now) {
+    uint32_t all_changes = 0, stale = 0;
+    char text[DAPPLE_CHANGES_TEXT_SIZE];
+    for (uint32_t m = 0; m < subject->set->mesh_count; m++) {
+        const uint32_t changes = dapple_fingerprint_changes(&subject->set->meshes[m].fingerprint, &now[m]);
+        if (!changes)
+            continue;
+        all_changes |= changes;
+        dapple_describe_changes(changes, text);
+        json_object_set_new(list_primitive(call, "stale_primitives", subject->scene, m), "changed",
+                            json_string(text));
+        const dapple_scene_primitive *primitive = primitive_of(subject->scene, m);
+        if (stale++ < MAX_STALE_LINES)
+            dp_say(call, "Stale: '%s', primitive %u: changed %s", primitive->mesh_name,
+                   primitive->gltf_primitive, text);
+    }
+    call->check_failed = stale > 0;
+    if (!stale)
+        return;
+    dp_say(call, "The bake of %u primitive%s is stale (changed: %s). Bake it again.", stale, dp_plural(stale),
+           dapple_describe_changes(all_changes, text));
+    json_object_set_new(call->json, "changed", json_string(text));
+}
+
+static dapple_status check_fingerprints(dp_call *call, const dp_subject *subject, dapple_error *error) {
+    const dapple_scene *scene = subject->scene;
+    if (!dp_subject_has_fingerprints(subject))
+        return DAPPLE_OK;
+    dapple_fingerprint *now = dp_alloc(&call->host, scene->mesh_count, sizeof *now);
+    if (!now)
+        return DP_OUT_OF_MEMORY(error);
+    const dapple_status status =
+        dapple_fingerprint_meshes(scene->meshes, scene->mesh_count, &call->host, now, error);
+    if (status == DAPPLE_OK)
+        tell_changes(call, subject, now);
+    dp_free(&call->host, now);
+    return status;
+}
+
+static void tell_fault(const dp_call *call, const dapple_scene *scene, const dapple_fault *fault) {
+    const dapple_scene_primitive *primitive = primitive_of(scene, fault->mesh);
+    dp_say(call, "Wrong: '%s', primitive %u, triangle %u at (%.6f, %.6f): alpha %.4f on mip %u%s, but %s",
+           primitive->mesh_name, primitive->gltf_primitive, fault->triangle, fault->u, fault->v, fault->alpha,
+           fault->mip, fault->surface ? " of a variant or second source" : "", state_names[fault->state]);
+    json_object_update_new(list_primitive(call, "faults", scene, fault->mesh),
+                           json_pack("{sI s[oo] so sI sI ss}", "triangle", (json_int_t)fault->triangle,
+                                     "barycentrics", dp_json_number(fault->u), dp_json_number(fault->v),
+                                     "alpha", dp_json_number(fault->alpha), "mip", (json_int_t)fault->mip,
+                                     "surface", (json_int_t)fault->surface, "state",
+                                     state_names[fault->state]));
+}
+
+static double share(double part, double whole) {
+    return whole > 0 ? part / whole : 0;
+}
+
+static void tell_verdict(const dp_call *call, const dapple_scene *scene, const dapple_verdict *verdict) {
+    const dapple_findings *found = &verdict->total;
+    unsigned long long triangles = 0;
+    for (uint32_t m = 0; m < scene->mesh_count; m++)
+        triangles += scene->meshes[m].triangle_count;
+    const double wrong = share(found->wrong_area, found->area);
+    const double two_state_error = share(found->two_state_error, found->two_state_area);
+    json_object_update_new(call->json, json_pack("{sI sI so so so}", "triangles", (json_int_t)triangles,
+                                                 "wrong_triangles", (json_int_t)found->wrong_triangles,
+                                                 "wrong_share", dp_json_number(wrong), "two_state_share",
+                                                 dp_json_number(share(found->two_state_area, found->area)),
+                                                 "two_state_error", dp_json_number(two_state_error)));
+    for (uint32_t i = 0; i < verdict->fault_count; i++)
+        tell_fault(call, scene, &verdict->faults[i]);
+    if (found->two_state_area > 0)
+        dp_say(call, "2-state data approximates: %.3g%% of its area is on the wrong side.",
+               100 * two_state_error);
+    if (found->wrong_triangles)
+        dp_say(call, "Wrong states in %llu of %llu triangle%s, over about %.3g%% of the area.",
+               (unsigned long long)found->wrong_triangles, triangles, dp_plural(triangles), 100 * wrong);
+    else if (found->two_state_area == 0 || found->two_state_area < found->area)
+        dp_say(call, "No wrong %s in %llu triangle%s: the wrong area is 0.",
+               found->two_state_area > 0 ? "4-state data" : "state", triangles, dp_plural(triangles));
+}
+
+/* A pack whose primitives are no longer the scene's is stale beyond comparing. */
+static bool pack_is_for_other_primitives(dp_call *call, const dp_subject *subject) {
+    dapple_error mismatch;
+    if (!subject->pack || dp_pack_check_scene(subject->pack, subject->scene, &mismatch) == DAPPLE_OK)
+        return false;
+    dp_say(call, "Stale: %s", mismatch.message);
+    json_object_set_new(call->json, "changed", dp_json_text(mismatch.message));
+    return true;
+}
+
+static dapple_status check(dp_call *call, const dp_subject *subject, dapple_error *error) {
+    const dapple_scene *scene = subject->scene;
+    if (!subject->set && scene->mesh_count > 0)
+        return DP_FAIL(
+            error, DAPPLE_ERROR_DATA,
+            "%s holds no micromaps; verify the output of `dapple bake`, or name a pack with --pack",
+            subject->path);
+    dp_json_list(call->json, "stale_primitives");
+    dp_json_list(call->json, "faults");
+    const bool comparable = !pack_is_for_other_primitives(call, subject);
+    call->check_failed = !comparable;
+    dapple_verdict verdict = {0};
+    if (comparable && scene->mesh_count > 0) {
+        dp_stage("verifying %s", subject->path);
+        DP_TRY(dapple_verify(subject->set, scene->meshes, scene->mesh_count, &call->host, &verdict, NULL,
+                             error));
+        /* Second, as by now each texture knows its hash and is not decoded again. */
+        DP_TRY(check_fingerprints(call, subject, error));
+    } else if (comparable) {
+        dp_say(call, "%s has nothing to bake, and so nothing to verify.", subject->path);
+    }
+    const bool stale = call->check_failed;
+    if (comparable && (scene->mesh_count > 0 || call->json))
+        tell_verdict(call, scene, &verdict);
+    call->check_failed = stale || verdict.total.wrong_triangles > 0;
+    json_object_update_new(call->json, json_pack("{sb sb}", "stale", stale, "passed", !call->check_failed));
+    return DAPPLE_OK;
+}
+
+static dapple_status run(dp_call *call, dapple_error *error) {
+    dp_subject subject;
+    dapple_status status = dp_subject_load(call, call->operands[0], &subject, error);
+    if (status == DAPPLE_OK)
+        status = check(call, &subject, error);
+    dp_subject_close(call, &subject);
+    return status;
+}
+
+static const dp_option options[] = {DP_PACK_OPTION, {0}};
+
+const dp_command dp_verify_command = {
+    .name = "verify",
+    .synopsis = "BAKED | SCENE --pack FILE",
+    .summary = "check any baker's micromaps against the scene's textures",
+    .description =
+        "Searches every known state for a point where the alpha test disagrees, and checks that "
+        "nothing has changed since the bake. Either makes it exit with 1. For 2-state data it reports "
+        "the error. The settings come from the file. Bake options replace all of them: use those for "
+        "another baker's file, or to learn whether a bake follows today's config.",
+    .min_operands = 1,
+    .max_operands = 1,
+    .options = options,
+    .has_bake_options = true,
+    .run = run};
