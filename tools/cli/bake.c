@@ -44,16 +44,16 @@ static dapple_status add_rule(batch *work, const dapple_scene *scene, const char
     return work->rules.failed ? DP_OUT_OF_MEMORY(error) : DAPPLE_OK;
 }
 
-static dapple_status write_output(const dp_call *call, const dp_subject *subject, const char *output,
+static dapple_status write_output(const dp_call *call, const dp_input *input, const char *output,
                                   dapple_error *error) {
     dp_stage("writing %s", output);
     if (dp_path_has_extension(output, ".dapple"))
-        return dp_pack_write(subject->scene, subject->set, output, &call->host, error);
-    return dapple_scene_write(subject->scene, subject->set, output, &call->host, error);
+        return dp_pack_write(input->scene, input->set, output, &call->host, error);
+    return dapple_scene_write(input->scene, input->set, output, &call->host, error);
 }
 
-static void tell(batch *work, const dp_subject *subject, const dp_summary *summary, const char *output,
-                 double write_seconds) {
+static void print_result(batch *work, const dp_input *input, const dp_summary *summary, const char *output,
+                         double write_seconds) {
     const dp_call *call = work->call;
     json_t *result = call->json;
     if (result && work->outputs.in_folder) {
@@ -62,15 +62,15 @@ static void tell(batch *work, const dp_subject *subject, const dp_summary *summa
             result = NULL;
     }
     json_object_update_new(result,
-                           json_pack("{so so s{sf sf sf}}", "scene", dp_json_text(subject->path), "output",
-                                     dp_json_text(output), "seconds", "load", subject->load_seconds, "bake",
-                                     subject->bake_seconds, "write", write_seconds));
+                           json_pack("{so so s{sf sf sf}}", "scene", dp_json_text(input->path), "output",
+                                     dp_json_text(output), "seconds", "load", input->load_seconds, "bake",
+                                     input->bake_seconds, "write", write_seconds));
     dp_summary_to_json(summary, result);
     dp_print_summary(call, summary);
-    dp_remark_on_bake(call, subject, summary, result);
-    const double seconds = subject->load_seconds + subject->bake_seconds + write_seconds;
+    dp_remark_on_bake(call, input, summary, result);
+    const double seconds = input->load_seconds + input->bake_seconds + write_seconds;
     if (summary->row_count == 0)
-        dp_say(call, "Nothing to bake in %s. Wrote %s without micromaps.", subject->path, output);
+        dp_say(call, "Nothing to bake in %s. Wrote %s without micromaps.", input->path, output);
     else
         dp_say(call, "Wrote %s: %s of micromaps in %llu record%s (%.2f s).", output,
                dp_format_size(summary->total.bytes).text, (unsigned long long)summary->total.records,
@@ -78,26 +78,26 @@ static void tell(batch *work, const dp_subject *subject, const dp_summary *summa
     work->bytes += summary->total.bytes;
 }
 
-static dapple_status deliver(batch *work, const dp_subject *subject, const char *output, dp_summary *summary,
-                             dapple_error *error) {
-    DP_TRY(dp_summarize(work->call, subject, summary, error));
+static dapple_status write_and_print(batch *work, const dp_input *input, const char *output,
+                                     dp_summary *summary, dapple_error *error) {
+    DP_TRY(dp_summarize(work->call, input, summary, error));
     if (work->depfile)
-        DP_TRY(add_rule(work, subject->scene, output, error));
+        DP_TRY(add_rule(work, input->scene, output, error));
     const double start = dp_now();
-    DP_TRY(write_output(work->call, subject, output, error));
-    tell(work, subject, summary, output, dp_now() - start);
+    DP_TRY(write_output(work->call, input, output, error));
+    print_result(work, input, summary, output, dp_now() - start);
     return DAPPLE_OK;
 }
 
 static dapple_status bake_one(batch *work, uint32_t number, dapple_error *error) {
     const dp_call *call = work->call;
-    dp_subject subject;
+    dp_input input;
     dp_summary summary = {0};
-    dapple_status status = dp_subject_bake(call, call->operands[number], work->settings, &subject, error);
+    dapple_status status = dp_input_bake(call, call->operands[number], work->settings, &input, error);
     if (status == DAPPLE_OK)
-        status = deliver(work, &subject, work->outputs.paths[number], &summary, error);
+        status = write_and_print(work, &input, work->outputs.paths[number], &summary, error);
     dp_summary_destroy(call, &summary);
-    dp_subject_close(call, &subject);
+    dp_input_close(call, &input);
     return status;
 }
 

@@ -49,15 +49,15 @@ static const char *advice(const dapple_scene_material *material, const dapple_st
     return "`dapple report` shows whether more bytes would help";
 }
 
-void dp_remark_on_bake(const dp_call *call, const dp_subject *subject, const dp_summary *summary,
+void dp_remark_on_bake(const dp_call *call, const dp_input *input, const dp_summary *summary,
                        json_t *result) {
-    list_new_masks(call, subject->scene, result);
-    list_skipped(call, subject->scene, result);
+    list_new_masks(call, input->scene, result);
+    list_skipped(call, input->scene, result);
     for (uint32_t i = 0; i < summary->row_count; i++) {
         const dp_summary_row *row = &summary->rows[i];
         const double unknown = dapple_unknown_share(&row->stats);
         if (unknown > MOSTLY)
-            dp_warn(call, "%s: %.0f%% of '%s' is unknown and still needs the alpha test: %s", subject->path,
-                    100 * unknown, row->name, advice(&subject->scene->materials[row->material], &row->stats));
+            dp_warn(call, "%s: %.0f%% of '%s' is unknown and still needs the alpha test: %s", input->path,
+                    100 * unknown, row->name, advice(&input->scene->materials[row->material], &row->stats));
     }
 }

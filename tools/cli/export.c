@@ -6,55 +6,55 @@
 #include "export/exchange.h"
 #include "scene/io/text.h"
 
-static dapple_status find_set(const dp_call *call, dp_subject *subject, dapple_error *error) {
+static dapple_status find_set(const dp_call *call, dp_input *input, dapple_error *error) {
     if (!dp_bake_options_given(call)) {
-        DP_TRY(dp_subject_peek(call, call->operands[0], subject, error));
-        if (subject->set)
+        DP_TRY(dp_input_read_micromaps(call, call->operands[0], input, error));
+        if (input->set)
             return DAPPLE_OK;
-        dp_subject_close(call, subject);
+        dp_input_close(call, input);
     }
-    return dp_subject_open(call, call->operands[0], subject, error);
+    return dp_input_open(call, call->operands[0], input, error);
 }
 
-static dapple_status write_arrays(const dp_call *call, const dp_subject *subject, const char *folder,
+static dapple_status write_arrays(const dp_call *call, const dp_input *input, const char *folder,
                                   dapple_error *error) {
-    if (subject->pack)
-        return dp_export(subject->set, subject->pack->labels, folder, &subject->path, 1, &call->host, error);
-    const dapple_scene *scene = subject->scene;
+    if (input->pack)
+        return dp_export(input->set, input->pack->labels, folder, &input->path, 1, &call->host, error);
+    const dapple_scene *scene = input->scene;
     dapple_label *labels = dp_scene_labels(scene, &call->host);
     if (!labels)
         return DP_OUT_OF_MEMORY(error);
     const dapple_status status =
-        dp_export(subject->set, labels, folder, scene->files, scene->file_count, &call->host, error);
+        dp_export(input->set, labels, folder, scene->files, scene->file_count, &call->host, error);
     dp_free(&call->host, labels);
     return status;
 }
 
-static dapple_status export_subject(const dp_call *call, dp_subject *subject, dp_summary *summary,
-                                    dapple_error *error) {
+static dapple_status export_input(const dp_call *call, dp_input *input, dp_summary *summary,
+                                  dapple_error *error) {
     const char *folder;
     DP_TRY(dp_option_required(call, "output", &folder, error));
-    DP_TRY(find_set(call, subject, error));
-    DP_TRY(dp_summarize(call, subject, summary, error));
-    DP_TRY(write_arrays(call, subject, folder, error));
+    DP_TRY(find_set(call, input, error));
+    DP_TRY(dp_summarize(call, input, summary, error));
+    DP_TRY(write_arrays(call, input, folder, error));
     json_object_set_new(call->json, "output", dp_json_text(folder));
     dp_summary_to_json(summary, call->json);
-    if (subject->baked_now) {
+    if (input->baked_now) {
         dp_print_summary(call, summary);
-        dp_remark_on_bake(call, subject, summary, call->json);
+        dp_remark_on_bake(call, input, summary, call->json);
     }
     dp_say(call, "Wrote %s of micromaps for %u primitive%s to %s; micromaps.json describes them.",
-           dp_format_size(summary->total.bytes).text, subject->set->mesh_count,
-           dp_plural(subject->set->mesh_count), folder);
+           dp_format_size(summary->total.bytes).text, input->set->mesh_count,
+           dp_plural(input->set->mesh_count), folder);
     return DAPPLE_OK;
 }
 
 static dapple_status run(dp_call *call, dapple_error *error) {
-    dp_subject subject = {0};
+    dp_input input = {0};
     dp_summary summary = {0};
-    const dapple_status status = export_subject(call, &subject, &summary, error);
+    const dapple_status status = export_input(call, &input, &summary, error);
     dp_summary_destroy(call, &summary);
-    dp_subject_close(call, &subject);
+    dp_input_close(call, &input);
     return status;
 }
 

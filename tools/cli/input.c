@@ -9,9 +9,9 @@
 
 #include <dapple/fingerprint.h>
 
-static void show_warnings(const dp_call *call, dp_subject *subject) {
-    while (subject->scene && subject->warnings_shown < subject->scene->warning_count)
-        dp_warn(call, "%s: %s", subject->path, subject->scene->warnings[subject->warnings_shown++]);
+static void show_warnings(const dp_call *call, dp_input *input) {
+    while (input->scene && input->warnings_shown < input->scene->warning_count)
+        dp_warn(call, "%s: %s", input->path, input->scene->warnings[input->warnings_shown++]);
 }
 
 /* By its contents, if it has been renamed. */
@@ -27,141 +27,138 @@ static bool is_pack(const dp_call *call, const char *path) {
     return found;
 }
 
-static dapple_status load_scene(const dp_call *call, dapple_scene_options options, dp_subject *subject,
+static dapple_status load_scene(const dp_call *call, dapple_scene_options options, dp_input *input,
                                 dapple_error *error) {
-    if (dp_path_has_extension(subject->path, ".dapple"))
+    if (dp_path_has_extension(input->path, ".dapple"))
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
                        "%s: a pack holds no scene; give the .gltf or .glb that it was baked from, and where "
                        "the command takes one, the pack as --pack",
-                       subject->path);
+                       input->path);
     const double start = dp_now();
     options.copy_outside_files = dp_option_given(call, "allow-outside-files");
     options.for_pictures =
         call->command->picture_option && dp_option_given(call, call->command->picture_option);
-    dp_stage("reading %s", subject->path);
-    DP_TRY(dapple_scene_load(subject->path, &options, &call->host, &subject->scene, error));
-    subject->load_seconds = dp_now() - start;
+    dp_stage("reading %s", input->path);
+    DP_TRY(dapple_scene_load(input->path, &options, &call->host, &input->scene, error));
+    input->load_seconds = dp_now() - start;
     return DAPPLE_OK;
 }
 
-static dapple_status bake_scene(const dp_call *call, const dapple_settings *settings, dp_subject *subject,
+static dapple_status bake_scene(const dp_call *call, const dapple_settings *settings, dp_input *input,
                                 dapple_error *error) {
     const dapple_bake_options options = dapple_settings_bake_options(settings);
-    show_warnings(call, subject);
+    show_warnings(call, input);
     const double start = dp_now();
-    dp_stage("baking %s", subject->path);
-    DP_TRY(dapple_scene_bake(subject->scene, &options, &call->host, &subject->own_set, error));
-    subject->bake_seconds = dp_now() - start;
-    subject->set = subject->own_set;
-    subject->baked_now = true;
-    show_warnings(call, subject);
+    dp_stage("baking %s", input->path);
+    DP_TRY(dapple_scene_bake(input->scene, &options, &call->host, &input->own_set, error));
+    input->bake_seconds = dp_now() - start;
+    input->set = input->own_set;
+    input->baked_now = true;
+    show_warnings(call, input);
     return DAPPLE_OK;
 }
 
-static dapple_status take_scene_set(const dp_call *call, dp_subject *subject, dapple_error *error) {
-    if (subject->scene->has_micromaps)
-        DP_TRY(dapple_scene_micromaps(subject->scene, &call->host, &subject->own_set, error));
-    subject->set = subject->own_set;
-    show_warnings(call, subject);
+static dapple_status take_scene_set(const dp_call *call, dp_input *input, dapple_error *error) {
+    if (input->scene->has_micromaps)
+        DP_TRY(dapple_scene_micromaps(input->scene, &call->host, &input->own_set, error));
+    input->set = input->own_set;
+    show_warnings(call, input);
     return DAPPLE_OK;
 }
 
-static dapple_status take_pack_set(const dp_call *call, const char *path, dp_subject *subject,
+static dapple_status take_pack_set(const dp_call *call, const char *path, dp_input *input,
                                    dapple_error *error) {
-    DP_TRY(dp_pack_read(path, &call->host, &subject->pack, error));
-    subject->set = subject->pack->set;
+    DP_TRY(dp_pack_read(path, &call->host, &input->pack, error));
+    input->set = input->pack->set;
     return DAPPLE_OK;
 }
 
-dapple_status dp_subject_bake(const dp_call *call, const char *path, const dapple_settings *settings,
-                              dp_subject *subject, dapple_error *error) {
-    *subject = (dp_subject){.path = path};
-    DP_TRY(load_scene(call, (dapple_scene_options){.settings = settings}, subject, error));
-    return bake_scene(call, settings, subject, error);
+dapple_status dp_input_bake(const dp_call *call, const char *path, const dapple_settings *settings,
+                            dp_input *input, dapple_error *error) {
+    *input = (dp_input){.path = path};
+    DP_TRY(load_scene(call, (dapple_scene_options){.settings = settings}, input, error));
+    return bake_scene(call, settings, input, error);
 }
 
-dapple_status dp_subject_peek(const dp_call *call, const char *path, dp_subject *subject,
-                              dapple_error *error) {
-    *subject = (dp_subject){.path = path};
+dapple_status dp_input_read_micromaps(const dp_call *call, const char *path, dp_input *input,
+                                      dapple_error *error) {
+    *input = (dp_input){.path = path};
     if (is_pack(call, path))
-        return take_pack_set(call, path, subject, error);
-    DP_TRY(load_scene(call, (dapple_scene_options){.purpose = DAPPLE_SCENE_MICROMAPS_ONLY}, subject, error));
-    return take_scene_set(call, subject, error);
+        return take_pack_set(call, path, input, error);
+    DP_TRY(load_scene(call, (dapple_scene_options){.purpose = DAPPLE_SCENE_MICROMAPS_ONLY}, input, error));
+    return take_scene_set(call, input, error);
 }
 
 /* Only a recipe outranks the settings that a file records, and only a scene can write one. */
 static dapple_status load_with_bake_options(const dp_call *call, dapple_scene_purpose purpose,
-                                            dp_subject *subject, dapple_error *error) {
+                                            dp_input *input, dapple_error *error) {
     dapple_settings *settings;
     DP_TRY(dp_read_settings(call, &settings, error));
-    dapple_status status = load_scene(call, (dapple_scene_options){.settings = settings}, subject, error);
+    dapple_status status = load_scene(call, (dapple_scene_options){.settings = settings}, input, error);
     dapple_settings_destroy(settings);
     if (status != DAPPLE_OK || purpose == DAPPLE_SCENE_TO_BAKE)
         return status;
-    dapple_scene *first = subject->scene;
+    dapple_scene *first = input->scene;
     const dapple_scene_options options = {
         .purpose = purpose, .recipe = first->recipe, .recipe_size = first->recipe_size};
-    subject->scene = NULL;
-    status = load_scene(call, options, subject, error);
+    input->scene = NULL;
+    status = load_scene(call, options, input, error);
     dapple_scene_destroy(first);
     return status;
 }
 
-dapple_status dp_subject_load(const dp_call *call, const char *path, dp_subject *subject,
-                              dapple_error *error) {
-    *subject = (dp_subject){.path = path};
+dapple_status dp_input_load(const dp_call *call, const char *path, dp_input *input, dapple_error *error) {
+    *input = (dp_input){.path = path};
     dapple_scene_options options = {.purpose = DAPPLE_SCENE_AS_BAKED};
     const char *pack = dp_option_text(call, "pack");
     if (pack) {
-        DP_TRY(take_pack_set(call, pack, subject, error));
-        options =
-            (dapple_scene_options){.recipe = subject->pack->settings_bytes ? subject->pack->settings : NULL,
-                                   .recipe_size = subject->pack->settings_bytes};
+        DP_TRY(take_pack_set(call, pack, input, error));
+        options = (dapple_scene_options){.recipe = input->pack->settings_bytes ? input->pack->settings : NULL,
+                                         .recipe_size = input->pack->settings_bytes};
     }
-    DP_TRY(dp_bake_options_given(call) ? load_with_bake_options(call, options.purpose, subject, error)
-                                       : load_scene(call, options, subject, error));
-    show_warnings(call, subject);
-    return pack ? DAPPLE_OK : take_scene_set(call, subject, error);
+    DP_TRY(dp_bake_options_given(call) ? load_with_bake_options(call, options.purpose, input, error)
+                                       : load_scene(call, options, input, error));
+    show_warnings(call, input);
+    return pack ? DAPPLE_OK : take_scene_set(call, input, error);
 }
 
-static dapple_status bake_with_options(const dp_call *call, const char *path, dp_subject *subject,
+static dapple_status bake_with_options(const dp_call *call, const char *path, dp_input *input,
                                        dapple_error *error) {
     dapple_settings *settings;
     DP_TRY(dp_read_settings(call, &settings, error));
-    const dapple_status status = subject->scene ? bake_scene(call, settings, subject, error)
-                                                : dp_subject_bake(call, path, settings, subject, error);
+    const dapple_status status = input->scene ? bake_scene(call, settings, input, error)
+                                              : dp_input_bake(call, path, settings, input, error);
     dapple_settings_destroy(settings);
     return status;
 }
 
-dapple_status dp_subject_open(const dp_call *call, const char *path, dp_subject *subject,
-                              dapple_error *error) {
-    *subject = (dp_subject){.path = path};
+dapple_status dp_input_open(const dp_call *call, const char *path, dp_input *input, dapple_error *error) {
+    *input = (dp_input){.path = path};
     if (dp_option_given(call, "pack") || !dp_bake_options_given(call))
-        DP_TRY(dp_subject_load(call, path, subject, error));
-    if (!subject->set)
-        return bake_with_options(call, path, subject, error);
-    const dapple_scene *scene = subject->scene;
-    if (subject->pack)
-        DP_TRY(dp_pack_check_scene(subject->pack, scene, error));
+        DP_TRY(dp_input_load(call, path, input, error));
+    if (!input->set)
+        return bake_with_options(call, path, input, error);
+    const dapple_scene *scene = input->scene;
+    if (input->pack)
+        DP_TRY(dp_pack_check_scene(input->pack, scene, error));
     dapple_error stale;
-    if (dapple_check_fresh(subject->set, scene->meshes, scene->mesh_count, 0, &call->host, &stale) ==
+    if (dapple_check_fresh(input->set, scene->meshes, scene->mesh_count, 0, &call->host, &stale) ==
         DAPPLE_ERROR_DATA)
         dp_warn(call, "%s: %s", path, stale.message);
     return DAPPLE_OK;
 }
 
-bool dp_subject_has_fingerprints(const dp_subject *subject) {
-    for (uint32_t m = 0; m < subject->set->mesh_count; m++)
-        if (dapple_fingerprint_recorded(&subject->set->meshes[m].fingerprint))
+bool dp_input_has_fingerprints(const dp_input *input) {
+    for (uint32_t m = 0; m < input->set->mesh_count; m++)
+        if (dapple_fingerprint_recorded(&input->set->meshes[m].fingerprint))
             return true;
     return false;
 }
 
-void dp_subject_close(const dp_call *call, dp_subject *subject) {
-    show_warnings(call, subject);
-    dapple_set_destroy(subject->own_set);
-    dapple_pack_destroy(subject->pack);
-    dapple_scene_destroy(subject->scene);
-    *subject = (dp_subject){0};
+void dp_input_close(const dp_call *call, dp_input *input) {
+    show_warnings(call, input);
+    dapple_set_destroy(input->own_set);
+    dapple_pack_destroy(input->pack);
+    dapple_scene_destroy(input->scene);
+    *input = (dp_input){0};
 }

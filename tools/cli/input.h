@@ -1,5 +1,5 @@
 /* What a command works on: a scene, a pack or both, and their micromaps. Each way to get one prints the
- * scene's warnings, and must be followed by dp_subject_close() even if it fails. */
+ * scene's warnings, and must be followed by dp_input_close() even if it fails. */
 #ifndef DP_INPUT_H
 #define DP_INPUT_H
 
@@ -9,7 +9,7 @@
 #include <dapple/scene.h>
 #include <dapple/settings.h>
 
-/* For the option tables of commands that call dp_subject_load() or dp_subject_open(). */
+/* For the option tables of commands that call dp_input_load() or dp_input_open(). */
 #define DP_PACK_OPTION \
     { "pack", "FILE", "take the micromaps and their settings from this .dapple file", 0 }
 
@@ -17,7 +17,7 @@
 #define DP_OUTSIDE_OPTION \
     { "allow-outside-files", NULL, "let pictures show images from outside the scene's folder", 0 }
 
-typedef struct dp_subject {
+typedef struct dp_input {
     const char *path;
     dapple_scene *scene;   /* NULL if `path` is a pack */
     dapple_pack *pack;     /* NULL unless the set came from one */
@@ -28,30 +28,28 @@ typedef struct dp_subject {
     /* The rest is private. */
     dapple_set *own_set;
     uint32_t warnings_shown;
-} dp_subject;
+} dp_input;
 
 /* A new bake, whatever the file holds. */
-dapple_status dp_subject_bake(const dp_call *call, const char *path, const dapple_settings *settings,
-                              dp_subject *subject, dapple_error *error);
+dapple_status dp_input_bake(const dp_call *call, const char *path, const dapple_settings *settings,
+                            dp_input *input, dapple_error *error);
 
 /* The micromaps in a pack or a baked scene, without geometry or textures. */
-dapple_status dp_subject_peek(const dp_call *call, const char *path, dp_subject *subject,
-                              dapple_error *error);
+dapple_status dp_input_read_micromaps(const dp_call *call, const char *path, dp_input *input,
+                                      dapple_error *error);
 
 /* A scene with the micromaps of --pack, or else its own, under the settings that they were baked with. Bake
  * options replace those settings. The set may no longer fit the scene. */
-dapple_status dp_subject_load(const dp_call *call, const char *path, dp_subject *subject,
-                              dapple_error *error);
+dapple_status dp_input_load(const dp_call *call, const char *path, dp_input *input, dapple_error *error);
 
 /* A scene and a set that fits it: that of --pack, or the file's own, or a new bake if there is neither or
  * bake options were given. A stale set gets a warning. */
-dapple_status dp_subject_open(const dp_call *call, const char *path, dp_subject *subject,
-                              dapple_error *error);
+dapple_status dp_input_open(const dp_call *call, const char *path, dp_input *input, dapple_error *error);
 
 /* Whether its set records what it was baked from. */
-bool dp_subject_has_fingerprints(const dp_subject *subject);
+bool dp_input_has_fingerprints(const dp_input *input);
 
 /* Also prints the warnings that came since. */
-void dp_subject_close(const dp_call *call, dp_subject *subject);
+void dp_input_close(const dp_call *call, dp_input *input);
 
 #endif

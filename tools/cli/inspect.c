@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-static void tell_levels(const dp_call *call, const dapple_set *set) {
+static void print_levels(const dp_call *call, const dapple_set *set) {
     dp_table table = {.alignment = "rrrr"};
     if (set->usage_count > 0) {
         dp_say_gap(call);
@@ -26,29 +26,29 @@ static void tell_levels(const dp_call *call, const dapple_set *set) {
     dp_table_print(&table, call);
 }
 
-static void list_meshes(const dp_call *call, const dp_subject *subject, const dp_summary *summary) {
+static void list_meshes(const dp_call *call, const dp_input *input, const dp_summary *summary) {
     json_t *list = dp_json_list(call->json, "primitives");
-    for (uint32_t m = 0; list && m < subject->set->mesh_count; m++) {
-        const dapple_scene *scene = subject->scene;
+    for (uint32_t m = 0; list && m < input->set->mesh_count; m++) {
+        const dapple_scene *scene = input->scene;
         const dapple_scene_primitive *primitive =
             scene ? &scene->primitives[scene->mesh_primitives[m]] : NULL;
-        const uint64_t id = scene ? 0 : subject->pack->labels[m].id;
+        const uint64_t id = scene ? 0 : input->pack->labels[m].id;
         json_t *entry = json_pack("{so sI sI si}", "name",
-                                  dp_json_text(scene ? primitive->mesh_name : subject->pack->labels[m].name),
+                                  dp_json_text(scene ? primitive->mesh_name : input->pack->labels[m].name),
                                   "mesh", (json_int_t)(scene ? primitive->gltf_mesh : id >> 32), "primitive",
                                   (json_int_t)(scene ? primitive->gltf_primitive : (uint32_t)id),
-                                  "index_size", (int)subject->set->meshes[m].index_size);
+                                  "index_size", (int)input->set->meshes[m].index_size);
         dp_stats_to_json(&summary->meshes[m], entry);
         json_array_append_new(list, entry);
     }
 }
 
-static void tell_settings(const dp_call *call, const dp_subject *subject) {
-    const bool hashed = dp_subject_has_fingerprints(subject);
-    const char *recipe = subject->pack ? subject->pack->settings : subject->scene->recipe;
-    const size_t size = subject->pack ? subject->pack->settings_bytes : subject->scene->recipe_size;
+static void print_settings(const dp_call *call, const dp_input *input) {
+    const bool hashed = dp_input_has_fingerprints(input);
+    const char *recipe = input->pack ? input->pack->settings : input->scene->recipe;
+    const size_t size = input->pack ? input->pack->settings_bytes : input->scene->recipe_size;
     /* For another baker's file, a scene offers the defaults. */
-    json_t *settings = size && (hashed || subject->pack) ? json_loadb(recipe, size, 0, NULL) : NULL;
+    json_t *settings = size && (hashed || input->pack) ? json_loadb(recipe, size, 0, NULL) : NULL;
     char *text = json_dumps(settings, 0);
     dp_say(call, "Settings: %s", !text ? "not recorded" : json_object_size(settings) ? text : "the defaults");
     dp_say(call, "Source hashes: %s", hashed ? "recorded" : "not recorded");
@@ -57,63 +57,63 @@ static void tell_settings(const dp_call *call, const dp_subject *subject) {
     free(text);
 }
 
-static void tell(const dp_call *call, const dp_subject *subject, const dp_summary *summary) {
+static void print_result(const dp_call *call, const dp_input *input, const dp_summary *summary) {
     const dapple_stats *total = &summary->total;
     dp_summary_to_json(summary, call->json);
-    if (!subject->set) {
-        dp_say(call, "%s holds no micromaps.", subject->path);
+    if (!input->set) {
+        dp_say(call, "%s holds no micromaps.", input->path);
         return;
     }
-    dp_say(call, "%s: micromaps for %u primitive%s", subject->path, subject->set->mesh_count,
-           dp_plural(subject->set->mesh_count));
+    dp_say(call, "%s: micromaps for %u primitive%s", input->path, input->set->mesh_count,
+           dp_plural(input->set->mesh_count));
     dp_say(call, "Bytes: %llu = %llu of states + %llu of records + %llu of indices",
            (unsigned long long)total->bytes, (unsigned long long)total->state_bytes,
            (unsigned long long)total->record_bytes, (unsigned long long)total->index_bytes);
-    tell_settings(call, subject);
+    print_settings(call, input);
     if (summary->row_count > 0) {
         dp_say_gap(call);
         dp_print_summary(call, summary);
         if (!summary->by_area)
             dp_say(call, "Here every triangle counts the same; `dapple bake` weighs them by area.");
     }
-    tell_levels(call, subject->set);
-    list_meshes(call, subject, summary);
+    print_levels(call, input->set);
+    list_meshes(call, input, summary);
 }
 
-static dapple_status draw_states(const dp_call *call, const dp_subject *subject, const char *folder,
+static dapple_status draw_states(const dp_call *call, const dp_input *input, const char *folder,
                                  dapple_error *error) {
     uint32_t count;
-    dp_stage("drawing %s", subject->path);
-    DP_TRY(dp_write_state_pictures(subject->scene, subject->set, folder, &call->host, &count, error));
+    dp_stage("drawing %s", input->path);
+    DP_TRY(dp_write_state_pictures(input->scene, input->set, folder, &call->host, &count, error));
     dp_say(call, "Wrote %u picture%s to %s", count, dp_plural(count), folder);
     json_object_set_new(call->json, "pictures", json_integer(count));
     return DAPPLE_OK;
 }
 
 /* Pictures take the scene's textures, and a pack takes the scene's names. */
-static dapple_status open_subject(const dp_call *call, dp_subject *subject, dapple_error *error) {
+static dapple_status open_input(const dp_call *call, dp_input *input, dapple_error *error) {
     const char *path = call->operands[0];
     if (!dp_option_given(call, "png") && !dp_option_given(call, "pack"))
-        return dp_subject_peek(call, path, subject, error);
-    DP_TRY(dp_subject_open(call, path, subject, error));
-    if (subject->baked_now)
+        return dp_input_read_micromaps(call, path, input, error);
+    DP_TRY(dp_input_open(call, path, input, error));
+    if (input->baked_now)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
                        "%s holds no micromaps to draw; bake it first, or give --pack", path);
     return DAPPLE_OK;
 }
 
 static dapple_status run(dp_call *call, dapple_error *error) {
-    dp_subject subject;
+    dp_input input;
     dp_summary summary = {0};
-    dapple_status status = open_subject(call, &subject, error);
-    if (status == DAPPLE_OK && subject.set)
-        status = dp_summarize(call, &subject, &summary, error);
+    dapple_status status = open_input(call, &input, error);
+    if (status == DAPPLE_OK && input.set)
+        status = dp_summarize(call, &input, &summary, error);
     if (status == DAPPLE_OK)
-        tell(call, &subject, &summary);
+        print_result(call, &input, &summary);
     if (status == DAPPLE_OK && dp_option_given(call, "png"))
-        status = draw_states(call, &subject, dp_option_text(call, "png"), error);
+        status = draw_states(call, &input, dp_option_text(call, "png"), error);
     dp_summary_destroy(call, &summary);
-    dp_subject_close(call, &subject);
+    dp_input_close(call, &input);
     return status;
 }
 

@@ -16,7 +16,7 @@ typedef struct take {
 typedef struct session {
     dp_call *call;
     dp_render_request request;
-    dp_subject subject;
+    dp_input input;
     dp_renderer *renderer;
     dp_model *model;
     take off, on;
@@ -25,14 +25,14 @@ typedef struct session {
 static dapple_status load_model(session *run, dapple_error *error) {
     dp_call *call = run->call;
     if (run->request.micromaps || run->request.compare)
-        DP_TRY(dp_subject_open(call, call->operands[0], &run->subject, error));
+        DP_TRY(dp_input_open(call, call->operands[0], &run->input, error));
     else
-        DP_TRY(dp_subject_load(call, call->operands[0], &run->subject, error));
+        DP_TRY(dp_input_load(call, call->operands[0], &run->input, error));
     const dapple_geometry *geometry;
     dp_stage("Loading");
-    DP_TRY(dapple_scene_geometry(run->subject.scene, &call->host, &geometry, error));
+    DP_TRY(dapple_scene_geometry(run->input.scene, &call->host, &geometry, error));
     DP_TRY(dp_choose_camera(call, geometry, &run->request.draw, error));
-    DP_TRY(dp_model_create(run->subject.scene, geometry, &call->host, &run->model, error));
+    DP_TRY(dp_model_create(run->input.scene, geometry, &call->host, &run->model, error));
     for (uint32_t i = 0; dp_model_warning(run->model, i); i++)
         dp_warn(call, "%s", dp_model_warning(run->model, i));
     return DAPPLE_OK;
@@ -48,8 +48,8 @@ static void describe_take(const take *drawn, json_t *into) {
 
 static dapple_status draw(session *run, bool micromaps, dapple_error *error) {
     take *drawn = micromaps ? &run->on : &run->off;
-    DP_TRY(dp_stage_create(run->renderer, run->model, micromaps ? run->subject.set : NULL,
-                           &run->request.stage, &drawn->stage, error));
+    DP_TRY(dp_stage_create(run->renderer, run->model, micromaps ? run->input.set : NULL, &run->request.stage,
+                           &drawn->stage, error));
     if (!run->request.output && !run->request.compare)
         return DAPPLE_OK;
     dp_stage("Drawing");
@@ -76,10 +76,10 @@ static const char *reason_to_differ(const session *run) {
         instance_flags & ~(uint32_t)DAPPLE_INSTANCE_FORCE_NO_OPAQUE)
         return "these flags act on micromap states";
     bool two_states = false;
-    for (uint32_t i = 0; i < run->subject.set->usage_count; i++)
-        two_states |= run->subject.set->usage[i].format == DAPPLE_FORMAT_2_STATE;
-    for (uint32_t i = 0; i < run->subject.scene->mesh_count; i++)
-        two_states |= run->subject.scene->meshes[i].surface.material->format == DAPPLE_FORMAT_2_STATE;
+    for (uint32_t i = 0; i < run->input.set->usage_count; i++)
+        two_states |= run->input.set->usage[i].format == DAPPLE_FORMAT_2_STATE;
+    for (uint32_t i = 0; i < run->input.scene->mesh_count; i++)
+        two_states |= run->input.scene->meshes[i].surface.material->format == DAPPLE_FORMAT_2_STATE;
     return two_states ? "2-state micromaps move edges" : NULL;
 }
 
@@ -117,7 +117,7 @@ static dapple_status check_filter(session *run, dapple_error *error) {
            check.wrong ? "FAILED: " : "", check.wrong, check.known);
     json_t *result = json_pack("{sI sI}", "known", (json_int_t)check.known, "wrong", (json_int_t)check.wrong);
     if (check.wrong) {
-        const dapple_scene *scene = run->subject.scene;
+        const dapple_scene *scene = run->input.scene;
         const dapple_scene_primitive *primitive = &scene->primitives[scene->mesh_primitives[check.mesh]];
         const char *state = check.state == DAPPLE_OPAQUE ? "opaque" : "transparent";
         dp_say(run->call, "Worst: %s, primitive %u, triangle %u at (%.9g, %.9g) is %s, with alpha %.9g.",
@@ -143,7 +143,7 @@ static dapple_status write_picture(session *run, dapple_error *error) {
     size_t size;
     DP_TRY(dp_png_encode(picture->rgb, picture->width, picture->height, 3, host, &png, &size, error));
     dp_output output = {
-        .host = host, .inputs = run->subject.scene->files, .input_count = run->subject.scene->file_count};
+        .host = host, .inputs = run->input.scene->files, .input_count = run->input.scene->file_count};
     const dapple_status status = dp_output_add(&output, run->request.output, png, size, error);
     dp_free(host, png);
     DP_TRY(dp_output_finish(&output, status, error));
@@ -162,7 +162,7 @@ static dapple_status render(session *run, dapple_error *error) {
     json_object_update_new(call->json,
                            json_pack("{ss so sb sb si si}", "backend", dp_backend_name(request->backend),
                                      "device", dp_json_text(dp_renderer_device(run->renderer)), "micromaps",
-                                     request->micromaps, "baked_on_load", run->subject.baked_now, "width",
+                                     request->micromaps, "baked_on_load", run->input.baked_now, "width",
                                      (int)request->draw.width, "height", (int)request->draw.height));
     if (request->compare || !request->micromaps)
         DP_TRY(draw(run, false, error));
@@ -184,7 +184,7 @@ static dapple_status run_render(dp_call *call, dapple_error *error) {
     dp_stage_destroy(run.on.stage);
     dp_model_destroy(run.model);
     dp_renderer_destroy(run.renderer);
-    dp_subject_close(call, &run.subject);
+    dp_input_close(call, &run.input);
     return status;
 }
 

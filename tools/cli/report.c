@@ -79,17 +79,17 @@ static dapple_status take_devices(dp_call *call, dp_device *devices, uint32_t *c
 }
 
 static dapple_status report_on_scene(dp_call *call, dp_report_request *request, dapple_error *error) {
-    dp_subject subject;
+    dp_input input;
     json_t *figures = NULL;
-    dapple_status status = dp_subject_open(call, call->operands[0], &subject, error);
+    dapple_status status = dp_input_open(call, call->operands[0], &input, error);
     if (status == DAPPLE_OK) {
-        request->scene = subject.scene;
-        request->set = subject.set;
-        request->bake_seconds = subject.baked_now ? subject.bake_seconds : -1;
-        dp_stage("measuring %s", subject.path);
+        request->scene = input.scene;
+        request->set = input.set;
+        request->bake_seconds = input.baked_now ? input.bake_seconds : -1;
+        dp_stage("measuring %s", input.path);
         status = dp_report(request, &call->host, &figures, error);
     }
-    dp_subject_close(call, &subject);
+    dp_input_close(call, &input);
     if (status == DAPPLE_OK)
         tell(call, figures, request->page);
     json_decref(figures);

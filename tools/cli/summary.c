@@ -4,19 +4,19 @@
 #include "console/console.h"
 #include "console/table.h"
 
-static dapple_status measure(const dp_call *call, const dp_subject *subject, dp_summary *summary,
+static dapple_status measure(const dp_call *call, const dp_input *input, dp_summary *summary,
                              dapple_error *error) {
-    const uint32_t count = subject->set->mesh_count;
+    const uint32_t count = input->set->mesh_count;
     summary->meshes = dp_alloc(&call->host, count, sizeof *summary->meshes);
     dapple_worth *worth = summary->meshes ? dp_alloc_zero(&call->host, count, sizeof *worth) : NULL;
     if (!worth)
         return DP_OUT_OF_MEMORY(error);
-    for (uint32_t m = 0; subject->scene && m < count; m++) {
-        worth[m].weights = subject->scene->meshes[m].weights;
+    for (uint32_t m = 0; input->scene && m < count; m++) {
+        worth[m].weights = input->scene->meshes[m].weights;
         summary->by_area = summary->by_area || worth[m].weights;
     }
     const dapple_status status =
-        dapple_set_stats(subject->set, worth, &call->host, summary->meshes, &summary->total, error);
+        dapple_set_stats(input->set, worth, &call->host, summary->meshes, &summary->total, error);
     dp_free(&call->host, worth);
     return status;
 }
@@ -34,19 +34,19 @@ static void group_by_material(const dapple_scene *scene, dp_summary *summary) {
             summary->rows[summary->row_count++] = summary->rows[material];
 }
 
-dapple_status dp_summarize(const dp_call *call, const dp_subject *subject, dp_summary *summary,
+dapple_status dp_summarize(const dp_call *call, const dp_input *input, dp_summary *summary,
                            dapple_error *error) {
     *summary = (dp_summary){0};
-    DP_TRY(measure(call, subject, summary, error));
-    const uint32_t most_rows = subject->scene ? subject->scene->material_count : subject->set->mesh_count;
+    DP_TRY(measure(call, input, summary, error));
+    const uint32_t most_rows = input->scene ? input->scene->material_count : input->set->mesh_count;
     summary->rows = dp_alloc_zero(&call->host, most_rows, sizeof *summary->rows);
     if (!summary->rows)
         return DP_OUT_OF_MEMORY(error);
-    if (subject->scene)
-        group_by_material(subject->scene, summary);
-    for (uint32_t m = 0; !subject->scene && m < most_rows; m++)
+    if (input->scene)
+        group_by_material(input->scene, summary);
+    for (uint32_t m = 0; !input->scene && m < most_rows; m++)
         summary->rows[summary->row_count++] =
-            (dp_summary_row){subject->pack->labels[m].name, DAPPLE_NONE, summary->meshes[m]};
+            (dp_summary_row){input->pack->labels[m].name, DAPPLE_NONE, summary->meshes[m]};
     return DAPPLE_OK;
 }
 

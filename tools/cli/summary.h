@@ -1,4 +1,4 @@
-/* A subject's micromaps by material, as a table and as JSON. */
+/* A input's micromaps by material, as a table and as JSON. */
 #ifndef DP_SUMMARY_H
 #define DP_SUMMARY_H
 
@@ -20,8 +20,8 @@ typedef struct dp_summary {
     bool by_area; /* else each triangle counts the same, as no geometry was read */
 } dp_summary;
 
-/* The subject has a set. Destroy the summary even if this fails. */
-dapple_status dp_summarize(const dp_call *call, const dp_subject *subject, dp_summary *summary,
+/* The input has a set. Destroy the summary even if this fails. */
+dapple_status dp_summarize(const dp_call *call, const dp_input *input, dp_summary *summary,
                            dapple_error *error);
 void dp_summary_destroy(const dp_call *call, dp_summary *summary);
 

@@ -25,18 +25,18 @@ static json_t *list_primitive(const dp_call *call, const char *list, const dappl
     return json_array_append_new(dp_json_list(call->json, list), entry) == 0 ? entry : NULL;
 }
 
-static void tell_changes(dp_call *call, const dp_subject *subject, const dapple_fingerprint *now) {
+static void print_changes(dp_call *call, const dp_input *input, const dapple_fingerprint *now) {
     uint32_t all_changes = 0, stale = 0;
     char text[DAPPLE_CHANGES_TEXT_SIZE];
-    for (uint32_t m = 0; m < subject->set->mesh_count; m++) {
-        const uint32_t changes = dapple_fingerprint_changes(&subject->set->meshes[m].fingerprint, &now[m]);
+    for (uint32_t m = 0; m < input->set->mesh_count; m++) {
+        const uint32_t changes = dapple_fingerprint_changes(&input->set->meshes[m].fingerprint, &now[m]);
         if (!changes)
             continue;
         all_changes |= changes;
         dapple_describe_changes(changes, text);
-        json_object_set_new(list_primitive(call, "stale_primitives", subject->scene, m), "changed",
+        json_object_set_new(list_primitive(call, "stale_primitives", input->scene, m), "changed",
                             json_string(text));
-        const dapple_scene_primitive *primitive = primitive_of(subject->scene, m);
+        const dapple_scene_primitive *primitive = primitive_of(input->scene, m);
         if (stale++ < MAX_STALE_LINES)
             dp_say(call, "Stale: '%s', primitive %u: changed %s", primitive->mesh_name,
                    primitive->gltf_primitive, text);
@@ -49,9 +49,9 @@ static void tell_changes(dp_call *call, const dp_subject *subject, const dapple_
     json_object_set_new(call->json, "changed", json_string(text));
 }
 
-static dapple_status check_fingerprints(dp_call *call, const dp_subject *subject, dapple_error *error) {
-    const dapple_scene *scene = subject->scene;
-    if (!dp_subject_has_fingerprints(subject))
+static dapple_status check_fingerprints(dp_call *call, const dp_input *input, dapple_error *error) {
+    const dapple_scene *scene = input->scene;
+    if (!dp_input_has_fingerprints(input))
         return DAPPLE_OK;
     dapple_fingerprint *now = dp_alloc(&call->host, scene->mesh_count, sizeof *now);
     if (!now)
@@ -59,12 +59,12 @@ static dapple_status check_fingerprints(dp_call *call, const dp_subject *subject
     const dapple_status status =
         dapple_fingerprint_meshes(scene->meshes, scene->mesh_count, &call->host, now, error);
     if (status == DAPPLE_OK)
-        tell_changes(call, subject, now);
+        print_changes(call, input, now);
     dp_free(&call->host, now);
     return status;
 }
 
-static void tell_fault(const dp_call *call, const dapple_scene *scene, const dapple_fault *fault) {
+static void print_fault(const dp_call *call, const dapple_scene *scene, const dapple_fault *fault) {
     const dapple_scene_primitive *primitive = primitive_of(scene, fault->mesh);
     dp_say(call, "Wrong: '%s', primitive %u, triangle %u at (%.6f, %.6f): alpha %.4f on mip %u%s, but %s",
            primitive->mesh_name, primitive->gltf_primitive, fault->triangle, fault->u, fault->v, fault->alpha,
@@ -81,7 +81,7 @@ static double share(double part, double whole) {
     return whole > 0 ? part / whole : 0;
 }
 
-static void tell_verdict(const dp_call *call, const dapple_scene *scene, const dapple_verdict *verdict) {
+static void print_verdict(const dp_call *call, const dapple_scene *scene, const dapple_verdict *verdict) {
     const dapple_findings *found = &verdict->total;
     unsigned long long triangles = 0;
     for (uint32_t m = 0; m < scene->mesh_count; m++)
@@ -94,7 +94,7 @@ static void tell_verdict(const dp_call *call, const dapple_scene *scene, const d
                                                  dp_json_number(share(found->two_state_area, found->area)),
                                                  "two_state_error", dp_json_number(two_state_error)));
     for (uint32_t i = 0; i < verdict->fault_count; i++)
-        tell_fault(call, scene, &verdict->faults[i]);
+        print_fault(call, scene, &verdict->faults[i]);
     if (found->two_state_area > 0)
         dp_say(call, "2-state data approximates: %.3g%% of its area is on the wrong side.",
                100 * two_state_error);
@@ -107,50 +107,50 @@ static void tell_verdict(const dp_call *call, const dapple_scene *scene, const d
 }
 
 /* A pack whose primitives are no longer the scene's is stale beyond comparing. */
-static bool pack_is_for_other_primitives(dp_call *call, const dp_subject *subject) {
+static bool pack_is_for_other_primitives(dp_call *call, const dp_input *input) {
     dapple_error mismatch;
-    if (!subject->pack || dp_pack_check_scene(subject->pack, subject->scene, &mismatch) == DAPPLE_OK)
+    if (!input->pack || dp_pack_check_scene(input->pack, input->scene, &mismatch) == DAPPLE_OK)
         return false;
     dp_say(call, "Stale: %s", mismatch.message);
     json_object_set_new(call->json, "changed", dp_json_text(mismatch.message));
     return true;
 }
 
-static dapple_status check(dp_call *call, const dp_subject *subject, dapple_error *error) {
-    const dapple_scene *scene = subject->scene;
-    if (!subject->set && scene->mesh_count > 0)
+static dapple_status check(dp_call *call, const dp_input *input, dapple_error *error) {
+    const dapple_scene *scene = input->scene;
+    if (!input->set && scene->mesh_count > 0)
         return DP_FAIL(
             error, DAPPLE_ERROR_DATA,
             "%s holds no micromaps; verify the output of `dapple bake`, or name a pack with --pack",
-            subject->path);
+            input->path);
     dp_json_list(call->json, "stale_primitives");
     dp_json_list(call->json, "faults");
-    const bool comparable = !pack_is_for_other_primitives(call, subject);
+    const bool comparable = !pack_is_for_other_primitives(call, input);
     call->check_failed = !comparable;
     dapple_verdict verdict = {0};
     if (comparable && scene->mesh_count > 0) {
-        dp_stage("verifying %s", subject->path);
-        DP_TRY(dapple_verify(subject->set, scene->meshes, scene->mesh_count, &call->host, &verdict, NULL,
-                             error));
+        dp_stage("verifying %s", input->path);
+        DP_TRY(
+            dapple_verify(input->set, scene->meshes, scene->mesh_count, &call->host, &verdict, NULL, error));
         /* Second, as by now each texture knows its hash and is not decoded again. */
-        DP_TRY(check_fingerprints(call, subject, error));
+        DP_TRY(check_fingerprints(call, input, error));
     } else if (comparable) {
-        dp_say(call, "%s has nothing to bake, and so nothing to verify.", subject->path);
+        dp_say(call, "%s has nothing to bake, and so nothing to verify.", input->path);
     }
     const bool stale = call->check_failed;
     if (comparable && (scene->mesh_count > 0 || call->json))
-        tell_verdict(call, scene, &verdict);
+        print_verdict(call, scene, &verdict);
     call->check_failed = stale || verdict.total.wrong_triangles > 0;
     json_object_update_new(call->json, json_pack("{sb sb}", "stale", stale, "passed", !call->check_failed));
     return DAPPLE_OK;
 }
 
 static dapple_status run(dp_call *call, dapple_error *error) {
-    dp_subject subject;
-    dapple_status status = dp_subject_load(call, call->operands[0], &subject, error);
+    dp_input input;
+    dapple_status status = dp_input_load(call, call->operands[0], &input, error);
     if (status == DAPPLE_OK)
-        status = check(call, &subject, error);
-    dp_subject_close(call, &subject);
+        status = check(call, &input, error);
+    dp_input_close(call, &input);
     return status;
 }
 
