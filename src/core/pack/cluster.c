@@ -59,9 +59,9 @@ static int64_t joining_cost(const context *from, const cluster *to, int64_t enou
 }
 
 /* The code itself is charged three times: each one also crowds the decoder's cache. */
-static int64_t founding_cost(const clustering *job, const context *from) {
-    const int64_t map_bits = (int64_t)job->context_count / DP_MAX(job->cluster_count, 1);
-    const int64_t code_bits = job->symbol_count + (int64_t)from->tally_count * DP_LENGTH_BITS;
+static int64_t founding_cost(const clustering *self, const context *from) {
+    const int64_t map_bits = (int64_t)self->context_count / DP_MAX(self->cluster_count, 1);
+    const int64_t code_bits = self->symbol_count + (int64_t)from->tally_count * DP_LENGTH_BITS;
     const int64_t log_total = log_of(from->total);
     int64_t cost = (map_bits + code_bits) * BIT * 3;
     for (const tally *at = from->tallies; at < from->tallies + from->tally_count; at++)
@@ -69,22 +69,23 @@ static int64_t founding_cost(const clustering *job, const context *from) {
     return cost;
 }
 
-static void place_context(clustering *job, context *placed) {
+static void place_context(clustering *self, context *placed) {
     uint32_t best = 0;
-    while (best < job->cluster_count && job->clusters[best].total)
+    while (best < self->cluster_count && self->clusters[best].total)
         best++;
-    int64_t least = best < DP_MAX_CODES ? founding_cost(job, placed) : INT64_MAX;
-    for (uint32_t c = 0; c < job->cluster_count; c++) {
-        const int64_t cost = job->clusters[c].total ? joining_cost(placed, &job->clusters[c], least) : least;
+    int64_t least = best < DP_MAX_CODES ? founding_cost(self, placed) : INT64_MAX;
+    for (uint32_t c = 0; c < self->cluster_count; c++) {
+        const int64_t cost =
+            self->clusters[c].total ? joining_cost(placed, &self->clusters[c], least) : least;
         if (cost < least) {
             least = cost;
             best = c;
         }
     }
-    if (best == job->cluster_count)
-        memset(&job->clusters[job->cluster_count++], 0, sizeof *job->clusters);
+    if (best == self->cluster_count)
+        memset(&self->clusters[self->cluster_count++], 0, sizeof *self->clusters);
     placed->cluster = best;
-    move_context(placed, &job->clusters[best], true);
+    move_context(placed, &self->clusters[best], true);
 }
 
 static int compare_contexts(const void *a, const void *b) {
@@ -94,7 +95,7 @@ static int compare_contexts(const void *a, const void *b) {
     return first->number < second->number ? -1 : 1;
 }
 
-static void list_contexts(const dp_encoder *encoder, tally *tallies, context *contexts) {
+static void list_contexts(const dp_symbol_encoder *encoder, tally *tallies, context *contexts) {
     for (uint32_t number = 0; number < DP_MAX_CONTEXTS; number++) {
         if (!encoder->counts[number])
             continue;
@@ -110,37 +111,37 @@ static void list_contexts(const dp_encoder *encoder, tally *tallies, context *co
 }
 
 /* The busiest contexts go first. Later rounds let each choose again, now that the clusters have grown. */
-static void fill_map(clustering *job, dp_codebook *book) {
-    qsort(job->contexts, job->context_count, sizeof *job->contexts, compare_contexts);
+static void fill_map(clustering *self, dp_codebook *book) {
+    qsort(self->contexts, self->context_count, sizeof *self->contexts, compare_contexts);
     for (int round = 0; round <= REFINEMENTS; round++)
-        for (context *at = job->contexts; at < job->contexts + job->context_count; at++) {
+        for (context *at = self->contexts; at < self->contexts + self->context_count; at++) {
             if (round > 0)
-                move_context(at, &job->clusters[at->cluster], false);
-            place_context(job, at);
+                move_context(at, &self->clusters[at->cluster], false);
+            place_context(self, at);
         }
     uint8_t codes[DP_MAX_CODES] = {0};
-    for (uint32_t c = 0; c < job->cluster_count; c++)
-        if (job->clusters[c].total)
+    for (uint32_t c = 0; c < self->cluster_count; c++)
+        if (self->clusters[c].total)
             codes[c] = (uint8_t)book->code_count++;
     book->code_count = DP_MAX(book->code_count, 1);
-    for (const context *at = job->contexts; at < job->contexts + job->context_count; at++)
+    for (const context *at = self->contexts; at < self->contexts + self->context_count; at++)
         book->map[at->number] = codes[at->cluster];
 }
 
-bool dp_cluster_contexts(dp_encoder *encoder) {
-    clustering job = {.symbol_count = encoder->book.symbol_count};
+bool dp_cluster_contexts(dp_symbol_encoder *encoder) {
+    clustering self = {.symbol_count = encoder->book.symbol_count};
     for (uint32_t number = 0; number < DP_MAX_CONTEXTS; number++)
-        job.context_count += encoder->counts[number] != NULL;
-    tally *tallies = dp_alloc(encoder->host, job.context_count, job.symbol_count * sizeof *tallies);
-    job.contexts = dp_alloc(encoder->host, job.context_count, sizeof *job.contexts);
-    job.clusters = dp_alloc(encoder->host, DP_MIN(job.context_count, DP_MAX_CODES), sizeof *job.clusters);
-    const bool allocated = tallies && job.contexts && job.clusters;
+        self.context_count += encoder->counts[number] != NULL;
+    tally *tallies = dp_alloc(encoder->host, self.context_count, self.symbol_count * sizeof *tallies);
+    self.contexts = dp_alloc(encoder->host, self.context_count, sizeof *self.contexts);
+    self.clusters = dp_alloc(encoder->host, DP_MIN(self.context_count, DP_MAX_CODES), sizeof *self.clusters);
+    const bool allocated = tallies && self.contexts && self.clusters;
     if (allocated) {
-        list_contexts(encoder, tallies, job.contexts);
-        fill_map(&job, &encoder->book);
+        list_contexts(encoder, tallies, self.contexts);
+        fill_map(&self, &encoder->book);
     }
     dp_free(encoder->host, tallies);
-    dp_free(encoder->host, job.contexts);
-    dp_free(encoder->host, job.clusters);
+    dp_free(encoder->host, self.contexts);
+    dp_free(encoder->host, self.clusters);
     return allocated;
 }

@@ -58,7 +58,7 @@ static bool read_code(dp_bit_reader *in, const dp_codebook *book, uint16_t *entr
 }
 
 dapple_status dp_read_codes(dp_bit_reader *in, uint32_t alphabet, const dapple_host *host,
-                            dp_decoder *decoder) {
+                            dp_symbol_decoder *decoder) {
     dp_codebook *book = &decoder->book;
     decoder->entries = NULL;
     memset(book->map, 0, sizeof book->map);

@@ -50,7 +50,7 @@ static void find_lengths(const dp_codebook *book, const uint64_t *counts, uint16
         words[keys[i] % (1u << DP_SYMBOL_BITS)] = DP_WORD_USED | depths[i];
 }
 
-static void build_code(dp_encoder *encoder, uint32_t code) {
+static void build_code(dp_symbol_encoder *encoder, uint32_t code) {
     const dp_codebook *book = &encoder->book;
     uint64_t counts[DP_MAX_SYMBOLS] = {0};
     for (uint32_t context = 0; context < DP_MAX_CONTEXTS; context++)
@@ -68,7 +68,7 @@ static void build_code(dp_encoder *encoder, uint32_t code) {
 }
 
 /* A book that nothing uses lists symbol 0. */
-static void list_symbols(dp_encoder *encoder) {
+static void list_symbols(dp_symbol_encoder *encoder) {
     dp_codebook *book = &encoder->book;
     uint32_t seen[DP_MAX_SYMBOLS] = {0};
     for (uint32_t context = 0; context < DP_MAX_CONTEXTS; context++)
@@ -80,7 +80,7 @@ static void list_symbols(dp_encoder *encoder) {
     book->symbol_count = DP_MAX(book->symbol_count, 1);
 }
 
-bool dp_build_codes(dp_encoder *encoder) {
+bool dp_build_codes(dp_symbol_encoder *encoder) {
     list_symbols(encoder);
     if (encoder->out_of_memory || !dp_cluster_contexts(encoder))
         return false;
@@ -91,14 +91,14 @@ bool dp_build_codes(dp_encoder *encoder) {
     return encoder->words != NULL;
 }
 
-void dp_encoder_free(dp_encoder *encoder) {
+void dp_symbol_encoder_free(dp_symbol_encoder *encoder) {
     for (uint32_t context = 0; context < DP_MAX_CONTEXTS; context++)
         if (encoder->counts[context])
             dp_free(encoder->host, encoder->counts[context]);
     dp_free(encoder->host, encoder->words);
 }
 
-void dp_write_codes(const dp_encoder *encoder, dp_bit_writer *out) {
+void dp_write_codes(const dp_symbol_encoder *encoder, dp_bit_writer *out) {
     const dp_codebook *book = &encoder->book;
     dp_put_bits(out, book->symbol_count - 1, DP_SYMBOL_BITS);
     for (uint32_t i = 0; i < book->symbol_count; i++) {

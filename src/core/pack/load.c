@@ -26,7 +26,7 @@ typedef struct loader {
     const dapple_host *host;
     dp_bit_reader table, main, nodes[DP_NODE_STREAMS];
     const char *part; /* being read, for the message */
-    dapple_set shape;
+    dapple_set counts;
     uint32_t index_count;
     dapple_mesh_map *meshes;
     uint32_t *values;
@@ -113,15 +113,15 @@ static bool get_fingerprint(dp_bit_reader *in, uint64_t parts[DP_FINGERPRINT_PAR
 }
 
 /* Nothing is allocated before this has passed. */
-static dapple_status read_counts(loader *job, size_t size, uint64_t max_bytes, dapple_error *error) {
-    dapple_set *shape = &job->shape;
-    shape->state_bytes = (size_t)get_varint(&job->table, UINT32_MAX);
-    shape->record_count = (uint32_t)get_varint(&job->table, DP_MIN(shape->state_bytes, DP_MAX_PACK_ITEMS));
-    job->index_count = (uint32_t)get_varint(&job->table, DP_MAX_PACK_ITEMS);
-    shape->mesh_count = (uint32_t)get_varint(&job->table, DP_MIN(size / LEAST_MESH_BYTES, UINT32_MAX));
+static dapple_status read_counts(loader *self, size_t size, uint64_t max_bytes, dapple_error *error) {
+    dapple_set *counts = &self->counts;
+    counts->state_bytes = (size_t)get_varint(&self->table, UINT32_MAX);
+    counts->record_count = (uint32_t)get_varint(&self->table, DP_MIN(counts->state_bytes, DP_MAX_PACK_ITEMS));
+    self->index_count = (uint32_t)get_varint(&self->table, DP_MAX_PACK_ITEMS);
+    counts->mesh_count = (uint32_t)get_varint(&self->table, DP_MIN(size / LEAST_MESH_BYTES, UINT32_MAX));
     const uint64_t footprint =
-        dp_pack_footprint(shape->state_bytes, shape->record_count, job->index_count, shape->mesh_count);
-    if (dp_overran(&job->table) || size < dp_least_pack_bytes(footprint))
+        dp_pack_footprint(counts->state_bytes, counts->record_count, self->index_count, counts->mesh_count);
+    if (dp_overran(&self->table) || size < dp_least_pack_bytes(footprint))
         return DP_FAIL(error, DAPPLE_ERROR_DATA,
                        "the pack is malformed: %zu bytes cannot hold what its counts claim" REMEDY, size);
     if (footprint > (max_bytes ? DP_MIN(max_bytes, SIZE_MAX) : SIZE_MAX))
@@ -131,12 +131,12 @@ static dapple_status read_counts(loader *job, size_t size, uint64_t max_bytes, d
     return DAPPLE_OK;
 }
 
-static bool read_meshes(loader *job, char *text) {
-    dp_bit_reader *in = &job->table;
+static bool read_meshes(loader *self, char *text) {
+    dp_bit_reader *in = &self->table;
     uint64_t fingerprint[DP_FINGERPRINT_PARTS] = {0}, index_count = 0;
-    for (uint32_t m = 0; m < job->shape.mesh_count; m++) {
-        dapple_mesh_map *mesh = &job->meshes[m];
-        dapple_label *label = &job->pack->labels[m];
+    for (uint32_t m = 0; m < self->counts.mesh_count; m++) {
+        dapple_mesh_map *mesh = &self->meshes[m];
+        dapple_label *label = &self->pack->labels[m];
         *mesh = (dapple_mesh_map){.triangle_count = (uint32_t)get_varint(in, UINT32_MAX)};
         mesh->index_size = (uint32_t)get_varint(in, 4);
         mesh->base_record = (uint32_t)get_varint(in, UINT32_MAX);
@@ -149,46 +149,47 @@ static bool read_meshes(loader *job, char *text) {
         memcpy(&mesh->fingerprint, fingerprint, sizeof fingerprint);
         index_count += mesh->index_size ? mesh->triangle_count : 0;
     }
-    return index_count == job->index_count;
+    return index_count == self->index_count;
 }
 
-static bool find_streams(loader *job) {
-    dp_bit_reader *in = &job->table;
+static bool find_streams(loader *self) {
+    dp_bit_reader *in = &self->table;
     uint64_t sizes[1 + DP_NODE_STREAMS];
     for (size_t i = 0; i < DP_COUNT(sizes); i++)
         sizes[i] = get_varint(in, UINT64_MAX);
-    job->main = take_bytes(in, sizes[0]);
+    self->main = take_bytes(in, sizes[0]);
     for (int stream = 0; stream < DP_NODE_STREAMS; stream++)
-        job->nodes[stream] = take_bytes(in, sizes[1 + stream]);
+        self->nodes[stream] = take_bytes(in, sizes[1 + stream]);
     return !dp_overran(in);
 }
 
-static dapple_status read_table(loader *job) {
-    owned_pack *pack = job->pack;
-    job->part = "its list of meshes";
+static dapple_status read_table(loader *self) {
+    owned_pack *pack = self->pack;
+    self->part = "its list of meshes";
     /* Each text is stored with a length, which leaves room for the 0 that ends it here. */
-    pack->text = dp_alloc(job->host, (size_t)bytes_left(&job->table) + 2, 1);
-    pack->labels = dp_alloc(job->host, job->shape.mesh_count, sizeof *pack->labels);
-    job->shape.meshes = job->meshes = dp_alloc(job->host, job->shape.mesh_count, sizeof *job->meshes);
-    if (!pack->text || !pack->labels || !job->meshes)
+    pack->text = dp_alloc(self->host, (size_t)bytes_left(&self->table) + 2, 1);
+    pack->labels = dp_alloc(self->host, self->counts.mesh_count, sizeof *pack->labels);
+    self->counts.meshes = self->meshes = dp_alloc(self->host, self->counts.mesh_count, sizeof *self->meshes);
+    if (!pack->text || !pack->labels || !self->meshes)
         return DAPPLE_ERROR_MEMORY;
     char *text = pack->text;
     pack->view.settings = text;
-    pack->view.settings_bytes = get_text(&job->table, &text);
+    pack->view.settings_bytes = get_text(&self->table, &text);
     pack->view.labels = pack->labels;
-    return read_meshes(job, text) && find_streams(job) ? DAPPLE_OK : DAPPLE_ERROR_DATA;
+    return read_meshes(self, text) && find_streams(self) ? DAPPLE_OK : DAPPLE_ERROR_DATA;
 }
 
-static dapple_status read_records(loader *job, dp_set *set) {
-    job->part = "its records";
-    DP_TRY(dp_read_sequence(&job->main, job->host, DP_RECORD_KINDS, job->values, job->shape.record_count));
+static dapple_status read_records(loader *self, dp_set *set) {
+    self->part = "its records";
+    DP_TRY(
+        dp_read_sequence(&self->main, self->host, DP_RECORD_KINDS, self->values, self->counts.record_count));
     uint64_t offset = 0;
-    for (uint32_t r = 0; r < job->shape.record_count; r++) {
-        const uint16_t level = (uint16_t)(job->values[r] / 2), format = (uint16_t)(job->values[r] % 2 + 1);
+    for (uint32_t r = 0; r < self->counts.record_count; r++) {
+        const uint16_t level = (uint16_t)(self->values[r] / 2), format = (uint16_t)(self->values[r] % 2 + 1);
         set->records[r] = (dapple_record){(uint32_t)offset, level, format};
         offset += dapple_record_bytes(level, format);
     }
-    return offset == job->shape.state_bytes ? DAPPLE_OK : DAPPLE_ERROR_DATA;
+    return offset == self->counts.state_bytes ? DAPPLE_OK : DAPPLE_ERROR_DATA;
 }
 
 /* False if a record lies outside what the mesh's base and width can reach. */
@@ -204,12 +205,12 @@ static inline bool narrow(const uint32_t *values, dapple_mesh_map mesh, uint32_t
     return !outside;
 }
 
-static dapple_status read_indices(loader *job, dp_set *set) {
-    job->part = "its indices";
-    DP_TRY(dp_read_sequence(&job->main, job->host, job->shape.record_count + DP_SPECIAL_VALUES, job->values,
-                            job->index_count));
-    const uint32_t *values = job->values;
-    for (uint32_t m = 0; m < job->shape.mesh_count; m++) {
+static dapple_status read_indices(loader *self, dp_set *set) {
+    self->part = "its indices";
+    DP_TRY(dp_read_sequence(&self->main, self->host, self->counts.record_count + DP_SPECIAL_VALUES,
+                            self->values, self->index_count));
+    const uint32_t *values = self->values;
+    for (uint32_t m = 0; m < self->counts.mesh_count; m++) {
         const dapple_mesh_map mesh = set->meshes[m];
         if (mesh.index_size == 0)
             continue;
@@ -227,28 +228,30 @@ static bool is_used_up(const dp_bit_reader *in) {
     return !dp_overran(in) && in->end - in->at < 8;
 }
 
-static dapple_status read_states(loader *job, dp_set *set) {
-    job->part = "its states";
-    const dp_forest forest = {.record = set->records, .end = set->records + job->shape.record_count};
-    if (job->shape.record_count)
-        DP_TRY(dp_read_trees(&job->main, job->nodes, job->host, forest, set->states, job->shape.state_bytes));
+static dapple_status read_states(loader *self, dp_set *set) {
+    self->part = "its states";
+    const dp_record_cursor cursor = {.record = set->records, .end = set->records + self->counts.record_count};
+    if (self->counts.record_count)
+        DP_TRY(dp_read_trees(&self->main, self->nodes, self->host, cursor, set->states,
+                             self->counts.state_bytes));
     for (int stream = 0; stream < DP_NODE_STREAMS; stream++)
-        if (!is_used_up(&job->nodes[stream]))
+        if (!is_used_up(&self->nodes[stream]))
             return DAPPLE_ERROR_DATA;
-    return is_used_up(&job->main) ? DAPPLE_OK : DAPPLE_ERROR_DATA;
+    return is_used_up(&self->main) ? DAPPLE_OK : DAPPLE_ERROR_DATA;
 }
 
-static dapple_status read_pack(loader *job) {
-    owned_pack *pack = job->pack;
-    DP_TRY(read_table(job));
-    DP_TRY(dp_set_allocate(&job->shape, job->host, &pack->set, NULL));
+static dapple_status read_pack(loader *self) {
+    owned_pack *pack = self->pack;
+    DP_TRY(read_table(self));
+    DP_TRY(dp_set_allocate(&self->counts, self->host, &pack->set, NULL));
     pack->view.set = &pack->set->view;
-    job->values = dp_alloc(job->host, DP_MAX(job->shape.record_count, job->index_count), sizeof *job->values);
-    if (!job->values)
+    self->values =
+        dp_alloc(self->host, DP_MAX(self->counts.record_count, self->index_count), sizeof *self->values);
+    if (!self->values)
         return DAPPLE_ERROR_MEMORY;
-    DP_TRY(read_records(job, pack->set));
-    DP_TRY(read_indices(job, pack->set));
-    DP_TRY(read_states(job, pack->set));
+    DP_TRY(read_records(self, pack->set));
+    DP_TRY(read_indices(self, pack->set));
+    DP_TRY(read_states(self, pack->set));
     return dp_set_finish(pack->set, NULL);
 }
 
@@ -258,24 +261,24 @@ dapple_status dapple_pack_load(const void *data, size_t size, uint64_t max_bytes
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "dapple_pack_load needs `pack`");
     *pack = NULL;
     DP_TRY(check_frame(data, size, error));
-    loader job = {.host = host,
-                  .table = {data, UINT64_C(8) * DP_HEADER_BYTES, UINT64_C(8) * (size - DP_CHECKSUM_BYTES)}};
-    DP_TRY(read_counts(&job, size, max_bytes, error));
-    job.pack = dp_alloc_zero(host, 1, sizeof *job.pack);
-    if (!job.pack)
+    loader self = {.host = host,
+                   .table = {data, UINT64_C(8) * DP_HEADER_BYTES, UINT64_C(8) * (size - DP_CHECKSUM_BYTES)}};
+    DP_TRY(read_counts(&self, size, max_bytes, error));
+    self.pack = dp_alloc_zero(host, 1, sizeof *self.pack);
+    if (!self.pack)
         return DP_OUT_OF_MEMORY(error);
-    job.pack->host = dp_memory_host(host);
-    const dapple_status status = read_pack(&job);
-    dp_free(host, job.meshes);
-    dp_free(host, job.values);
+    self.pack->host = dp_memory_host(host);
+    const dapple_status status = read_pack(&self);
+    dp_free(host, self.meshes);
+    dp_free(host, self.values);
     if (status == DAPPLE_OK) {
-        *pack = &job.pack->view;
+        *pack = &self.pack->view;
         return DAPPLE_OK;
     }
-    dapple_pack_destroy(&job.pack->view);
+    dapple_pack_destroy(&self.pack->view);
     if (status == DAPPLE_ERROR_MEMORY)
         return DP_OUT_OF_MEMORY(error);
-    return DP_FAIL(error, DAPPLE_ERROR_DATA, "the pack is malformed in %s; bake again", job.part);
+    return DP_FAIL(error, DAPPLE_ERROR_DATA, "the pack is malformed in %s; bake again", self.part);
 }
 
 void dapple_pack_destroy(dapple_pack *pack) {

@@ -7,12 +7,12 @@
 
 #include <string.h>
 
-/* The pieces of a pack, in its order. */
+/* The sections of a pack, in its order. */
 enum {
     TABLE,
     MAIN,
     NODES,
-    PIECE_COUNT = NODES + DP_NODE_STREAMS
+    SECTION_COUNT = NODES + DP_NODE_STREAMS
 };
 
 typedef struct saver {
@@ -20,19 +20,19 @@ typedef struct saver {
     const dapple_host *host;
     uint64_t state_bytes, index_count;
     bool end_to_end;
-    dp_bit_writer pieces[PIECE_COUNT];
+    dp_bit_writer sections[SECTION_COUNT];
 } saver;
 
-static dapple_status measure(saver *job, dapple_error *error) {
-    const dapple_set *set = job->set;
-    job->end_to_end = true;
+static dapple_status measure(saver *self, dapple_error *error) {
+    const dapple_set *set = self->set;
+    self->end_to_end = true;
     for (uint32_t r = 0; r < set->record_count; r++) {
-        job->end_to_end &= set->records[r].offset == job->state_bytes;
-        job->state_bytes += dapple_record_bytes(set->records[r].level, set->records[r].format);
+        self->end_to_end &= set->records[r].offset == self->state_bytes;
+        self->state_bytes += dapple_record_bytes(set->records[r].level, set->records[r].format);
     }
     for (uint32_t m = 0; m < set->mesh_count; m++)
-        job->index_count += set->meshes[m].index_size ? set->meshes[m].triangle_count : 0;
-    if (job->state_bytes > UINT32_MAX || DP_MAX(set->record_count, job->index_count) > DP_MAX_PACK_ITEMS)
+        self->index_count += set->meshes[m].index_size ? set->meshes[m].triangle_count : 0;
+    if (self->state_bytes > UINT32_MAX || DP_MAX(set->record_count, self->index_count) > DP_MAX_PACK_ITEMS)
         return DP_FAIL(error, DAPPLE_ERROR_LIMIT,
                        "a pack holds less than 4 GiB of states, and up to 2^31 records and indices; split "
                        "the set");
@@ -40,11 +40,11 @@ static dapple_status measure(saver *job, dapple_error *error) {
 }
 
 /* Record kinds, then indices. */
-static dapple_status write_numbers(saver *job, uint32_t *values) {
-    const dapple_set *set = job->set;
+static dapple_status write_numbers(saver *self, uint32_t *values) {
+    const dapple_set *set = self->set;
     for (uint32_t r = 0; r < set->record_count; r++)
         values[r] = 2u * set->records[r].level + set->records[r].format - 1;
-    DP_TRY(dp_write_sequence(values, set->record_count, &job->pieces[MAIN]));
+    DP_TRY(dp_write_sequence(values, set->record_count, &self->sections[MAIN]));
     uint32_t count = 0;
     for (uint32_t m = 0; m < set->mesh_count; m++) {
         const dapple_mesh_map mesh = set->meshes[m];
@@ -53,16 +53,16 @@ static dapple_status write_numbers(saver *job, uint32_t *values) {
             values[count++] = (uint32_t)(record < 0 ? -1 - record : record + DP_SPECIAL_VALUES);
         }
     }
-    return dp_write_sequence(values, count, &job->pieces[MAIN]);
+    return dp_write_sequence(values, count, &self->sections[MAIN]);
 }
 
-static dapple_status write_states(saver *job) {
-    const dapple_set *set = job->set;
+static dapple_status write_states(saver *self) {
+    const dapple_set *set = self->set;
     if (set->record_count == 0)
         return DAPPLE_OK;
-    const dp_forest forest = {.record = set->records, .end = set->records + set->record_count};
-    uint8_t *gathered = job->end_to_end ? NULL : dp_alloc(job->host, (size_t)job->state_bytes, 1);
-    if (!job->end_to_end && !gathered)
+    const dp_record_cursor cursor = {.record = set->records, .end = set->records + set->record_count};
+    uint8_t *gathered = self->end_to_end ? NULL : dp_alloc(self->host, (size_t)self->state_bytes, 1);
+    if (!self->end_to_end && !gathered)
         return DAPPLE_ERROR_MEMORY;
     for (size_t r = 0, at = 0; gathered && r < set->record_count; r++) {
         const size_t bytes = dapple_record_bytes(set->records[r].level, set->records[r].format);
@@ -70,9 +70,9 @@ static dapple_status write_states(saver *job) {
         at += bytes;
     }
     const dapple_status status =
-        dp_write_trees(forest, gathered ? gathered : set->states, (size_t)job->state_bytes,
-                       &job->pieces[MAIN], &job->pieces[NODES]);
-    dp_free(job->host, gathered);
+        dp_write_trees(cursor, gathered ? gathered : set->states, (size_t)self->state_bytes,
+                       &self->sections[MAIN], &self->sections[NODES]);
+    dp_free(self->host, gathered);
     return status;
 }
 
@@ -104,12 +104,12 @@ static void put_fingerprint(dp_bit_writer *out, const dapple_fingerprint *finger
     memcpy(before, parts, sizeof parts);
 }
 
-static void write_table(saver *job, const dapple_pack *pack) {
-    dp_bit_writer *out = &job->pieces[TABLE];
-    const dapple_set *set = job->set;
-    put_varint(out, job->state_bytes);
+static void write_table(saver *self, const dapple_pack *pack) {
+    dp_bit_writer *out = &self->sections[TABLE];
+    const dapple_set *set = self->set;
+    put_varint(out, self->state_bytes);
     put_varint(out, set->record_count);
-    put_varint(out, job->index_count);
+    put_varint(out, self->index_count);
     put_varint(out, set->mesh_count);
     put_text(out, pack->settings, pack->settings_bytes);
     uint64_t fingerprint[DP_FINGERPRINT_PARTS] = {0};
@@ -122,31 +122,31 @@ static void write_table(saver *job, const dapple_pack *pack) {
         put_text(out, label.name, label.name ? strlen(label.name) : 0);
         put_fingerprint(out, &set->meshes[m].fingerprint, fingerprint);
     }
-    for (int piece = MAIN; piece < PIECE_COUNT; piece++)
-        put_varint(out, dp_written_bytes(&job->pieces[piece]));
+    for (int section = MAIN; section < SECTION_COUNT; section++)
+        put_varint(out, dp_written_bytes(&self->sections[section]));
 }
 
-static dapple_status assemble(const saver *job, void **data, size_t *size) {
+static dapple_status assemble(const saver *self, void **data, size_t *size) {
     size_t total = DP_HEADER_BYTES + DP_CHECKSUM_BYTES;
-    for (int piece = 0; piece < PIECE_COUNT; piece++) {
-        if (job->pieces[piece].out_of_memory)
+    for (int section = 0; section < SECTION_COUNT; section++) {
+        if (self->sections[section].out_of_memory)
             return DAPPLE_ERROR_MEMORY;
-        total += dp_written_bytes(&job->pieces[piece]);
+        total += dp_written_bytes(&self->sections[section]);
     }
-    const uint64_t least = dp_least_pack_bytes(
-        dp_pack_footprint(job->state_bytes, job->set->record_count, job->index_count, job->set->mesh_count));
+    const uint64_t least = dp_least_pack_bytes(dp_pack_footprint(self->state_bytes, self->set->record_count,
+                                                                 self->index_count, self->set->mesh_count));
     total = DP_MAX(total, (size_t)least);
-    uint8_t *bytes = dp_alloc_zero(job->host, total, 1);
+    uint8_t *bytes = dp_alloc_zero(self->host, total, 1);
     if (!bytes)
         return DAPPLE_ERROR_MEMORY;
     dp_store64(bytes, dp_load64((const uint8_t *)DP_PACK_MAGIC));
     dp_store32(bytes + DP_VERSION_AT, DP_PACK_VERSION);
     dp_store64(bytes + DP_SIZE_AT, total);
     uint8_t *at = bytes + DP_HEADER_BYTES;
-    for (const dp_bit_writer *piece = job->pieces; piece < job->pieces + PIECE_COUNT; piece++) {
-        if (piece->bytes)
-            memcpy(at, piece->bytes, dp_written_bytes(piece));
-        at += dp_written_bytes(piece);
+    for (const dp_bit_writer *section = self->sections; section < self->sections + SECTION_COUNT; section++) {
+        if (section->bytes)
+            memcpy(at, section->bytes, dp_written_bytes(section));
+        at += dp_written_bytes(section);
     }
     dp_store64(bytes + total - DP_CHECKSUM_BYTES, XXH3_64bits(bytes, total - DP_CHECKSUM_BYTES));
     *data = bytes;
@@ -154,15 +154,15 @@ static dapple_status assemble(const saver *job, void **data, size_t *size) {
     return DAPPLE_OK;
 }
 
-static dapple_status save(saver *job, const dapple_pack *pack, void **data, size_t *size) {
+static dapple_status save(saver *self, const dapple_pack *pack, void **data, size_t *size) {
     uint32_t *values =
-        dp_alloc(job->host, (size_t)DP_MAX(job->set->record_count, job->index_count), sizeof *values);
-    const dapple_status status = values ? write_numbers(job, values) : DAPPLE_ERROR_MEMORY;
-    dp_free(job->host, values);
+        dp_alloc(self->host, (size_t)DP_MAX(self->set->record_count, self->index_count), sizeof *values);
+    const dapple_status status = values ? write_numbers(self, values) : DAPPLE_ERROR_MEMORY;
+    dp_free(self->host, values);
     DP_TRY(status);
-    DP_TRY(write_states(job));
-    write_table(job, pack);
-    return assemble(job, data, size);
+    DP_TRY(write_states(self));
+    write_table(self, pack);
+    return assemble(self, data, size);
 }
 
 dapple_status dapple_pack_save(const dapple_pack *pack, const dapple_host *host, void **data, size_t *size,
@@ -172,14 +172,14 @@ dapple_status dapple_pack_save(const dapple_pack *pack, const dapple_host *host,
                        "dapple_pack_save needs `pack`, its `set` and any `settings`, `data` and `size`");
     *data = NULL;
     *size = 0;
-    saver job = {.set = pack->set, .host = host};
-    DP_TRY(dp_set_check(job.set, error));
-    DP_TRY(measure(&job, error));
-    for (int piece = 0; piece < PIECE_COUNT; piece++)
-        job.pieces[piece].host = host;
-    const dapple_status status = save(&job, pack, data, size);
-    for (int piece = 0; piece < PIECE_COUNT; piece++)
-        dp_free(host, job.pieces[piece].bytes);
+    saver self = {.set = pack->set, .host = host};
+    DP_TRY(dp_set_check(self.set, error));
+    DP_TRY(measure(&self, error));
+    for (int section = 0; section < SECTION_COUNT; section++)
+        self.sections[section].host = host;
+    const dapple_status status = save(&self, pack, data, size);
+    for (int section = 0; section < SECTION_COUNT; section++)
+        dp_free(host, self.sections[section].bytes);
     return status == DAPPLE_OK ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
 }
 

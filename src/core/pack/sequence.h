@@ -12,12 +12,12 @@ enum {
 };
 
 /* A step's symbol is its kind * DP_BUCKETS + its number's bucket. */
-typedef enum dp_step {
+typedef enum dp_sequence_step {
     DP_STEP_VALUE = 0,
     DP_STEP_BACK, /* the value lies this far below the lowest that has not come up */
     DP_STEP_COPY, /* this many values, from a distance that follows */
     DP_STEP_COUNT
-} dp_step;
+} dp_sequence_step;
 
 enum {
     DP_AFTER_VALUE = DP_SPECIAL_VALUES,
@@ -30,7 +30,7 @@ enum {
 
 static const uint16_t dp_sequence_contexts[DP_SEQUENCE_CONTEXTS] = {0, 1, 2, 3, 4, 5, 6, 7, 8};
 
-static inline uint32_t dp_context_after(dp_step step, uint32_t number) {
+static inline uint32_t dp_context_after(dp_sequence_step step, uint32_t number) {
     if (step == DP_STEP_VALUE)
         return DP_MIN(number, DP_AFTER_VALUE);
     return step == DP_STEP_COPY ? DP_AFTER_COPY : number ? DP_AFTER_BACK : DP_AFTER_NEW;

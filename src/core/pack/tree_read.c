@@ -16,7 +16,7 @@ typedef struct branch {
 } branch;
 
 typedef struct tree_reader {
-    dp_decoder decoders[DP_TREE_BOOKS];
+    dp_symbol_decoder decoders[DP_TREE_BOOKS];
     branch branches[DP_TREE_BOOKS][DP_MAX_SYMBOLS]; /* by the children's book */
     dp_bit_reader streams[DP_NODE_STREAMS];
     uint32_t group; /* how many have been read */
@@ -38,7 +38,7 @@ static void list_branches(const dp_codebook *parents, const dp_codebook *childre
         *made = (branch){0};
         for (uint32_t child = 0, digits = symbol; child < 4; child++, digits /= 5) {
             made->fills[child] = (uint8_t)(digits % 5 * DP_STATE_BYTE);
-            if (digits % 5 == DP_MIXED) {
+            if (digits % 5 == DP_DIGIT_MIXED) {
                 made->mixed[made->mixed_count] = (uint16_t)child;
                 made->codes[made->mixed_count++] = children->map[4 * symbol + child];
             }
@@ -46,31 +46,31 @@ static void list_branches(const dp_codebook *parents, const dp_codebook *childre
     }
 }
 
-static dapple_status read_books(tree_reader *job, dp_bit_reader *in, const dapple_host *host) {
+static dapple_status read_books(tree_reader *self, dp_bit_reader *in, const dapple_host *host) {
     for (uint32_t book = DP_TREE_BOOKS; book-- > 0;) {
-        const dp_codebook *parents = &job->decoders[dp_book_of(book + 1)].book;
+        const dp_codebook *parents = &self->decoders[dp_book_of(book + 1)].book;
         uint16_t contexts[DP_MAX_CONTEXTS];
-        DP_TRY(dp_read_codes(in, dp_alphabet_of(book), host, &job->decoders[book]));
-        DP_TRY(dp_read_map(in, contexts, dp_list_contexts(parents, contexts), &job->decoders[book].book));
-        list_branches(parents, &job->decoders[book].book, job->branches[book]);
+        DP_TRY(dp_read_codes(in, dp_alphabet_of(book), host, &self->decoders[book]));
+        DP_TRY(dp_read_map(in, contexts, dp_list_contexts(parents, contexts), &self->decoders[book].book));
+        list_branches(parents, &self->decoders[book].book, self->branches[book]);
     }
     return DAPPLE_OK;
 }
 
-static dapple_status read_distances(tree_reader *job, dp_bit_reader *in, const dapple_host *host,
+static dapple_status read_distances(tree_reader *self, dp_bit_reader *in, const dapple_host *host,
                                     size_t state_bytes) {
-    job->distance_count = dp_get_bits(in, 32);
-    if (job->distance_count > state_bytes / 4)
+    self->distance_count = dp_get_bits(in, 32);
+    if (self->distance_count > state_bytes / 4)
         return DAPPLE_ERROR_DATA;
-    job->distances = dp_alloc(host, job->distance_count, sizeof *job->distances);
-    if (!job->distances)
+    self->distances = dp_alloc(host, self->distance_count, sizeof *self->distances);
+    if (!self->distances)
         return DAPPLE_ERROR_MEMORY;
-    return dp_read_sequence(in, host, UINT32_MAX, job->distances, job->distance_count);
+    return dp_read_sequence(in, host, UINT32_MAX, self->distances, self->distance_count);
 }
 
 /* Mixed quarters are filled too, and four children are always listed: both are overwritten later, and
  * cheaper than a branch. Returns the new end of the children's list. */
-DP_INLINE size_t expand(tree_reader *job, const branch *node, uint8_t *block, size_t place, size_t quarter,
+DP_INLINE size_t expand(tree_reader *self, const branch *node, uint8_t *block, size_t place, size_t quarter,
                         size_t end) {
     if (quarter == 1)
         memcpy(block + place, node->fills, 4);
@@ -84,105 +84,106 @@ DP_INLINE size_t expand(tree_reader *job, const branch *node, uint8_t *block, si
     uint64_t places;
     memcpy(&places, node->mixed, sizeof places);
     places = places * quarter + place * UINT64_C(0x0001000100010001);
-    memcpy(job->places + end, &places, sizeof places);
-    memcpy(job->codes + end, node->codes, sizeof node->codes);
+    memcpy(self->places + end, &places, sizeof places);
+    memcpy(self->codes + end, node->codes, sizeof node->codes);
     return end + node->mixed_count;
 }
 
 /* One function for each low height, as the constants make most of the speed. */
-DP_INLINE void read_height(tree_reader *job, uint32_t height) {
-    const uint16_t *entries = job->decoders[dp_book_of(height)].entries;
-    const branch *branches = job->branches[dp_book_of(height ? height - 1 : 0)];
-    const size_t end = job->ends[height];
-    uint8_t *block = job->block;
-    size_t children_end = height ? job->ends[height - 1] : 0;
-    uint32_t group = job->group;
+DP_INLINE void read_height(tree_reader *self, uint32_t height) {
+    const uint16_t *entries = self->decoders[dp_book_of(height)].entries;
+    const branch *branches = self->branches[dp_book_of(height ? height - 1 : 0)];
+    const size_t end = self->ends[height];
+    uint8_t *block = self->block;
+    size_t children_end = height ? self->ends[height - 1] : 0;
+    uint32_t group = self->group;
     for (size_t first = dp_first_node(height); first < end; first += DP_NODES_PER_GROUP) {
-        dp_bit_reader *in = &job->streams[group++ % DP_NODE_STREAMS];
+        dp_bit_reader *in = &self->streams[group++ % DP_NODE_STREAMS];
         uint64_t bits = dp_peek_bits(in), at = in->at;
         for (size_t i = 0; i < DP_NODES_PER_GROUP && first + i < end; i++) {
-            const uint32_t symbol = dp_decode(entries, job->codes[first + i], &bits, &at);
-            const size_t place = job->places[first + i];
+            const uint32_t symbol = dp_decode_symbol(entries, self->codes[first + i], &bits, &at);
+            const size_t place = self->places[first + i];
             if (height == 0) {
                 block[place] = (uint8_t)symbol;
             } else if (symbol == DP_COPY_SYMBOL) {
                 block[place] = (uint8_t)height;
-                job->copies[place / 64] |= UINT64_C(1) << place % 64;
+                self->copies[place / 64] |= UINT64_C(1) << place % 64;
             } else {
-                children_end =
-                    expand(job, &branches[symbol], block, place, (size_t)1 << 2 * (height - 1), children_end);
+                children_end = expand(self, &branches[symbol], block, place, (size_t)1 << 2 * (height - 1),
+                                      children_end);
             }
         }
         in->at = at;
     }
-    job->group = group;
+    self->group = group;
     if (height)
-        job->ends[height - 1] = (uint32_t)children_end;
+        self->ends[height - 1] = (uint32_t)children_end;
 }
 
 /* In the order of their places, as one may copy another. */
-static bool make_copies(tree_reader *job, const uint8_t *states, uint32_t block_bytes) {
+static bool make_copies(tree_reader *self, const uint8_t *states, uint32_t block_bytes) {
     for (size_t word = 0; word * 64 < block_bytes; word++)
-        for (; job->copies[word]; job->copies[word] &= job->copies[word] - 1) {
-            uint8_t *to = job->block + word * 64 + dp_lowest_bit(job->copies[word]);
+        for (; self->copies[word]; self->copies[word] &= self->copies[word] - 1) {
+            uint8_t *to = self->block + word * 64 + dp_lowest_bit(self->copies[word]);
             const size_t size = (size_t)1 << 2 * *to;
-            if (job->distances_used == job->distance_count)
+            if (self->distances_used == self->distance_count)
                 return false;
-            const uint64_t given = job->distances[job->distances_used++];
-            const uint64_t distance = !given ? job->distance : given % 2 ? given / 2 : given / 2 * size;
+            const uint64_t given = self->distances[self->distances_used++];
+            const uint64_t distance = !given ? self->distance : given % 2 ? given / 2 : given / 2 * size;
             if (distance < size || distance > (uint64_t)(to - states))
                 return false;
-            job->distance = (size_t)distance;
+            self->distance = (size_t)distance;
             memcpy(to, to - distance, size);
         }
     return true;
 }
 
-static bool read_blocks(tree_reader *job, dp_forest forest, uint8_t *states) {
-    for (job->block = states; forest.record < forest.end;) {
+static bool read_blocks(tree_reader *self, dp_record_cursor cursor, uint8_t *states) {
+    for (self->block = states; cursor.record < cursor.end;) {
         uint32_t used = 0, height;
         for (height = 0; height <= DP_MAX_HEIGHT; height++)
-            job->ends[height] = dp_first_node(height);
-        for (; dp_next_tree(&forest, used, &height); used += 1u << 2 * height) {
-            job->places[job->ends[height]] = (uint16_t)used;
-            job->codes[job->ends[height]++] = job->decoders[dp_book_of(height)].book.map[DP_ROOT_CONTEXT];
+            self->ends[height] = dp_first_node(height);
+        for (; dp_next_tree(&cursor, used, &height); used += 1u << 2 * height) {
+            self->places[self->ends[height]] = (uint16_t)used;
+            self->codes[self->ends[height]++] = self->decoders[dp_book_of(height)].book.map[DP_ROOT_CONTEXT];
         }
         for (height = DP_MAX_HEIGHT; height > 4; height--)
-            read_height(job, height);
-        read_height(job, 4);
-        read_height(job, 3);
-        read_height(job, 2);
-        read_height(job, 1);
-        read_height(job, 0);
-        if (!make_copies(job, states, used))
+            read_height(self, height);
+        read_height(self, 4);
+        read_height(self, 3);
+        read_height(self, 2);
+        read_height(self, 1);
+        read_height(self, 0);
+        if (!make_copies(self, states, used))
             return false;
-        job->block += used;
+        self->block += used;
     }
-    return job->distances_used == job->distance_count;
+    return self->distances_used == self->distance_count;
 }
 
 dapple_status dp_read_trees(dp_bit_reader *in, dp_bit_reader streams[DP_NODE_STREAMS],
-                            const dapple_host *host, dp_forest forest, uint8_t *states, size_t state_bytes) {
-    tree_reader *job = dp_alloc(host, 1, sizeof *job);
-    if (!job)
+                            const dapple_host *host, dp_record_cursor cursor, uint8_t *states,
+                            size_t state_bytes) {
+    tree_reader *self = dp_alloc(host, 1, sizeof *self);
+    if (!self)
         return DAPPLE_ERROR_MEMORY;
     /* Most of it needs no clearing, which would cost a small pack as much as its decoding. */
     for (uint32_t book = 0; book < DP_TREE_BOOKS; book++)
-        job->decoders[book].entries = NULL;
-    job->distances = NULL;
-    job->distance = job->distances_used = job->group = 0;
-    memset(job->copies, 0, sizeof job->copies);
-    memcpy(job->streams, streams, sizeof job->streams);
+        self->decoders[book].entries = NULL;
+    self->distances = NULL;
+    self->distance = self->distances_used = self->group = 0;
+    memset(self->copies, 0, sizeof self->copies);
+    memcpy(self->streams, streams, sizeof self->streams);
 
-    dapple_status status = read_books(job, in, host);
+    dapple_status status = read_books(self, in, host);
     if (status == DAPPLE_OK)
-        status = read_distances(job, in, host, state_bytes);
-    if (status == DAPPLE_OK && !read_blocks(job, forest, states))
+        status = read_distances(self, in, host, state_bytes);
+    if (status == DAPPLE_OK && !read_blocks(self, cursor, states))
         status = DAPPLE_ERROR_DATA;
-    memcpy(streams, job->streams, sizeof job->streams);
+    memcpy(streams, self->streams, sizeof self->streams);
     for (uint32_t book = 0; book < DP_TREE_BOOKS; book++)
-        dp_free(host, job->decoders[book].entries);
-    dp_free(host, job->distances);
-    dp_free(host, job);
+        dp_free(host, self->decoders[book].entries);
+    dp_free(host, self->distances);
+    dp_free(host, self);
     return status;
 }

@@ -40,24 +40,26 @@ static int state_of_run(const uint8_t *states, dapple_record record, uint32_t fi
 }
 
 /* Follows the specification's subdivision down to the largest parts that have one state. */
-static void walk(dp_search *search, const uint8_t *states, dapple_record record, const dp_spot part[3],
-                 uint32_t level, uint32_t number) {
+static void walk(dp_search *search, const uint8_t *states, dapple_record record,
+                 const dp_polygon_point part[3], uint32_t level, uint32_t number) {
     const uint32_t count = 1u << 2 * (record.level - level);
     const int state = state_of_run(states, record, number * count, count);
     if (state == DAPPLE_TRANSPARENT || state == DAPPLE_OPAQUE)
         dp_search_part(search, part, level, (dapple_state)state);
     if (state != MIXED)
         return;
-    const dp_spot ab = dp_spot_between(part[0], part[1], 0.5), bc = dp_spot_between(part[1], part[2], 0.5),
-                  ca = dp_spot_between(part[2], part[0], 0.5);
-    const dp_spot children[4][3] = {{part[0], ab, ca}, {ca, bc, ab}, {ab, part[1], bc}, {bc, ca, part[2]}};
+    const dp_polygon_point ab = dp_polygon_point_between(part[0], part[1], 0.5),
+                           bc = dp_polygon_point_between(part[1], part[2], 0.5),
+                           ca = dp_polygon_point_between(part[2], part[0], 0.5);
+    const dp_polygon_point children[4][3] = {
+        {part[0], ab, ca}, {ca, bc, ab}, {ab, part[1], bc}, {bc, ca, part[2]}};
     for (uint32_t child = 0; child < 4; child++)
         walk(search, states, record, children[child], level + 1, 4 * number + child);
 }
 
 static void search_triangle(dp_search *search, const dapple_set *set, int64_t record) {
-    const dp_spot whole[3] = {dp_search_corner(search, 0), dp_search_corner(search, 1),
-                              dp_search_corner(search, 2)};
+    const dp_polygon_point whole[3] = {dp_search_corner(search, 0), dp_search_corner(search, 1),
+                                       dp_search_corner(search, 2)};
     if (record >= 0)
         walk(search, set->states, set->records[record], whole, 0, 0);
     else if (~record <= DAPPLE_OPAQUE)
@@ -85,8 +87,8 @@ static void place_corners(dp_search *search, const dp_claim *claim, bool half_uv
     }
 }
 
-dp_ruling dp_claim_judge(const dp_claim *claim, const dapple_set *set, const dapple_material *material,
-                         const dp_ranges *mips) {
+dp_claim_result dp_check_claim(const dp_claim *claim, const dapple_set *set, const dapple_material *material,
+                               const dp_range_pyramid *mips) {
     /* Without a texture these fields mean nothing, and `mips` is one opaque texel. */
     dapple_material test = *material;
     if (!material->texture) {
@@ -94,19 +96,19 @@ dp_ruling dp_claim_judge(const dp_claim *claim, const dapple_set *set, const dap
         memset(test.uv_transform, 0, sizeof test.uv_transform);
     }
     /* A blend of two mips lies between them, so checking each covers trilinear filtering. */
-    dp_ruling ruling = {0};
+    dp_claim_result result = {0};
     for (uint32_t mip = test.sampler.first_mip; mip <= test.sampler.last_mip; mip++)
         for (int half_uvs = 0; half_uvs <= (int)test.sampler.half_uvs; half_uvs++) {
             dp_search search = {.material = &test, .texels = &mips[mip], .approximate = claim->approximate};
             place_corners(&search, claim, half_uvs);
             search_triangle(&search, set, claim->record);
             const double share = fmin(fmax(search.wrong_share, search.least_share), 1);
-            ruling.wrong_share = DP_MAX(ruling.wrong_share, (float)share);
-            if (search.found && !ruling.found) {
-                ruling.found = true;
-                ruling.fault = search.fault;
-                ruling.fault.mip = mip;
+            result.wrong_share = DP_MAX(result.wrong_share, (float)share);
+            if (search.found && !result.found) {
+                result.found = true;
+                result.fault = search.fault;
+                result.fault.mip = mip;
             }
         }
-    return ruling;
+    return result;
 }

@@ -15,22 +15,23 @@ enum {
     DP_AXES
 };
 
-typedef struct dp_spot {
+typedef struct dp_polygon_point {
     double at[DP_AXES];
-} dp_spot;
+} dp_polygon_point;
 
 typedef struct dp_polygon {
     unsigned count;
-    dp_spot corners[12]; /* three edges, and two cuts along each axis, make 11 */
+    dp_polygon_point corners[12]; /* three edges, and two cuts along each axis, make 11 */
 } dp_polygon;
 
-static inline dp_spot dp_spot_between(dp_spot a, dp_spot b, double fraction) {
+static inline dp_polygon_point dp_polygon_point_between(dp_polygon_point a, dp_polygon_point b,
+                                                        double fraction) {
     for (int axis = 0; axis < DP_AXES; axis++)
         a.at[axis] += (b.at[axis] - a.at[axis]) * fraction;
     return a;
 }
 
-static inline void dp_polygon_box(const dp_polygon *polygon, dp_spot *low, dp_spot *high) {
+static inline void dp_polygon_box(const dp_polygon *polygon, dp_polygon_point *low, dp_polygon_point *high) {
     *low = *high = polygon->corners[0];
     for (unsigned i = 1; i < polygon->count; i++)
         for (int axis = 0; axis < DP_AXES; axis++) {
@@ -39,10 +40,10 @@ static inline void dp_polygon_box(const dp_polygon *polygon, dp_spot *low, dp_sp
         }
 }
 
-static inline dp_spot dp_polygon_middle(const dp_polygon *polygon) {
-    dp_spot middle = polygon->corners[0];
+static inline dp_polygon_point dp_polygon_middle(const dp_polygon *polygon) {
+    dp_polygon_point middle = polygon->corners[0];
     for (unsigned i = 1; i < polygon->count; i++)
-        middle = dp_spot_between(middle, polygon->corners[i], 1.0 / (i + 1));
+        middle = dp_polygon_point_between(middle, polygon->corners[i], 1.0 / (i + 1));
     return middle;
 }
 
@@ -61,7 +62,7 @@ static inline double dp_polygon_share(const dp_polygon *polygon) {
 }
 
 /* Rounding can bend an edge into one corner too many, which then adds no area. */
-static inline void dp_polygon_add(dp_polygon *polygon, dp_spot corner) {
+static inline void dp_polygon_add(dp_polygon *polygon, dp_polygon_point corner) {
     if (polygon->count < DP_COUNT(polygon->corners))
         polygon->corners[polygon->count++] = corner;
 }
@@ -69,15 +70,15 @@ static inline void dp_polygon_add(dp_polygon *polygon, dp_spot corner) {
 static inline void dp_polygon_cut(const dp_polygon *polygon, int axis, double place, dp_polygon halves[2]) {
     halves[0].count = halves[1].count = 0;
     for (unsigned i = 0; i < polygon->count; i++) {
-        const dp_spot *from = &polygon->corners[i],
-                      *to = &polygon->corners[i + 1 < polygon->count ? i + 1 : 0];
+        const dp_polygon_point *from = &polygon->corners[i],
+                               *to = &polygon->corners[i + 1 < polygon->count ? i + 1 : 0];
         const double a = from->at[axis] - place, b = to->at[axis] - place;
         if (a <= 0)
             dp_polygon_add(&halves[0], *from);
         if (a >= 0)
             dp_polygon_add(&halves[1], *from);
         if (a * b < 0) {
-            dp_spot crossing = dp_spot_between(*from, *to, a / (a - b));
+            dp_polygon_point crossing = dp_polygon_point_between(*from, *to, a / (a - b));
             crossing.at[axis] = place;
             dp_polygon_add(&halves[0], crossing);
             dp_polygon_add(&halves[1], crossing);

@@ -9,95 +9,96 @@
 
 #define MOST_ENTRIES (1u << 17)
 
-typedef struct dp_trial {
+typedef struct dp_claim_check {
     dp_claim claim;
     const dapple_material *material;
-    const dp_ranges *mips;
+    const dp_range_pyramid *mips;
     uint32_t slot;
-    dp_ruling ruling;
-} dp_trial;
+    dp_claim_result result;
+} dp_claim_check;
 
-typedef struct dp_docket_entry {
-    dp_defendant defendant;
-    uint32_t trial;
-} dp_docket_entry;
+typedef struct dp_queue_entry {
+    dp_triangle_ref triangle;
+    uint32_t check;
+} dp_queue_entry;
 
-dapple_status dp_docket_init(dp_docket *docket, uint64_t expected, dapple_error *error) {
-    const dapple_host *host = &docket->workers->host;
-    docket->capacity = 1;
-    while (docket->capacity < DP_MIN(expected, MOST_ENTRIES))
-        docket->capacity *= 2;
-    docket->trials = dp_alloc(host, docket->capacity, sizeof *docket->trials);
-    docket->entries = dp_alloc(host, docket->capacity, sizeof *docket->entries);
-    docket->table = dp_alloc_zero(host, 2 * (size_t)docket->capacity, sizeof *docket->table);
-    return docket->trials && docket->entries && docket->table ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
+dapple_status dp_verify_queue_init(dp_verify_queue *queue, uint64_t expected, dapple_error *error) {
+    const dapple_host *host = &queue->workers->host;
+    queue->capacity = 1;
+    while (queue->capacity < DP_MIN(expected, MOST_ENTRIES))
+        queue->capacity *= 2;
+    queue->checks = dp_alloc(host, queue->capacity, sizeof *queue->checks);
+    queue->entries = dp_alloc(host, queue->capacity, sizeof *queue->entries);
+    queue->table = dp_alloc_zero(host, 2 * (size_t)queue->capacity, sizeof *queue->table);
+    return queue->checks && queue->entries && queue->table ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
 }
 
-void dp_docket_destroy(dp_docket *docket) {
-    dp_free(&docket->workers->host, docket->trials);
-    dp_free(&docket->workers->host, docket->entries);
-    dp_free(&docket->workers->host, docket->table);
+void dp_verify_queue_destroy(dp_verify_queue *queue) {
+    dp_free(&queue->workers->host, queue->checks);
+    dp_free(&queue->workers->host, queue->entries);
+    dp_free(&queue->workers->host, queue->table);
 }
 
 static bool same_bytes(const void *a, const void *b, size_t size) {
     return memcmp(a, b, size) == 0;
 }
 
-void dp_docket_add(dp_docket *docket, dp_defendant defendant, const dp_claim *claim,
-                   const dapple_material *material, const dp_ranges *mips) {
-    /* The table holds 1 + a trial's number, or 0. */
-    const uint32_t mask = 2 * docket->capacity - 1;
+void dp_verify_queue_add(dp_verify_queue *queue, dp_triangle_ref triangle, const dp_claim *claim,
+                         const dapple_material *material, const dp_range_pyramid *mips) {
+    /* The table holds 1 + a check's number, or 0. */
+    const uint32_t mask = 2 * queue->capacity - 1;
     uint32_t slot = (uint32_t)XXH3_64bits_withSeed(claim, sizeof *claim, (uintptr_t)material) & mask;
-    for (; docket->table[slot]; slot = (slot + 1) & mask) {
-        const dp_trial *trial = &docket->trials[docket->table[slot] - 1];
-        if (trial->material == material && same_bytes(&trial->claim, claim, sizeof *claim))
+    for (; queue->table[slot]; slot = (slot + 1) & mask) {
+        const dp_claim_check *check = &queue->checks[queue->table[slot] - 1];
+        if (check->material == material && same_bytes(&check->claim, claim, sizeof *claim))
             break;
     }
-    if (!docket->table[slot]) {
-        docket->trials[docket->trial_count++] =
-            (dp_trial){.claim = *claim, .material = material, .mips = mips, .slot = slot};
-        docket->table[slot] = docket->trial_count;
+    if (!queue->table[slot]) {
+        queue->checks[queue->check_count++] =
+            (dp_claim_check){.claim = *claim, .material = material, .mips = mips, .slot = slot};
+        queue->table[slot] = queue->check_count;
     }
-    docket->entries[docket->entry_count++] = (dp_docket_entry){defendant, docket->table[slot] - 1};
+    queue->entries[queue->entry_count++] = (dp_queue_entry){triangle, queue->table[slot] - 1};
 }
 
-static dapple_status judge_some(void *context, size_t item, uint32_t worker, dapple_error *error) {
+static dapple_status check_some(void *context, size_t item, uint32_t worker, dapple_error *error) {
     (void)worker;
     (void)error;
-    const dp_docket *docket = context;
-    const size_t first = item * docket->trials_per_item;
-    for (size_t i = first; i < DP_MIN(first + docket->trials_per_item, docket->trial_count); i++) {
-        dp_trial *trial = &docket->trials[i];
-        trial->ruling = dp_claim_judge(&trial->claim, docket->set, trial->material, trial->mips);
+    const dp_verify_queue *queue = context;
+    const size_t first = item * queue->checks_per_item;
+    for (size_t i = first; i < DP_MIN(first + queue->checks_per_item, queue->check_count); i++) {
+        dp_claim_check *check = &queue->checks[i];
+        check->result = dp_check_claim(&check->claim, queue->set, check->material, check->mips);
     }
     return DAPPLE_OK;
 }
 
-static void record_ruling(dapple_verdict *verdict, const dp_defendant *defendant, const dp_ruling *ruling) {
-    const bool first_fault = ruling->found && *defendant->wrong_share == 0;
-    *defendant->wrong_share = DP_MAX(*defendant->wrong_share, ruling->wrong_share);
+static void record_result(dapple_verdict *verdict, const dp_triangle_ref *triangle,
+                          const dp_claim_result *result) {
+    const bool first_fault = result->found && *triangle->wrong_share == 0;
+    *triangle->wrong_share = DP_MAX(*triangle->wrong_share, result->wrong_share);
     if (!first_fault)
         return;
-    *defendant->wrong_share = DP_MAX(*defendant->wrong_share, FLT_MIN);
+    *triangle->wrong_share = DP_MAX(*triangle->wrong_share, FLT_MIN);
     if (verdict->fault_count < DAPPLE_MAX_FAULTS) {
         dapple_fault *fault = &verdict->faults[verdict->fault_count++];
-        *fault = ruling->fault;
-        fault->mesh = defendant->mesh;
-        fault->surface = defendant->surface;
-        fault->triangle = defendant->triangle;
+        *fault = result->fault;
+        fault->mesh = triangle->mesh;
+        fault->surface = triangle->surface;
+        fault->triangle = triangle->triangle;
     }
 }
 
-dapple_status dp_docket_judge(dp_docket *docket, dapple_error *error) {
-    docket->trials_per_item = docket->trial_count / 1024 + 1;
-    const size_t items = (docket->trial_count + docket->trials_per_item - 1) / docket->trials_per_item;
-    DP_TRY(dp_parallel_for(docket->workers, items, judge_some, docket, error));
-    for (uint32_t i = 0; i < docket->entry_count; i++) {
-        const dp_docket_entry *entry = &docket->entries[i];
-        record_ruling(docket->verdict, &entry->defendant, &docket->trials[entry->trial].ruling);
+dapple_status dp_verify_queue_run(dp_verify_queue *queue, dapple_error *error) {
+    queue->checks_per_item = queue->check_count / 1024 + 1;
+    const size_t items = (queue->check_count + queue->checks_per_item - 1) / queue->checks_per_item;
+    DP_TRY(dp_parallel_for(queue->workers, items, check_some, queue, error));
+    for (uint32_t i = 0; i < queue->entry_count; i++) {
+        const dp_queue_entry *entry = &queue->entries[i];
+        record_result(queue->verdict, &entry->triangle, &queue->checks[entry->check].result);
     }
-    for (uint32_t i = 0; i < docket->trial_count; i++)
-        docket->table[docket->trials[i].slot] = 0;
-    docket->trial_count = docket->entry_count = 0;
+    for (uint32_t i = 0; i < queue->check_count; i++)
+        queue->table[queue->checks[i].slot] = 0;
+    queue->check_count = queue->entry_count = 0;
     return DAPPLE_OK;
 }

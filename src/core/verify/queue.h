@@ -1,4 +1,4 @@
-/* A bounded queue of triangles to judge. It judges equal claims once, and on all threads. */
+/* A bounded queue of triangles to check. It checks equal claims once, and on all threads. */
 #ifndef DP_VERIFY_QUEUE_H
 #define DP_VERIFY_QUEUE_H
 
@@ -6,36 +6,36 @@
 #include "core/verify/claim.h"
 
 /* A triangle under one of its surfaces. */
-typedef struct dp_defendant {
+typedef struct dp_triangle_ref {
     uint32_t mesh, surface, triangle;
     float *wrong_share; /* raised to the worst of its surfaces; in 4-state data, above 0 only by a fault */
-} dp_defendant;
+} dp_triangle_ref;
 
-typedef struct dp_docket {
+typedef struct dp_verify_queue {
     const dapple_set *set;
     dp_workers *workers;
     dapple_verdict *verdict; /* gets the faults */
 
     /* The rest is private. */
-    struct dp_trial *trials;
-    struct dp_docket_entry *entries;
+    struct dp_claim_check *checks;
+    struct dp_queue_entry *entries;
     uint32_t *table;
-    uint32_t capacity, trial_count, entry_count, trials_per_item;
-} dp_docket;
+    uint32_t capacity, check_count, entry_count, checks_per_item;
+} dp_verify_queue;
 
 /* The first three fields are set and the rest zero. Destroy it after a failure too. */
-dapple_status dp_docket_init(dp_docket *docket, uint64_t expected, dapple_error *error);
-void dp_docket_destroy(dp_docket *docket);
+dapple_status dp_verify_queue_init(dp_verify_queue *queue, uint64_t expected, dapple_error *error);
+void dp_verify_queue_destroy(dp_verify_queue *queue);
 
-static inline bool dp_docket_is_full(const dp_docket *docket) {
-    return docket->entry_count == docket->capacity;
+static inline bool dp_verify_queue_is_full(const dp_verify_queue *queue) {
+    return queue->entry_count == queue->capacity;
 }
 
-/* `mips` must stay valid until the next dp_docket_judge(). */
-void dp_docket_add(dp_docket *docket, dp_defendant defendant, const dp_claim *claim,
-                   const dapple_material *material, const dp_ranges *mips);
+/* `mips` must stay valid until the next dp_verify_queue_run(). */
+void dp_verify_queue_add(dp_verify_queue *queue, dp_triangle_ref triangle, const dp_claim *claim,
+                         const dapple_material *material, const dp_range_pyramid *mips);
 
-/* Judges all that is queued, records the results in the order of adding, and empties the queue. */
-dapple_status dp_docket_judge(dp_docket *docket, dapple_error *error);
+/* Checks all that is queued, records the results in the order of adding, and empties the queue. */
+dapple_status dp_verify_queue_run(dp_verify_queue *queue, dapple_error *error);
 
 #endif

@@ -79,14 +79,14 @@ static dp_texel_range read_texels(const dapple_image *image, span x, span y) {
     return range;
 }
 
-static size_t blocks_along(size_t texels, unsigned floor) {
-    return ((texels - 1) >> (BLOCK_SHIFT + floor)) + 1;
+static size_t blocks_along(size_t texels, unsigned level) {
+    return ((texels - 1) >> (BLOCK_SHIFT + level)) + 1;
 }
 
 /* `x` and `y` count blocks. */
-static dp_texel_range read_blocks(const dp_ranges *ranges, unsigned floor, span x, span y) {
-    const dp_texel_range *blocks = ranges->blocks + ranges->floors[floor];
-    const size_t width = blocks_along(ranges->image.width, floor);
+static dp_texel_range read_blocks(const dp_range_pyramid *ranges, unsigned level, span x, span y) {
+    const dp_texel_range *blocks = ranges->blocks + ranges->levels[level];
+    const size_t width = blocks_along(ranges->image.width, level);
     dp_texel_range range = no_texels;
     for (size_t row = y.first; row <= y.last; row++)
         for (size_t column = x.first; column <= x.last; column++)
@@ -98,37 +98,37 @@ static span covered_by(size_t block, unsigned shift, size_t size) {
     return (span){block << shift, DP_MIN((block + 1) << shift, size) - 1};
 }
 
-static void fill_floor(dp_ranges *ranges, unsigned floor) {
+static void fill_level(dp_range_pyramid *ranges, unsigned level) {
     const dapple_image *image = &ranges->image;
-    dp_texel_range *block = ranges->blocks + ranges->floors[floor];
-    for (size_t y = 0; y < blocks_along(image->height, floor); y++)
-        for (size_t x = 0; x < blocks_along(image->width, floor); x++)
-            *block++ = floor == 0 ? read_texels(image, covered_by(x, BLOCK_SHIFT, image->width),
+    dp_texel_range *block = ranges->blocks + ranges->levels[level];
+    for (size_t y = 0; y < blocks_along(image->height, level); y++)
+        for (size_t x = 0; x < blocks_along(image->width, level); x++)
+            *block++ = level == 0 ? read_texels(image, covered_by(x, BLOCK_SHIFT, image->width),
                                                 covered_by(y, BLOCK_SHIFT, image->height))
-                                  : read_blocks(ranges, floor - 1,
-                                                covered_by(x, 1, blocks_along(image->width, floor - 1)),
-                                                covered_by(y, 1, blocks_along(image->height, floor - 1)));
+                                  : read_blocks(ranges, level - 1,
+                                                covered_by(x, 1, blocks_along(image->width, level - 1)),
+                                                covered_by(y, 1, blocks_along(image->height, level - 1)));
 }
 
-dapple_status dp_ranges_build(dp_ranges *ranges, const dapple_image *image, const dapple_host *host,
-                              dapple_error *error) {
-    *ranges = (dp_ranges){.image = *image};
+dapple_status dp_range_pyramid_build(dp_range_pyramid *ranges, const dapple_image *image,
+                                     const dapple_host *host, dapple_error *error) {
+    *ranges = (dp_range_pyramid){.image = *image};
     size_t total = 0, size;
-    unsigned floors = 0;
+    unsigned levels = 0;
     do {
-        size = blocks_along(image->width, floors) * blocks_along(image->height, floors);
-        ranges->floors[floors++] = total;
+        size = blocks_along(image->width, levels) * blocks_along(image->height, levels);
+        ranges->levels[levels++] = total;
         total += size;
     } while (size > 1);
     ranges->blocks = dp_alloc(host, total, sizeof *ranges->blocks);
     if (!ranges->blocks)
         return DP_OUT_OF_MEMORY(error);
-    for (unsigned floor = 0; floor < floors; floor++)
-        fill_floor(ranges, floor);
+    for (unsigned level = 0; level < levels; level++)
+        fill_level(ranges, level);
     return DAPPLE_OK;
 }
 
-static dp_texel_range find_inside(const dp_ranges *ranges, span x, span y) {
+static dp_texel_range find_inside(const dp_range_pyramid *ranges, span x, span y) {
     if ((x.last - x.first + 1) * (y.last - y.first + 1) <= FEW_TEXELS)
         return read_texels(&ranges->image, x, y);
     unsigned shift = BLOCK_SHIFT;
@@ -140,7 +140,7 @@ static dp_texel_range find_inside(const dp_ranges *ranges, span x, span y) {
 }
 
 /* The texels that the taps read, as up to two spans. Returns how many. */
-static int wrap_taps(dp_taps taps, int64_t size, dapple_wrap wrap, span spans[2]) {
+static int wrap_taps(dp_tap_span taps, int64_t size, dapple_wrap wrap, span spans[2]) {
     if (wrap == DAPPLE_WRAP_BORDER) {
         if (taps.last < 0 || taps.first >= size)
             return 0;
@@ -170,11 +170,12 @@ static int wrap_taps(dp_taps taps, int64_t size, dapple_wrap wrap, span spans[2]
     return 1;
 }
 
-static bool meets_border(dp_taps taps, int64_t size, dapple_wrap wrap) {
+static bool meets_border(dp_tap_span taps, int64_t size, dapple_wrap wrap) {
     return wrap == DAPPLE_WRAP_BORDER && (taps.first < 0 || taps.last >= size);
 }
 
-dp_texel_range dp_ranges_find(const dp_ranges *ranges, const dapple_sampler *sampler, dp_taps x, dp_taps y) {
+dp_texel_range dp_range_pyramid_find(const dp_range_pyramid *ranges, const dapple_sampler *sampler,
+                                     dp_tap_span x, dp_tap_span y) {
     const int64_t width = ranges->image.width, height = ranges->image.height;
     if (x.first >= 0 && x.last < width && y.first >= 0 && y.last < height)
         return find_inside(ranges, (span){(size_t)x.first, (size_t)x.last},

@@ -10,7 +10,7 @@
 /* Fill in the first group, zero the rest, and pass every part of the triangle that has a known state. */
 typedef struct dp_search {
     const dapple_material *material;
-    const dp_ranges *texels;
+    const dp_range_pyramid *texels;
     double uvs[3][2]; /* transformed */
     double vertex_alpha[3];
     bool approximate; /* 2-state data: measure the error, and look for no fault */
@@ -27,9 +27,9 @@ typedef struct dp_search {
 } dp_search;
 
 /* The whole triangle's corner 0, 1 or 2. */
-dp_spot dp_search_corner(const dp_search *search, int corner);
+dp_polygon_point dp_search_corner(const dp_search *search, int corner);
 
 /* `part` is a micro-triangle of `level`, and `claimed` is DAPPLE_TRANSPARENT or DAPPLE_OPAQUE. */
-void dp_search_part(dp_search *search, const dp_spot part[3], uint32_t level, dapple_state claimed);
+void dp_search_part(dp_search *search, const dp_polygon_point part[3], uint32_t level, dapple_state claimed);
 
 #endif

@@ -15,34 +15,34 @@
 #define MOST_OPEN_TEXTURES 4
 
 /* One surface of one mesh. */
-typedef struct job {
+typedef struct surface_ref {
     const dapple_surface *surface;
     uint32_t mesh, surface_number;
-    size_t order, group; /* its place among all jobs, and that of the first with the same texture */
+    size_t order, group; /* its place among all surfaces, and that of the first with the same texture */
     size_t first_triangle;
-} job;
+} surface_ref;
 
-/* A texture and the run of jobs that use it. */
+/* A texture and the run of surfaces that use it. */
 typedef struct open_texture {
-    const job *first, *end;
+    const surface_ref *first, *end;
     bool open;
     dapple_image images[DAPPLE_MAX_MIPS];
-    dp_ranges mips[DAPPLE_MAX_MIPS];
+    dp_range_pyramid mips[DAPPLE_MAX_MIPS];
 } open_texture;
 
 typedef struct verifier {
     const dapple_set *set;
     const dapple_mesh *meshes;
     dp_workers workers;
-    dp_docket docket;
-    job *jobs;
-    size_t job_count;
+    dp_verify_queue queue;
+    surface_ref *surfaces;
+    size_t surface_count;
     uint64_t claims, claims_done;
     float *wrong_shares; /* per triangle of all meshes */
     open_texture *textures;
 } verifier;
 
-static const dapple_texture *texture_of(const job *of) {
+static const dapple_texture *texture_of(const surface_ref *of) {
     return of->surface->material->texture;
 }
 
@@ -51,43 +51,44 @@ static int compare_sizes(uintmax_t a, uintmax_t b) {
 }
 
 static int by_texture(const void *left, const void *right) {
-    const job *a = left, *b = right;
+    const surface_ref *a = left, *b = right;
     const int order = compare_sizes((uintptr_t)texture_of(a), (uintptr_t)texture_of(b));
     return order ? order : compare_sizes(a->order, b->order);
 }
 
 static int by_group(const void *left, const void *right) {
-    const job *a = left, *b = right;
+    const surface_ref *a = left, *b = right;
     return a->group != b->group ? compare_sizes(a->group, b->group) : compare_sizes(a->order, b->order);
 }
 
 /* Textures come in the order of their first use, which unlike their addresses is repeatable. */
-static void group_jobs(job *jobs, size_t count) {
-    qsort(jobs, count, sizeof *jobs, by_texture);
+static void group_surfaces(surface_ref *surfaces, size_t count) {
+    qsort(surfaces, count, sizeof *surfaces, by_texture);
     for (size_t i = 0; i < count; i++)
-        jobs[i].group =
-            i > 0 && texture_of(&jobs[i]) == texture_of(&jobs[i - 1]) ? jobs[i - 1].group : jobs[i].order;
-    qsort(jobs, count, sizeof *jobs, by_group);
+        surfaces[i].group = i > 0 && texture_of(&surfaces[i]) == texture_of(&surfaces[i - 1])
+                                ? surfaces[i - 1].group
+                                : surfaces[i].order;
+    qsort(surfaces, count, sizeof *surfaces, by_group);
 }
 
-static dapple_status list_jobs(verifier *self, dapple_error *error) {
-    size_t surfaces = 0, triangles = 0;
+static dapple_status list_surfaces(verifier *self, dapple_error *error) {
+    size_t most = 0, triangles = 0;
     for (uint32_t m = 0; m < self->set->mesh_count; m++)
-        surfaces += (size_t)self->meshes[m].variant_count + 1;
-    self->jobs = dp_alloc(&self->workers.host, surfaces, sizeof *self->jobs);
-    if (!self->jobs)
+        most += (size_t)self->meshes[m].variant_count + 1;
+    self->surfaces = dp_alloc(&self->workers.host, most, sizeof *self->surfaces);
+    if (!self->surfaces)
         return DP_OUT_OF_MEMORY(error);
     for (uint32_t m = 0; m < self->set->mesh_count; m++) {
         const dapple_mesh *mesh = &self->meshes[m];
         const bool claims_any = mesh->triangle_count && self->set->meshes[m].index_size;
-        for (uint32_t s = 0; claims_any && s <= mesh->variant_count; s++, self->job_count++) {
-            self->jobs[self->job_count] =
-                (job){dp_mesh_surface(mesh, s), m, s, self->job_count, 0, triangles};
+        for (uint32_t s = 0; claims_any && s <= mesh->variant_count; s++, self->surface_count++) {
+            self->surfaces[self->surface_count] =
+                (surface_ref){dp_mesh_surface(mesh, s), m, s, self->surface_count, 0, triangles};
             self->claims += mesh->triangle_count;
         }
         triangles += mesh->triangle_count;
     }
-    group_jobs(self->jobs, self->job_count);
+    group_surfaces(self->surfaces, self->surface_count);
     self->wrong_shares = dp_alloc_zero(&self->workers.host, triangles, sizeof *self->wrong_shares);
     self->textures = dp_alloc(&self->workers.host, MOST_OPEN_TEXTURES, sizeof *self->textures);
     return self->wrong_shares && self->textures ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
@@ -100,7 +101,7 @@ static dapple_status open_one(void *context, size_t item, uint32_t worker, dappl
     if (!texture_of(texture->first)) {
         static const uint8_t opaque = UINT8_MAX;
         const dapple_image image = {&opaque, 1, 1, DAPPLE_UNORM8, 1, 1};
-        return dp_ranges_build(&texture->mips[0], &image, &self->workers.host, error);
+        return dp_range_pyramid_build(&texture->mips[0], &image, &self->workers.host, error);
     }
     const dapple_status status = dp_texture_open(texture_of(texture->first), texture->images, error);
     if (status != DAPPLE_OK) {
@@ -108,12 +109,12 @@ static dapple_status open_one(void *context, size_t item, uint32_t worker, dappl
         return status;
     }
     texture->open = true;
-    for (const job *user = texture->first; user < texture->end; user++) {
+    for (const surface_ref *user = texture->first; user < texture->end; user++) {
         const dapple_sampler *sampler = &user->surface->material->sampler;
         for (uint32_t mip = sampler->first_mip; mip <= sampler->last_mip; mip++)
             if (!texture->mips[mip].blocks)
-                DP_TRY(
-                    dp_ranges_build(&texture->mips[mip], &texture->images[mip], &self->workers.host, error));
+                DP_TRY(dp_range_pyramid_build(&texture->mips[mip], &texture->images[mip], &self->workers.host,
+                                              error));
     }
     return DAPPLE_OK;
 }
@@ -125,47 +126,48 @@ static void close_one(const verifier *self, open_texture *texture) {
         dp_texture_close(texture_of(texture->first), texture->images);
 }
 
-static dapple_status judge_queue(verifier *self, dapple_error *error) {
-    self->claims_done += self->docket.entry_count;
+static dapple_status run_queue(verifier *self, dapple_error *error) {
+    self->claims_done += self->queue.entry_count;
     dp_workers_aim(&self->workers, (float)((double)self->claims_done / (double)self->claims));
-    return dp_docket_judge(&self->docket, error);
+    return dp_verify_queue_run(&self->queue, error);
 }
 
-static dapple_status queue_job(verifier *self, const job *next, const dp_ranges *mips, dapple_error *error) {
+static dapple_status queue_surface(verifier *self, const surface_ref *next, const dp_range_pyramid *mips,
+                                   dapple_error *error) {
     const dapple_mesh *mesh = &self->meshes[next->mesh];
     for (uint32_t t = 0; t < mesh->triangle_count; t++) {
-        if (dp_docket_is_full(&self->docket))
-            DP_TRY(judge_queue(self, error));
+        if (dp_verify_queue_is_full(&self->queue))
+            DP_TRY(run_queue(self, error));
         const int64_t record = dapple_triangle_record(&self->set->meshes[next->mesh], t);
         const dp_claim claim = dp_claim_read(self->set, mesh, next->surface, t, record);
-        const dp_defendant defendant = {next->mesh, next->surface_number, t,
-                                        &self->wrong_shares[next->first_triangle + t]};
-        dp_docket_add(&self->docket, defendant, &claim, next->surface->material, mips);
+        const dp_triangle_ref triangle = {next->mesh, next->surface_number, t,
+                                          &self->wrong_shares[next->first_triangle + t]};
+        dp_verify_queue_add(&self->queue, triangle, &claim, next->surface->material, mips);
     }
     return DAPPLE_OK;
 }
 
-static dapple_status judge_textures(verifier *self, size_t count, dapple_error *error) {
+static dapple_status check_textures(verifier *self, size_t count, dapple_error *error) {
     DP_TRY(dp_parallel_for(&self->workers, count, open_one, self, error));
     for (const open_texture *texture = self->textures; texture < self->textures + count; texture++)
-        for (const job *next = texture->first; next < texture->end; next++)
-            DP_TRY(queue_job(self, next, texture->mips, error));
-    return judge_queue(self, error);
+        for (const surface_ref *next = texture->first; next < texture->end; next++)
+            DP_TRY(queue_surface(self, next, texture->mips, error));
+    return run_queue(self, error);
 }
 
-static dapple_status judge_all(verifier *self, dapple_error *error) {
-    DP_TRY(list_jobs(self, error));
-    DP_TRY(dp_docket_init(&self->docket, self->claims, error));
-    const job *next = self->jobs, *end = self->jobs + self->job_count;
+static dapple_status check_all(verifier *self, dapple_error *error) {
+    DP_TRY(list_surfaces(self, error));
+    DP_TRY(dp_verify_queue_init(&self->queue, self->claims, error));
+    const surface_ref *next = self->surfaces, *end = self->surfaces + self->surface_count;
     while (next < end) {
         size_t count = 0;
         for (; next < end && count < DP_MIN(self->workers.count, MOST_OPEN_TEXTURES); count++) {
-            const job *first = next;
+            const surface_ref *first = next;
             while (next < end && next->group == first->group)
                 next++;
             self->textures[count] = (open_texture){.first = first, .end = next};
         }
-        const dapple_status status = judge_textures(self, count, error);
+        const dapple_status status = check_textures(self, count, error);
         for (size_t i = 0; i < count; i++)
             close_one(self, &self->textures[i]);
         DP_TRY(status);
@@ -231,14 +233,14 @@ dapple_status dapple_verify(const dapple_set *set, const dapple_mesh *meshes, ui
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "%s is NULL", set ? "verdict" : "set");
     DP_TRY(check_arguments(set, meshes, mesh_count, error));
     *verdict = (dapple_verdict){0};
-    verifier self = {.set = set, .meshes = meshes, .docket = {.set = set, .verdict = verdict}};
-    self.docket.workers = &self.workers;
+    verifier self = {.set = set, .meshes = meshes, .queue = {.set = set, .verdict = verdict}};
+    self.queue.workers = &self.workers;
     dp_workers_init(&self.workers, host);
-    const dapple_status status = judge_all(&self, error);
+    const dapple_status status = check_all(&self, error);
     if (status == DAPPLE_OK)
         sum_findings(&self, &verdict->total, per_mesh);
-    dp_docket_destroy(&self.docket);
-    dp_free(host, self.jobs);
+    dp_verify_queue_destroy(&self.queue);
+    dp_free(host, self.surfaces);
     dp_free(host, self.wrong_shares);
     dp_free(host, self.textures);
     dp_workers_destroy(&self.workers);

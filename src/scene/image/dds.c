@@ -2,7 +2,7 @@
 #include "base/bits.h"
 #include "base/bytes.h"
 #include "base/memory.h"
-#include "scene/image/surface.h"
+#include "scene/image/gpu_image.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -47,7 +47,7 @@ static uint32_t dxgi_of_four_cc(const uint8_t *code) {
     return 0;
 }
 
-static bool format_of_masks(const uint8_t *header, dp_surface_format *format) {
+static bool format_of_masks(const uint8_t *header, dp_texel_format *format) {
     const uint32_t flags = dp_load32(header + PIXEL_FLAGS), bits = dp_load32(header + BIT_COUNT);
     if (!(flags & (PIXELS_RGB | PIXELS_LUMINANCE | PIXELS_ALPHA_ONLY)) || bits > 32)
         return false;
@@ -61,10 +61,11 @@ static bool format_of_masks(const uint8_t *header, dp_surface_format *format) {
         if ((uint64_t)(mask >> fields[c].shift) >> fields[c].bits)
             return false;
     }
-    return dp_surface_from_fields(fields, bits, false, format);
+    return dp_texel_format_from_fields(fields, bits, false, format);
 }
 
-static dapple_status read_format(dp_encoded file, dp_surface *dds, size_t *header_size, dapple_error *error) {
+static dapple_status read_format(dp_encoded file, dp_gpu_image *dds, size_t *header_size,
+                                 dapple_error *error) {
     const uint8_t *header = file.bytes;
     if (file.size < HEADER_END)
         return DP_IMAGE_DAMAGED(error, "DDS", DP_CUT_SHORT);
@@ -78,7 +79,7 @@ static dapple_status read_format(dp_encoded file, dp_surface *dds, size_t *heade
                   dp_load32(header + MISC_FLAGS) & MISC_CUBE || dp_load32(header + ARRAY_SIZE) > 1)))
         return DP_FAIL(error, DAPPLE_ERROR_UNSUPPORTED, "the DDS image is " DP_NOT_FLAT);
     const uint32_t dxgi = dx10 ? dp_load32(header + DXGI_FORMAT) : dxgi_of_four_cc(header + FOUR_CC);
-    if (coded ? dp_surface_from_dxgi(dxgi, &dds->format) : format_of_masks(header, &dds->format))
+    if (coded ? dp_texel_format_from_dxgi(dxgi, &dds->format) : format_of_masks(header, &dds->format))
         return DAPPLE_OK;
     if (dx10)
         return DP_FAIL(error, DAPPLE_ERROR_UNSUPPORTED,
@@ -89,13 +90,13 @@ static dapple_status read_format(dp_encoded file, dp_surface *dds, size_t *heade
                    "the DDS image has a pixel format that Dapple cannot decode. " DP_DECODE_ELSEWHERE);
 }
 
-static dapple_status unwrap(dp_encoded file, dp_surface *dds, dapple_error *error) {
+static dapple_status unwrap(dp_encoded file, dp_gpu_image *dds, dapple_error *error) {
     size_t at;
     DP_TRY(read_format(file, dds, &at, error));
-    DP_TRY(dp_surface_set_size(dds, dp_load32(file.bytes + WIDTH), dp_load32(file.bytes + HEIGHT),
-                               dp_load32(file.bytes + MIP_COUNT), "DDS", error));
+    DP_TRY(dp_gpu_image_set_size(dds, dp_load32(file.bytes + WIDTH), dp_load32(file.bytes + HEIGHT),
+                                 dp_load32(file.bytes + MIP_COUNT), "DDS", error));
     for (uint32_t mip = 0; mip < dds->mip_count; at += dds->mips[mip++].size) {
-        const uint64_t bytes = dp_surface_mip_bytes(dds, mip);
+        const uint64_t bytes = dp_gpu_image_mip_bytes(dds, mip);
         if (bytes > file.size - at)
             return DP_IMAGE_DAMAGED(error, "DDS", DP_CUT_SHORT);
         dds->mips[mip] = (dp_encoded){file.bytes + at, (size_t)bytes};
@@ -107,4 +108,4 @@ static bool recognise(dp_encoded file) {
     return dp_has_signature(file, 0, "DDS ");
 }
 
-const dp_decoder dp_dds_decoder = {"DDS", recognise, unwrap, NULL, NULL};
+const dp_image_format dp_dds_format = {"DDS", recognise, unwrap, NULL, NULL};

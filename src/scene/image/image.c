@@ -1,6 +1,6 @@
 #include "base/memory.h"
 #include "core/mesh/read.h"
-#include "scene/image/surface.h"
+#include "scene/image/gpu_image.h"
 
 #include <inttypes.h>
 
@@ -8,24 +8,13 @@
 
 typedef struct opened_image {
     dp_encoded file;
-    const dp_decoder *decoder;
-    dp_surface surface; /* if the decoder unwraps one */
+    const dp_image_format *decoder;
+    dp_gpu_image gpu_image; /* if the decoder unwraps one */
 } opened_image;
 
 /* TGA has no signature, so it comes last. */
-static const dp_decoder *const decoders[] = {&dp_png_decoder, &dp_jpeg_decoder, &dp_webp_decoder,
-                                             &dp_dds_decoder, &dp_ktx2_decoder, &dp_tga_decoder};
-
-dapple_status dp_image_check_size(uint32_t width, uint32_t height, dapple_error *error) {
-    if (!width || !height)
-        return DP_FAIL(error, DAPPLE_ERROR_DATA, "the image has a width or height of 0. Export it again");
-    if (width > DAPPLE_MAX_IMAGE_SIZE || height > DAPPLE_MAX_IMAGE_SIZE)
-        return DP_FAIL(error, DAPPLE_ERROR_LIMIT,
-                       "the image is %" PRIu32 "x%" PRIu32 ", past the limit of %d texels a side. Scale it "
-                       "down or split it",
-                       width, height, DAPPLE_MAX_IMAGE_SIZE);
-    return DAPPLE_OK;
-}
+static const dp_image_format *const decoders[] = {&dp_png_format, &dp_jpeg_format, &dp_webp_format,
+                                                  &dp_dds_format, &dp_ktx2_format, &dp_tga_format};
 
 static dapple_status check_decoded_size(const dp_image_info *info, size_t texel_size, dapple_error *error) {
     const uint64_t bytes = (uint64_t)info->width * info->height * texel_size;
@@ -62,8 +51,8 @@ static dapple_status open_image(dp_encoded file, opened_image *opened, dp_image_
     *opened = (opened_image){.file = file, .decoder = decoders[i]};
     *info = (dp_image_info){.mip_count = 1, .type = DAPPLE_UNORM8, .format = decoders[i]->name};
     if (decoders[i]->unwrap) {
-        DP_TRY(decoders[i]->unwrap(file, &opened->surface, error));
-        dp_surface_describe(&opened->surface, info);
+        DP_TRY(decoders[i]->unwrap(file, &opened->gpu_image, error));
+        dp_gpu_image_describe(&opened->gpu_image, info);
     } else {
         DP_TRY(decoders[i]->probe(file, info, error));
     }
@@ -75,10 +64,10 @@ static dapple_status open_image(dp_encoded file, opened_image *opened, dp_image_
     return DAPPLE_OK;
 }
 
-static dapple_status draw(const opened_image *opened, uint32_t mip, const dp_canvas *canvas,
-                          const dapple_host *host, dapple_error *error) {
-    return opened->decoder->unwrap ? dp_surface_draw(&opened->surface, mip, canvas, host, error)
-                                   : opened->decoder->draw(opened->file, canvas, host, error);
+static dapple_status decode(const opened_image *opened, uint32_t mip, const dp_image_output *output,
+                            const dapple_host *host, dapple_error *error) {
+    return opened->decoder->unwrap ? dp_gpu_image_decode(&opened->gpu_image, mip, output, host, error)
+                                   : opened->decoder->decode(opened->file, output, host, error);
 }
 
 dapple_status dp_image_probe(const void *bytes, size_t size, dp_image_info *info, dapple_error *error) {
@@ -106,8 +95,8 @@ dapple_status dp_image_decode(const void *bytes, size_t size, dapple_channel cha
     uint8_t *next = memory;
     for (uint32_t mip = 0; mip < (info.stored_mips ? mip_count : 1) && status == DAPPLE_OK; mip++) {
         const uint32_t width = dapple_mip_size(info.width, mip), height = dapple_mip_size(info.height, mip);
-        const dp_canvas canvas = {next, width, height, .channel = channel, .type = info.type};
-        status = draw(&opened, mip, &canvas, host, error);
+        const dp_image_output output = {next, width, height, .channel = channel, .type = info.type};
+        status = decode(&opened, mip, &output, host, error);
         mips[mip] = (dapple_image){next, width, height, info.type, texel_size, width * texel_size};
         next += mips[mip].row_stride * height;
     }
@@ -130,14 +119,14 @@ dapple_status dp_image_decode_rgba(const void *bytes, size_t size, const dapple_
     dp_image_info info;
     DP_TRY(open_image((dp_encoded){bytes, size}, &opened, &info, error));
     DP_TRY(check_decoded_size(&info, 4, error));
-    const dp_canvas canvas = {dp_alloc(host, (size_t)info.width * info.height, 4), info.width, info.height,
-                              .rgba = true};
-    if (!canvas.pixels)
+    const dp_image_output output = {dp_alloc(host, (size_t)info.width * info.height, 4), info.width,
+                                    info.height, .rgba = true};
+    if (!output.pixels)
         return DP_OUT_OF_MEMORY(error);
-    const dapple_status status = draw(&opened, 0, &canvas, host, error);
+    const dapple_status status = decode(&opened, 0, &output, host, error);
     if (status == DAPPLE_OK)
-        *image = (dp_rgba_image){canvas.pixels, info.width, info.height};
+        *image = (dp_rgba_image){output.pixels, info.width, info.height};
     else
-        dp_free(host, canvas.pixels);
+        dp_free(host, output.pixels);
     return status;
 }

@@ -47,17 +47,17 @@ static void on_progress(j_common_ptr jpeg) {
     longjmp(reading->escape, 1);
 }
 
-static void read_rows(j_decompress_ptr jpeg, const dp_canvas *canvas) {
+static void read_rows(j_decompress_ptr jpeg, const dp_image_output *output) {
     jpeg_start_decompress(jpeg);
     const dp_pixel_layout layout = dp_packed_layout(DAPPLE_UNORM8, (uint32_t)jpeg->output_components);
-    JSAMPARRAY row = jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE, canvas->width * layout.size, 1);
-    for (uint32_t y = 0; y < canvas->height; y++) {
+    JSAMPARRAY row = jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE, output->width * layout.size, 1);
+    for (uint32_t y = 0; y < output->height; y++) {
         jpeg_read_scanlines(jpeg, row, 1);
-        dp_canvas_row(canvas, &layout, row[0], y);
+        dp_store_row(output, &layout, row[0], y);
     }
 }
 
-static dapple_status read_guarded(jpeg_reading *reading, dp_encoded file, const dp_canvas *canvas) {
+static dapple_status read_guarded(jpeg_reading *reading, dp_encoded file, const dp_image_output *output) {
     if (setjmp(reading->escape))
         return reading->status;
     j_decompress_ptr jpeg = &reading->jpeg;
@@ -68,19 +68,19 @@ static dapple_status read_guarded(jpeg_reading *reading, dp_encoded file, const 
     if (jpeg->out_color_space != JCS_RGB && jpeg->out_color_space != JCS_GRAYSCALE)
         return DP_FAIL(reading->error, DAPPLE_ERROR_UNSUPPORTED,
                        "the JPEG image is neither RGB nor grey, but CMYK or the like. Save it as RGB");
-    if (canvas)
-        read_rows(jpeg, canvas);
+    if (output)
+        read_rows(jpeg, output);
     return DAPPLE_OK;
 }
 
-static dapple_status read_jpeg(dp_encoded file, dp_image_info *info, const dp_canvas *canvas,
+static dapple_status read_jpeg(dp_encoded file, dp_image_info *info, const dp_image_output *output,
                                dapple_error *error) {
     jpeg_reading reading = {.progress.progress_monitor = on_progress, .error = error};
     reading.jpeg.err = jpeg_std_error(&reading.errors);
     reading.jpeg.client_data = &reading;
     reading.errors.error_exit = on_error;
     reading.errors.emit_message = on_message;
-    const dapple_status status = read_guarded(&reading, file, canvas);
+    const dapple_status status = read_guarded(&reading, file, output);
     info->width = reading.jpeg.image_width;
     info->height = reading.jpeg.image_height;
     jpeg_destroy_decompress(&reading.jpeg);
@@ -95,11 +95,11 @@ static dapple_status probe(dp_encoded file, dp_image_info *info, dapple_error *e
     return read_jpeg(file, info, NULL, error);
 }
 
-static dapple_status draw(dp_encoded file, const dp_canvas *canvas, const dapple_host *host,
-                          dapple_error *error) {
+static dapple_status decode(dp_encoded file, const dp_image_output *output, const dapple_host *host,
+                            dapple_error *error) {
     (void)host;
     dp_image_info info;
-    return read_jpeg(file, &info, canvas, error);
+    return read_jpeg(file, &info, output, error);
 }
 
-const dp_decoder dp_jpeg_decoder = {"JPEG", recognise, NULL, probe, draw};
+const dp_image_format dp_jpeg_format = {"JPEG", recognise, NULL, probe, decode};

@@ -2,7 +2,7 @@
 #include "base/align.h"
 #include "base/bytes.h"
 #include "base/memory.h"
-#include "scene/image/surface.h"
+#include "scene/image/gpu_image.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -28,14 +28,14 @@ enum {
 /* A zstd block of 4 bytes gives at most 128 KiB. */
 #define MOST_ZSTD_RATIO 32768
 
-static dapple_status read_format(const uint8_t *header, dp_surface *ktx, dapple_error *error) {
+static dapple_status read_format(const uint8_t *header, dp_gpu_image *ktx, dapple_error *error) {
     const uint32_t vk_format = dp_load32(header + VK_FORMAT), scheme = dp_load32(header + SCHEME);
     if (vk_format == 0)
         return DP_FAIL(
             error, DAPPLE_ERROR_UNSUPPORTED,
             "the KTX2 image is Basis Universal (%s), which Dapple cannot decode. " DP_DECODE_ELSEWHERE,
             scheme == 1 ? "ETC1S" : "UASTC");
-    if (!dp_surface_from_vulkan(vk_format, &ktx->format)) {
+    if (!dp_texel_format_from_vulkan(vk_format, &ktx->format)) {
         const bool astc = (vk_format >= 157 && vk_format <= 184) || vk_format / 1000 == 1000066;
         const bool etc = vk_format >= 147 && vk_format <= 156;
         return DP_FAIL(error, DAPPLE_ERROR_UNSUPPORTED,
@@ -91,12 +91,12 @@ static dapple_status read_swizzle(dp_encoded file, dp_pixel_layout *layout, dapp
     return DAPPLE_OK;
 }
 
-static dapple_status read_levels(dp_encoded file, dp_surface *ktx, dapple_error *error) {
+static dapple_status read_levels(dp_encoded file, dp_gpu_image *ktx, dapple_error *error) {
     for (uint32_t mip = 0; mip < ktx->mip_count; mip++) {
         dp_encoded entry, *level = &ktx->mips[mip];
         DP_TRY(find_range(file, LEVELS + mip * LEVEL_ENTRY_BYTES, LEVEL_ENTRY_BYTES, &entry, error));
         DP_TRY(find_range(file, dp_load64(entry.bytes), dp_load64(entry.bytes + 8), level, error));
-        const uint64_t bytes = dp_surface_mip_bytes(ktx, mip);
+        const uint64_t bytes = dp_gpu_image_mip_bytes(ktx, mip);
         if (ktx->zstd ? bytes != dp_load64(entry.bytes + 16) || bytes / MOST_ZSTD_RATIO > level->size
                       : bytes != level->size)
             return DP_IMAGE_DAMAGED(error, "KTX2", "a mip's length does not fit its size and format");
@@ -104,15 +104,15 @@ static dapple_status read_levels(dp_encoded file, dp_surface *ktx, dapple_error 
     return DAPPLE_OK;
 }
 
-static dapple_status unwrap(dp_encoded file, dp_surface *ktx, dapple_error *error) {
+static dapple_status unwrap(dp_encoded file, dp_gpu_image *ktx, dapple_error *error) {
     if (file.size < LEVELS)
         return DP_IMAGE_DAMAGED(error, "KTX2", DP_CUT_SHORT);
     if (memcmp(file.bytes + 5, "11", 2) == 0)
         return DP_FAIL(error, DAPPLE_ERROR_UNSUPPORTED, "the image is KTX 1. Convert it to KTX2");
     DP_TRY(read_format(file.bytes, ktx, error));
     const uint32_t height = DP_MAX(dp_load32(file.bytes + HEIGHT), 1);
-    DP_TRY(dp_surface_set_size(ktx, dp_load32(file.bytes + WIDTH), height,
-                               dp_load32(file.bytes + LEVEL_COUNT), "KTX2", error));
+    DP_TRY(dp_gpu_image_set_size(ktx, dp_load32(file.bytes + WIDTH), height,
+                                 dp_load32(file.bytes + LEVEL_COUNT), "KTX2", error));
     DP_TRY(read_levels(file, ktx, error));
     return read_swizzle(file, &ktx->format.layout, error);
 }
@@ -121,4 +121,4 @@ static bool recognise(dp_encoded file) {
     return dp_has_signature(file, 0, "\xabKTX ");
 }
 
-const dp_decoder dp_ktx2_decoder = {"KTX2", recognise, unwrap, NULL, NULL};
+const dp_image_format dp_ktx2_format = {"KTX2", recognise, unwrap, NULL, NULL};

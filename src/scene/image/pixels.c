@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* One channel of a run of pixels, on its way from the decoder to the canvas. */
+/* One channel of a run of pixels, on its way from the decoder to the output. */
 typedef struct channel_run {
     const uint8_t *from;
     uint8_t *to;
@@ -77,17 +77,17 @@ static void store_channel(channel_run run, const dp_pixel_layout *layout, size_t
     }
 }
 
-void dp_canvas_scatter(const dp_canvas *canvas, const dp_pixel_layout *layout, const uint8_t *pixels,
-                       uint32_t x, uint32_t step, uint32_t y) {
-    const size_t size = canvas->rgba ? 4 : dp_type_size(canvas->type);
+void dp_store_pixels(const dp_image_output *output, const dp_pixel_layout *layout, const uint8_t *pixels,
+                     uint32_t x, uint32_t step, uint32_t y) {
+    const size_t size = output->rgba ? 4 : dp_type_size(output->type);
     channel_run run = {.from = pixels,
-                       .to = canvas->pixels + ((size_t)y * canvas->width + x) * size,
+                       .to = output->pixels + ((size_t)y * output->width + x) * size,
                        .from_stride = layout->size,
                        .to_stride = step * size,
-                       .count = (canvas->width - x + step - 1) / step};
+                       .count = (output->width - x + step - 1) / step};
     static const int32_t rgba8[4] = {0, 1, 2, 3};
-    if (!canvas->rgba) {
-        store_channel(run, layout, canvas->channel, canvas->type);
+    if (!output->rgba) {
+        store_channel(run, layout, output->channel, output->type);
     } else if (layout->palette) {
         for (size_t i = 0; i < run.count; i++)
             memcpy(run.to + i * run.to_stride, layout->palette + (size_t)pixels[i] * 4, 4);

@@ -27,21 +27,21 @@ static inline dapple_type dp_plane_type(dapple_type stored) {
 }
 
 /* One mip being filled. */
-typedef struct dp_canvas {
+typedef struct dp_image_output {
     uint8_t *pixels;
     uint32_t width, height;
     bool rgba;              /* 8-bit RGBA, else a plane */
     dapple_channel channel; /* of a plane */
-    dapple_type type;       /* of a plane: dp_plane_type() of what is drawn */
-} dp_canvas;
+    dapple_type type;       /* of a plane: dp_plane_type() of what is decoded */
+} dp_image_output;
 
 /* Stores pixels in row `y`, at `x` and then every `step` to the right edge. */
-void dp_canvas_scatter(const dp_canvas *canvas, const dp_pixel_layout *layout, const uint8_t *pixels,
-                       uint32_t x, uint32_t step, uint32_t y);
+void dp_store_pixels(const dp_image_output *output, const dp_pixel_layout *layout, const uint8_t *pixels,
+                     uint32_t x, uint32_t step, uint32_t y);
 
-static inline void dp_canvas_row(const dp_canvas *canvas, const dp_pixel_layout *layout,
-                                 const uint8_t *pixels, uint32_t y) {
-    dp_canvas_scatter(canvas, layout, pixels, 0, 1, y);
+static inline void dp_store_row(const dp_image_output *output, const dp_pixel_layout *layout,
+                                const uint8_t *pixels, uint32_t y) {
+    dp_store_pixels(output, layout, pixels, 0, 1, y);
 }
 
 #endif

@@ -11,7 +11,7 @@ typedef struct png_reading {
     dp_encoded rest;
     const dapple_host *host;
     dapple_error *error;
-    bool starved, faulty_trns;
+    bool out_of_memory, faulty_trns;
     png_structp png;
     png_infop header;
     uint8_t *row;
@@ -40,7 +40,7 @@ static void on_warning(png_structp png, png_const_charp message) {
 static png_voidp allocate(png_structp png, png_alloc_size_t size) {
     png_reading *reading = png_get_mem_ptr(png);
     void *memory = dp_alloc(reading->host, size, 1);
-    reading->starved |= !memory;
+    reading->out_of_memory |= !memory;
     return memory;
 }
 
@@ -102,17 +102,17 @@ static dp_pixel_layout direct_layout(const png_reading *reading, dapple_type typ
     return dp_packed_layout(type, png_get_channels(reading->png, reading->header));
 }
 
-static void read_pass(const png_reading *reading, const dp_pixel_layout *layout, const dp_canvas *canvas,
-                      int x, int x_step, int first_y, int y_step) {
-    if ((uint32_t)x >= canvas->width)
+static void read_pass(const png_reading *reading, const dp_pixel_layout *layout,
+                      const dp_image_output *output, int x, int x_step, int first_y, int y_step) {
+    if ((uint32_t)x >= output->width)
         return;
-    for (uint32_t y = (uint32_t)first_y; y < canvas->height; y += (uint32_t)y_step) {
+    for (uint32_t y = (uint32_t)first_y; y < output->height; y += (uint32_t)y_step) {
         png_read_row(reading->png, reading->row, NULL);
-        dp_canvas_scatter(canvas, layout, reading->row, (uint32_t)x, (uint32_t)x_step, y);
+        dp_store_pixels(output, layout, reading->row, (uint32_t)x, (uint32_t)x_step, y);
     }
 }
 
-static void read_rows(png_reading *reading, dapple_type type, const dp_canvas *canvas) {
+static void read_rows(png_reading *reading, dapple_type type, const dp_image_output *output) {
     uint8_t palette[256][4];
     const bool indexed = png_get_color_type(reading->png, reading->header) == PNG_COLOR_TYPE_PALETTE;
     const dp_pixel_layout layout = indexed ? palette_layout(reading, palette) : direct_layout(reading, type);
@@ -120,34 +120,34 @@ static void read_rows(png_reading *reading, dapple_type type, const dp_canvas *c
     /* The chunks' CRCs already cover the same data. */
     png_set_option(reading->png, PNG_IGNORE_ADLER32, PNG_OPTION_ON);
     if (png_get_interlace_type(reading->png, reading->header) == PNG_INTERLACE_NONE) {
-        read_pass(reading, &layout, canvas, 0, 1, 0, 1);
+        read_pass(reading, &layout, output, 0, 1, 0, 1);
         return;
     }
     for (int pass = 0; pass < PNG_INTERLACE_ADAM7_PASSES; pass++)
-        read_pass(reading, &layout, canvas, PNG_PASS_START_COL(pass), PNG_PASS_COL_OFFSET(pass),
+        read_pass(reading, &layout, output, PNG_PASS_START_COL(pass), PNG_PASS_COL_OFFSET(pass),
                   PNG_PASS_START_ROW(pass), PNG_PASS_ROW_OFFSET(pass));
 }
 
-static dapple_status read_guarded(png_reading *reading, dp_image_info *info, const dp_canvas *canvas) {
+static dapple_status read_guarded(png_reading *reading, dp_image_info *info, const dp_image_output *output) {
     if (setjmp(png_jmpbuf(reading->png)))
         return DAPPLE_ERROR_DATA;
     DP_TRY(read_header(reading, info));
-    if (canvas)
-        read_rows(reading, info->type, canvas);
+    if (output)
+        read_rows(reading, info->type, output);
     return DAPPLE_OK;
 }
 
-static dapple_status read_png(dp_encoded file, dp_image_info *info, const dp_canvas *canvas,
+static dapple_status read_png(dp_encoded file, dp_image_info *info, const dp_image_output *output,
                               const dapple_host *host, dapple_error *error) {
     png_reading reading = {.rest = file, .host = host, .error = error};
     reading.png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, &reading, on_error, on_warning, &reading,
                                            allocate, release);
     reading.header = png_create_info_struct(reading.png);
-    const dapple_status status = reading.header ? read_guarded(&reading, info, canvas) : DAPPLE_ERROR_MEMORY;
+    const dapple_status status = reading.header ? read_guarded(&reading, info, output) : DAPPLE_ERROR_MEMORY;
     dp_free(host, reading.row);
     png_destroy_read_struct(&reading.png, &reading.header, NULL);
     /* libpng goes on after some failed allocations, without the chunk that needed them. */
-    if (reading.starved || status == DAPPLE_ERROR_MEMORY)
+    if (reading.out_of_memory || status == DAPPLE_ERROR_MEMORY)
         return DP_OUT_OF_MEMORY(error);
     return status;
 }
@@ -160,13 +160,13 @@ static dapple_status probe(dp_encoded file, dp_image_info *info, dapple_error *e
     return read_png(file, info, NULL, NULL, error);
 }
 
-static dapple_status draw(dp_encoded file, const dp_canvas *canvas, const dapple_host *host,
-                          dapple_error *error) {
+static dapple_status decode(dp_encoded file, const dp_image_output *output, const dapple_host *host,
+                            dapple_error *error) {
     dp_image_info info = {.type = DAPPLE_UNORM8};
-    return read_png(file, &info, canvas, host, error);
+    return read_png(file, &info, output, host, error);
 }
 
-const dp_decoder dp_png_decoder = {"PNG", recognise, NULL, probe, draw};
+const dp_image_format dp_png_format = {"PNG", recognise, NULL, probe, decode};
 
 dapple_status dp_png_encode(const uint8_t *pixels, uint32_t width, uint32_t height, uint32_t channels,
                             const dapple_host *host, uint8_t **png, size_t *png_size, dapple_error *error) {

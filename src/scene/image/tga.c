@@ -127,8 +127,8 @@ static void read_palette(dp_encoded file, const tga_header *header, uint8_t pale
     }
 }
 
-static dapple_status draw(dp_encoded file, const dp_canvas *canvas, const dapple_host *host,
-                          dapple_error *error) {
+static dapple_status decode(dp_encoded file, const dp_image_output *output, const dapple_host *host,
+                            dapple_error *error) {
     const tga_header header = read_header(file.bytes);
     uint8_t palette[256][4];
     dp_pixel_layout layout = dp_packed_layout(DAPPLE_UNORM8, header.bits / 8);
@@ -149,7 +149,7 @@ static dapple_status draw(dp_encoded file, const dp_canvas *canvas, const dapple
     for (; y < header.height && read_row(&stream, header.width, row); y++) {
         if (header.from_right)
             mirror(row, header.width, layout.size);
-        dp_canvas_row(canvas, &layout, row, header.from_top ? y : header.height - 1 - y);
+        dp_store_row(output, &layout, row, header.from_top ? y : header.height - 1 - y);
     }
     dp_free(host, row);
     if (y < header.height)
@@ -157,4 +157,4 @@ static dapple_status draw(dp_encoded file, const dp_canvas *canvas, const dapple
     return DAPPLE_OK;
 }
 
-const dp_decoder dp_tga_decoder = {"TGA", recognise, NULL, probe, draw};
+const dp_image_format dp_tga_format = {"TGA", recognise, NULL, probe, decode};

@@ -29,32 +29,32 @@ static dapple_status probe(dp_encoded file, dp_image_info *info, dapple_error *e
     return DAPPLE_OK;
 }
 
-static dapple_status draw(dp_encoded file, const dp_canvas *canvas, const dapple_host *host,
-                          dapple_error *error) {
+static dapple_status decode(dp_encoded file, const dp_image_output *output, const dapple_host *host,
+                            dapple_error *error) {
     WebPDecoderConfig config;
     if (!WebPInitDecoderConfig(&config))
         return DP_FAIL(error, DAPPLE_ERROR_UNSUPPORTED, "libwebp differs from the one built for. Rebuild");
-    const size_t stride = (size_t)canvas->width * 4;
-    uint8_t *rgba = canvas->rgba ? canvas->pixels : dp_alloc(host, canvas->height, stride);
+    const size_t stride = (size_t)output->width * 4;
+    uint8_t *rgba = output->rgba ? output->pixels : dp_alloc(host, output->height, stride);
     if (!rgba)
         return DP_OUT_OF_MEMORY(error);
     config.output.colorspace = MODE_RGBA;
     config.output.is_external_memory = 1;
-    config.output.u.RGBA = (WebPRGBABuffer){rgba, (int)stride, stride * canvas->height};
+    config.output.u.RGBA = (WebPRGBABuffer){rgba, (int)stride, stride * output->height};
     /* Alpha is stored apart from lossy colour, so the filters that smooth the colour can go. */
-    config.options.bypass_filtering = !canvas->rgba && canvas->channel == DAPPLE_CHANNEL_ALPHA;
+    config.options.bypass_filtering = !output->rgba && output->channel == DAPPLE_CHANNEL_ALPHA;
     config.options.no_fancy_upsampling = config.options.bypass_filtering;
     const dapple_status status = outcome(WebPDecode(file.bytes, file.size, &config), error);
-    if (canvas->rgba)
+    if (output->rgba)
         return status;
     const dp_pixel_layout layout = dp_packed_layout(DAPPLE_UNORM8, 4);
-    for (uint32_t y = 0; y < canvas->height && status == DAPPLE_OK; y++)
-        dp_canvas_row(canvas, &layout, rgba + y * stride, y);
+    for (uint32_t y = 0; y < output->height && status == DAPPLE_OK; y++)
+        dp_store_row(output, &layout, rgba + y * stride, y);
     dp_free(host, rgba);
     return status;
 }
 
-const dp_decoder dp_webp_decoder = {"WebP", recognise, NULL, probe, draw};
+const dp_image_format dp_webp_format = {"WebP", recognise, NULL, probe, decode};
 
 #else
 
@@ -65,6 +65,6 @@ static dapple_status probe(dp_encoded file, dp_image_info *info, dapple_error *e
                    "name that as `alpha-image` in the config");
 }
 
-const dp_decoder dp_webp_decoder = {"WebP", recognise, NULL, probe, NULL};
+const dp_image_format dp_webp_format = {"WebP", recognise, NULL, probe, NULL};
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-typedef struct ground_group {
+typedef struct texture_group {
     const dapple_texture *source;
     dapple_texture texture;
     dapple_image image;
@@ -12,28 +12,29 @@ typedef struct ground_group {
     uint32_t *indices;
     float (*uvs)[2];
     float *weights;
-} ground_group;
+} texture_group;
 
-static uint32_t find_group(bench_ground *ground, const dapple_material *material, bench_cutoffs cutoffs) {
+static uint32_t find_group(bench_common_input *input, const dapple_material *material,
+                           bench_cutoffs cutoffs) {
     const float cutoff =
         cutoffs == BENCH_CUTOFF_HALF ? 0.5f : fminf(material->opaque_from / material->factor, 1);
     uint32_t g = 0;
-    while (g < ground->mesh_count &&
-           (ground->groups[g].source != material->texture || ground->materials[g].opaque_from != cutoff))
+    while (g < input->mesh_count &&
+           (input->groups[g].source != material->texture || input->materials[g].opaque_from != cutoff))
         g++;
-    if (g == ground->mesh_count) {
-        ground->mesh_count++;
-        ground->groups[g].source = material->texture;
-        ground->materials[g] = dapple_mask_material(&ground->groups[g].texture, cutoff);
+    if (g == input->mesh_count) {
+        input->mesh_count++;
+        input->groups[g].source = material->texture;
+        input->materials[g] = dapple_mask_material(&input->groups[g].texture, cutoff);
     }
     return g;
 }
 
-static bool pack_texture(const bench_ground *ground, uint32_t g) {
-    ground_group *group = &ground->groups[g];
+static bool pack_texture(const bench_common_input *input, uint32_t g) {
+    texture_group *group = &input->groups[g];
     for (uint32_t earlier = 0; earlier < g; earlier++)
-        if (ground->groups[earlier].source == group->source) {
-            ground->materials[g].texture = &ground->groups[earlier].texture;
+        if (input->groups[earlier].source == group->source) {
+            input->materials[g].texture = &input->groups[earlier].texture;
             return true;
         }
     const dapple_image *source = group->source->mips;
@@ -52,20 +53,20 @@ static bool pack_texture(const bench_ground *ground, uint32_t g) {
 }
 
 /* Takes the mesh's counts as sizes, and sets them back to 0 for appending. */
-static bool allocate_mesh(const bench_ground *ground, uint32_t g) {
-    ground_group *group = &ground->groups[g];
-    dapple_mesh *mesh = &ground->meshes[g];
+static bool allocate_mesh(const bench_common_input *input, uint32_t g) {
+    texture_group *group = &input->groups[g];
+    dapple_mesh *mesh = &input->meshes[g];
     group->indices = dp_alloc(NULL, mesh->triangle_count, 3 * sizeof *group->indices);
     group->weights = dp_alloc(NULL, mesh->triangle_count, sizeof *group->weights);
     group->uvs = dp_alloc(NULL, mesh->vertex_count, sizeof *group->uvs);
-    *mesh = (dapple_mesh){.surface = {.material = &ground->materials[g], .uvs = {.data = group->uvs}},
+    *mesh = (dapple_mesh){.surface = {.material = &input->materials[g], .uvs = {.data = group->uvs}},
                           .indices = group->indices,
                           .index_size = sizeof *group->indices,
                           .weights = group->weights};
     return group->indices && group->weights && group->uvs;
 }
 
-static void append_mesh(const ground_group *group, dapple_mesh *joined, const dapple_mesh *mesh) {
+static void append_mesh(const texture_group *group, dapple_mesh *joined, const dapple_mesh *mesh) {
     for (uint32_t t = 0; t < mesh->triangle_count; t++, joined->triangle_count++) {
         uint32_t *corners = &group->indices[3 * (size_t)joined->triangle_count];
         dp_read_corners(mesh, t, corners);
@@ -87,61 +88,61 @@ static bool takes_part(const dapple_mesh *mesh) {
     return mesh->triangle_count && mesh->surface.material->texture;
 }
 
-static bool lay_ground(bench_ground *ground, const bench_model *model, bench_cutoffs cutoffs) {
+static bool make_common_input(bench_common_input *input, const bench_model *model, bench_cutoffs cutoffs) {
     const dapple_mesh *end = model->meshes + model->mesh_count;
-    ground->meshes = dp_alloc_zero(NULL, model->mesh_count, sizeof *ground->meshes);
-    ground->materials = dp_alloc_zero(NULL, model->mesh_count, sizeof *ground->materials);
-    ground->groups = dp_alloc_zero(NULL, model->mesh_count, sizeof *ground->groups);
-    if (!ground->meshes || !ground->materials || !ground->groups)
+    input->meshes = dp_alloc_zero(NULL, model->mesh_count, sizeof *input->meshes);
+    input->materials = dp_alloc_zero(NULL, model->mesh_count, sizeof *input->materials);
+    input->groups = dp_alloc_zero(NULL, model->mesh_count, sizeof *input->groups);
+    if (!input->meshes || !input->materials || !input->groups)
         return false;
     for (const dapple_mesh *mesh = model->meshes; mesh < end; mesh++)
         if (takes_part(mesh)) {
-            dapple_mesh *joined = &ground->meshes[find_group(ground, mesh->surface.material, cutoffs)];
+            dapple_mesh *joined = &input->meshes[find_group(input, mesh->surface.material, cutoffs)];
             joined->triangle_count += mesh->triangle_count;
             joined->vertex_count += mesh->vertex_count;
-            ground->triangle_count += mesh->triangle_count;
+            input->triangle_count += mesh->triangle_count;
         }
-    for (uint32_t g = 0; g < ground->mesh_count; g++)
-        if (!pack_texture(ground, g) || !allocate_mesh(ground, g))
+    for (uint32_t g = 0; g < input->mesh_count; g++)
+        if (!pack_texture(input, g) || !allocate_mesh(input, g))
             return false;
     for (const dapple_mesh *mesh = model->meshes; mesh < end; mesh++)
         if (takes_part(mesh)) {
-            const uint32_t g = find_group(ground, mesh->surface.material, cutoffs);
-            append_mesh(&ground->groups[g], &ground->meshes[g], mesh);
+            const uint32_t g = find_group(input, mesh->surface.material, cutoffs);
+            append_mesh(&input->groups[g], &input->meshes[g], mesh);
         }
     return true;
 }
 
-static dapple_status measure_levels(bench *run, const bench_ground *ground, uint32_t levels,
+static dapple_status measure_levels(bench *run, const bench_common_input *input, uint32_t levels,
                                     bench_at_level measure, dapple_error *error) {
     for (uint32_t level = 0; level <= BENCH_ADAPTIVE; level++) {
         if (!(levels >> level & 1))
             continue;
-        for (uint32_t m = 0; m < ground->mesh_count; m++) {
-            bench_set_level(&ground->materials[m], level);
-            ground->materials[m].format = DAPPLE_FORMAT_4_STATE;
+        for (uint32_t m = 0; m < input->mesh_count; m++) {
+            bench_set_level(&input->materials[m], level);
+            input->materials[m].format = DAPPLE_FORMAT_4_STATE;
         }
-        DP_TRY(measure(run, ground, level, error));
+        DP_TRY(measure(run, input, level, error));
     }
     return DAPPLE_OK;
 }
 
-dapple_status bench_on_ground(bench *run, const bench_model *model, bench_cutoffs cutoffs, uint32_t levels,
-                              bench_at_level measure, dapple_error *error) {
-    bench_ground ground = {0};
-    dapple_status status = lay_ground(&ground, model, cutoffs) ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
-    if (status == DAPPLE_OK && ground.mesh_count)
-        status = measure_levels(run, &ground, levels, measure, error);
+dapple_status bench_with_common_input(bench *run, const bench_model *model, bench_cutoffs cutoffs,
+                                      uint32_t levels, bench_at_level measure, dapple_error *error) {
+    bench_common_input input = {0};
+    dapple_status status = make_common_input(&input, model, cutoffs) ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
+    if (status == DAPPLE_OK && input.mesh_count)
+        status = measure_levels(run, &input, levels, measure, error);
     else if (status == DAPPLE_OK)
         bench_remark(run, "without_alpha_texture", "%s", model->name);
-    for (uint32_t g = 0; g < ground.mesh_count; g++) {
-        free(ground.groups[g].texels);
-        dp_free(NULL, ground.groups[g].indices);
-        dp_free(NULL, ground.groups[g].uvs);
-        dp_free(NULL, ground.groups[g].weights);
+    for (uint32_t g = 0; g < input.mesh_count; g++) {
+        free(input.groups[g].texels);
+        dp_free(NULL, input.groups[g].indices);
+        dp_free(NULL, input.groups[g].uvs);
+        dp_free(NULL, input.groups[g].weights);
     }
-    dp_free(NULL, ground.groups);
-    dp_free(NULL, ground.materials);
-    dp_free(NULL, ground.meshes);
+    dp_free(NULL, input.groups);
+    dp_free(NULL, input.materials);
+    dp_free(NULL, input.meshes);
     return status;
 }

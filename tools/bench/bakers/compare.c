@@ -86,48 +86,48 @@ static dapple_status time_peer(watched_run *run, double *milliseconds, dapple_er
     return status;
 }
 
-static dapple_status try_once(const bench *run, const bench_ground *ground, bench_baker baker,
+static dapple_status try_once(const bench *run, const bench_common_input *input, bench_baker baker,
                               uint32_t tuning, bench_outcome *outcome, dapple_error *error) {
     const uint64_t resident = peak_resident_bytes();
     dapple_set *set = NULL;
-    watched_run peer = {{peers[baker], ground, tuning, NULL}, run->patience};
+    watched_run peer = {{peers[baker], input, tuning, NULL}, run->patience};
     dapple_status status = baker == BENCH_DAPPLE
-                               ? bench_time_bake(run, ground->meshes, ground->mesh_count,
-                                                 bench_plain_options(), &outcome->milliseconds, &set, error)
+                               ? bench_time_bake(run, input->meshes, input->mesh_count, bench_plain_options(),
+                                                 &outcome->milliseconds, &set, error)
                                : time_peer(&peer, &outcome->milliseconds, error);
     outcome->peak_bytes = peak_resident_bytes() - resident;
     if (status == DAPPLE_OK && baker != BENCH_DAPPLE)
         status = peer_run_to_set(&peer.bake, &set, error);
     peer_run_discard(&peer.bake);
     if (status == DAPPLE_OK)
-        status = bench_judge(run, ground, baker, set, &outcome->quality, error);
+        status = bench_measure_quality(run, input, baker, set, &outcome->quality, error);
     dapple_set_destroy(set);
     outcome->finished = status == DAPPLE_OK;
     return status;
 }
 
-static bool is_slow(const bench_ground *ground, const bench_outcome *outcome) {
+static bool is_slow(const bench_common_input *input, const bench_outcome *outcome) {
     double texels = 0;
-    for (uint32_t m = 0; m < ground->mesh_count; m++)
+    for (uint32_t m = 0; m < input->mesh_count; m++)
         texels +=
-            (double)ground->materials[m].texture->mips->width * ground->materials[m].texture->mips->height;
+            (double)input->materials[m].texture->mips->width * input->materials[m].texture->mips->height;
     return outcome->milliseconds * 1e6 > SLOW_NANOSECONDS * texels;
 }
 
-static void run_baker(const bench *run, const bench_ground *ground, bench_contest *contest,
+static void run_baker(const bench *run, const bench_common_input *input, bench_comparison *comparison,
                       bench_baker baker) {
-    const bool two_state = ground->materials[0].format == DAPPLE_FORMAT_2_STATE;
-    const bench_peer *peer = contest->defaults_only ? NULL : peers[baker];
+    const bool two_state = input->materials[0].format == DAPPLE_FORMAT_2_STATE;
+    const bench_peer *peer = comparison->defaults_only ? NULL : peers[baker];
     const uint32_t tunings = !peer ? 1 : two_state ? peer->tunings_2_state : peer->tunings_4_state;
-    bench_outcome *best = &contest->outcomes[baker];
+    bench_outcome *best = &comparison->outcomes[baker];
     dapple_error error;
-    if (try_once(run, ground, baker, 0, best, &error) != DAPPLE_OK) {
-        snprintf(best->excuse, sizeof best->excuse, "%.*s", (int)sizeof best->excuse - 1, error.message);
+    if (try_once(run, input, baker, 0, best, &error) != DAPPLE_OK) {
+        snprintf(best->reason, sizeof best->reason, "%.*s", (int)sizeof best->reason - 1, error.message);
         return;
     }
-    for (uint32_t tuning = 1; tuning < tunings && (two_state || !is_slow(ground, best)); tuning++) {
+    for (uint32_t tuning = 1; tuning < tunings && (two_state || !is_slow(input, best)); tuning++) {
         bench_outcome other = {0};
-        if (try_once(run, ground, baker, tuning, &other, &error) == DAPPLE_OK &&
+        if (try_once(run, input, baker, tuning, &other, &error) == DAPPLE_OK &&
             (two_state ? other.quality.two_state_error < best->quality.two_state_error
                        : other.milliseconds < best->milliseconds))
             *best = other;
@@ -135,60 +135,62 @@ static void run_baker(const bench *run, const bench_ground *ground, bench_contes
 }
 
 /* Memory that both processes see. */
-typedef struct scoreboard {
-    bench_contest contest;
+typedef struct shared_results {
+    bench_comparison comparison;
     int baker; /* who is at work, or is next */
-} scoreboard;
+} shared_results;
 
-static void run_remaining(const bench *run, const bench_ground *ground, scoreboard *board) {
+static void run_remaining(const bench *run, const bench_common_input *input, shared_results *results) {
     cap_memory();
-    for (; board->baker < BENCH_BAKERS; board->baker++)
-        if (board->contest.bakers >> board->baker & 1)
-            run_baker(run, ground, &board->contest, (bench_baker)board->baker);
+    for (; results->baker < BENCH_BAKERS; results->baker++)
+        if (results->comparison.bakers >> results->baker & 1)
+            run_baker(run, input, &results->comparison, (bench_baker)results->baker);
 }
 
 /* ---- In the parent ---- */
 
-static dapple_status run_children(const bench *run, const bench_ground *ground, scoreboard *board,
+static dapple_status run_children(const bench *run, const bench_common_input *input, shared_results *results,
                                   dapple_error *error) {
-    while (board->baker < BENCH_BAKERS) {
+    while (results->baker < BENCH_BAKERS) {
         const pid_t child = fork();
         if (child == 0) {
-            run_remaining(run, ground, board);
+            run_remaining(run, input, results);
             _exit(0);
         }
         int ending;
         if (child < 0 || waitpid(child, &ending, 0) < 0)
             return DP_FAIL(error, DAPPLE_ERROR_IO, "cannot run the bakers: %s", strerror(errno));
-        if (board->baker == BENCH_BAKERS)
+        if (results->baker == BENCH_BAKERS)
             break;
-        bench_outcome *outcome = &board->contest.outcomes[board->baker++];
+        bench_outcome *outcome = &results->comparison.outcomes[results->baker++];
         if (!outcome->finished && WIFSIGNALED(ending) && WTERMSIG(ending) == SIGPROF)
-            snprintf(outcome->excuse, sizeof outcome->excuse, "took over %g s", run->patience);
+            snprintf(outcome->reason, sizeof outcome->reason, "took over %g s", run->patience);
         else if (!outcome->finished)
-            snprintf(outcome->excuse, sizeof outcome->excuse, "crashed, or needed over 4 GiB");
+            snprintf(outcome->reason, sizeof outcome->reason, "crashed, or needed over 4 GiB");
     }
     return DAPPLE_OK;
 }
 
-dapple_status bench_hold_contest(bench *run, const bench_ground *ground, bench_contest *contest,
-                                 const char *what, dapple_error *error) {
-    scoreboard *board = mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (board == MAP_FAILED)
+dapple_status bench_compare(bench *run, const bench_common_input *input, bench_comparison *comparison,
+                            const char *what, dapple_error *error) {
+    shared_results *results =
+        mmap(NULL, sizeof *results, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (results == MAP_FAILED)
         return DP_OUT_OF_MEMORY(error);
-    *board = (scoreboard){.contest = {.bakers = contest->bakers, .defaults_only = contest->defaults_only}};
+    *results = (shared_results){
+        .comparison = {.bakers = comparison->bakers, .defaults_only = comparison->defaults_only}};
 #ifdef __GLIBC__
     malloc_trim(0); /* or free memory that is still resident would hide part of the peak */
 #endif
-    const dapple_status status = run_children(run, ground, board, error);
-    *contest = board->contest;
-    munmap(board, sizeof *board);
+    const dapple_status status = run_children(run, input, results, error);
+    *comparison = results->comparison;
+    munmap(results, sizeof *results);
     for (int baker = 0; baker < BENCH_BAKERS; baker++)
-        if (contest->outcomes[baker].excuse[0])
+        if (comparison->outcomes[baker].reason[0])
             bench_remark(run, "left_out", "%s, %s, %s: %s", run->model->name, what, bench_baker_names[baker],
-                         contest->outcomes[baker].excuse);
-    const bench_outcome *ours = &contest->outcomes[BENCH_DAPPLE];
-    run->failed |= ours->excuse[0] || ours->quality.wrong_triangles > 0 || ours->quality.wrong_samples > 0;
+                         comparison->outcomes[baker].reason);
+    const bench_outcome *ours = &comparison->outcomes[BENCH_DAPPLE];
+    run->failed |= ours->reason[0] || ours->quality.wrong_triangles > 0 || ours->quality.wrong_samples > 0;
     if (ours->quality.wrong_triangles > 0)
         bench_remark(run, "wrong", "%s, %s: %.0f triangles", run->model->name, what,
                      ours->quality.wrong_triangles);

@@ -103,11 +103,11 @@ static dapple_status read_once(void *context, dapple_error *error) {
     return DAPPLE_OK;
 }
 
-dapple_status bench_time_floor(const bench_ground *ground, double *milliseconds, dapple_error *error) {
+dapple_status bench_time_floor(const bench_common_input *input, double *milliseconds, dapple_error *error) {
     reading list = {0};
     bool listed = true;
-    for (uint32_t m = 0; listed && m < ground->mesh_count; m++)
-        listed = list_runs(&list, &ground->meshes[m]);
+    for (uint32_t m = 0; listed && m < input->mesh_count; m++)
+        listed = list_runs(&list, &input->meshes[m]);
     dapple_status status = listed ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
     if (listed)
         status = bench_time(&(bench_task){.work = read_once, .context = &list}, milliseconds, error);

@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-/* A corner's UV in a mesh on common ground. */
+/* A corner's UV in a mesh of the common input. */
 static inline const float *bench_uv(const dapple_mesh *mesh, size_t triangle, size_t corner) {
     return (const float *)mesh->surface.uvs.data +
            2 * (size_t)((const uint32_t *)mesh->indices)[3 * triangle + corner];
@@ -29,8 +29,8 @@ typedef struct bench_peer {
     /* Ways to run it, of which the best counts: for 4-state data the fastest, for 2-state the least wrong.
      * Tuning 0 of 4-state data gives the peer's default bytes. */
     uint32_t tunings_4_state, tunings_2_state;
-    /* `mesh` is on common ground, and its material gives cutoff, format and levels. `result` starts zeroed,
-     * and is released after a failure too. */
+    /* `mesh` is on the common input, and its material gives cutoff, format and levels. `result` starts
+     * zeroed, and is released after a failure too. */
     bool (*bake)(const dapple_mesh *mesh, uint32_t tuning, peer_result *result);
     void (*release)(const peer_result *result);
 } bench_peer;

@@ -6,18 +6,18 @@
 
 dapple_status peer_run_bake(void *context, dapple_error *error) {
     peer_run *run = context;
-    run->results = dp_alloc_zero(NULL, run->ground->mesh_count, sizeof *run->results);
+    run->results = dp_alloc_zero(NULL, run->input->mesh_count, sizeof *run->results);
     if (!run->results)
         return DP_OUT_OF_MEMORY(error);
-    for (uint32_t m = 0; m < run->ground->mesh_count; m++)
-        if (!run->peer->bake(&run->ground->meshes[m], run->tuning, &run->results[m]))
+    for (uint32_t m = 0; m < run->input->mesh_count; m++)
+        if (!run->peer->bake(&run->input->meshes[m], run->tuning, &run->results[m]))
             return DP_FAIL(error, DAPPLE_ERROR_LIMIT, "refused the bake, or ran out of memory");
     return DAPPLE_OK;
 }
 
 void peer_run_discard(void *context) {
     peer_run *run = context;
-    for (uint32_t m = 0; run->results && m < run->ground->mesh_count; m++)
+    for (uint32_t m = 0; run->results && m < run->input->mesh_count; m++)
         run->peer->release(&run->results[m]);
     dp_free(NULL, run->results);
     run->results = NULL;
@@ -37,13 +37,13 @@ static void copy_mesh(const peer_result *result, dp_set *set, uint32_t mesh, siz
 }
 
 static dapple_status allocate_set(const peer_run *run, dp_set **set, dapple_error *error) {
-    dapple_mesh_map *maps = dp_alloc(NULL, run->ground->mesh_count, sizeof *maps);
+    dapple_mesh_map *maps = dp_alloc(NULL, run->input->mesh_count, sizeof *maps);
     if (!maps)
         return DP_OUT_OF_MEMORY(error);
-    dapple_set shape = {.meshes = maps, .mesh_count = run->ground->mesh_count};
+    dapple_set shape = {.meshes = maps, .mesh_count = run->input->mesh_count};
     for (uint32_t m = 0; m < shape.mesh_count; m++) {
         maps[m] = (dapple_mesh_map){.index_size = run->results[m].record_count <= UINT16_MAX - 3 ? 2 : 4,
-                                    .triangle_count = run->ground->meshes[m].triangle_count,
+                                    .triangle_count = run->input->meshes[m].triangle_count,
                                     .base_record = shape.record_count};
         shape.state_bytes += run->results[m].state_bytes;
         shape.record_count += run->results[m].record_count;
@@ -58,7 +58,7 @@ dapple_status peer_run_to_set(const peer_run *run, dapple_set **set, dapple_erro
     DP_TRY(allocate_set(run, &made, error));
     *set = &made->view;
     size_t first_byte = 0;
-    for (uint32_t m = 0; m < run->ground->mesh_count; first_byte += run->results[m++].state_bytes)
+    for (uint32_t m = 0; m < run->input->mesh_count; first_byte += run->results[m++].state_bytes)
         copy_mesh(&run->results[m], made, m, first_byte);
     DP_TRY(dp_set_check(*set, error));
     return dp_set_finish(made, error);

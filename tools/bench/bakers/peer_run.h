@@ -7,7 +7,7 @@
 /* A peer's bake of all meshes. Set the first three fields and zero the rest. */
 typedef struct peer_run {
     const bench_peer *peer;
-    const bench_ground *ground;
+    const bench_common_input *input;
     uint32_t tuning;
     peer_result *results;
 } peer_run;

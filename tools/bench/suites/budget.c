@@ -8,14 +8,15 @@ typedef struct attempt {
     bench_quality quality;
 } attempt;
 
-static dapple_status bake_within(bench *run, const bench_ground *ground, dapple_target target,
+static dapple_status bake_within(bench *run, const bench_common_input *input, dapple_target target,
                                  attempt *result, dapple_error *error) {
     dapple_bake_options options = bench_plain_options();
     options.target = target;
     dapple_set *set;
-    DP_TRY(bench_time_bake(run, ground->meshes, ground->mesh_count, options, &result->milliseconds, &set,
-                           error));
-    const dapple_status status = bench_judge(run, ground, BENCH_DAPPLE, set, &result->quality, error);
+    DP_TRY(
+        bench_time_bake(run, input->meshes, input->mesh_count, options, &result->milliseconds, &set, error));
+    const dapple_status status =
+        bench_measure_quality(run, input, BENCH_DAPPLE, set, &result->quality, error);
     dapple_set_destroy(set);
     DP_TRY(status);
     if (result->quality.wrong_triangles > 0 || result->quality.bytes > target.max_bytes) {
@@ -25,22 +26,22 @@ static dapple_status bake_within(bench *run, const bench_ground *ground, dapple_
     return DAPPLE_OK;
 }
 
-static dapple_status measure_level(bench *run, const bench_ground *ground, uint32_t level,
+static dapple_status measure_level(bench *run, const bench_common_input *input, uint32_t level,
                                    dapple_error *error) {
     /* The adaptive levels are NVIDIA's default ones. Without NVIDIA, Dapple's own at those levels stand in.
      */
     const unsigned bakers = (bench_chosen_bakers(run) & 1u << BENCH_NVIDIA) | 1u << BENCH_DAPPLE;
     const bench_baker rival = bakers >> BENCH_NVIDIA ? BENCH_NVIDIA : BENCH_DAPPLE;
-    bench_contest contest = {.bakers = bakers, .defaults_only = true};
-    DP_TRY(bench_hold_contest(run, ground, &contest, bench_level_name(level), error));
-    const bench_outcome *plain = &contest.outcomes[BENCH_DAPPLE];
-    const bench_quality *theirs = &contest.outcomes[rival].quality;
-    if (!contest.outcomes[rival].finished || !plain->finished)
+    bench_comparison comparison = {.bakers = bakers, .defaults_only = true};
+    DP_TRY(bench_compare(run, input, &comparison, bench_level_name(level), error));
+    const bench_outcome *plain = &comparison.outcomes[BENCH_DAPPLE];
+    const bench_quality *theirs = &comparison.outcomes[rival].quality;
+    if (!comparison.outcomes[rival].finished || !plain->finished)
         return DAPPLE_OK;
 
-    for (uint32_t m = 0; m < ground->mesh_count; m++)
-        ground->materials[m] =
-            dapple_mask_material(ground->materials[m].texture, ground->materials[m].opaque_from);
+    for (uint32_t m = 0; m < input->mesh_count; m++)
+        input->materials[m] =
+            dapple_mask_material(input->materials[m].texture, input->materials[m].opaque_from);
     dapple_target targets[3];
     attempt attempts[DP_COUNT(targets)];
     for (size_t i = 0; i < DP_COUNT(targets); i++) {
@@ -48,7 +49,7 @@ static dapple_status measure_level(bench *run, const bench_ground *ground, uint3
         targets[i].max_bytes = theirs->bytes;
         targets[i].merge = i != 1;
         targets[i].byte_indices = i == 2;
-        DP_TRY(bake_within(run, ground, targets[i], &attempts[i], error));
+        DP_TRY(bake_within(run, input, targets[i], &attempts[i], error));
     }
     bench_row(run);
     bench_text(run, "rival", bench_baker_names[rival]);
@@ -66,7 +67,7 @@ static dapple_status measure_level(bench *run, const bench_ground *ground, uint3
 }
 
 static dapple_status measure(bench *run, const bench_model *model, dapple_error *error) {
-    return bench_on_ground(run, model, BENCH_CUTOFFS_OWN, 1u << BENCH_ADAPTIVE, measure_level, error);
+    return bench_with_common_input(run, model, BENCH_CUTOFFS_OWN, 1u << BENCH_ADAPTIVE, measure_level, error);
 }
 
 static void conclude(bench *run) {

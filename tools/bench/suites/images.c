@@ -2,34 +2,34 @@
 #include "bench/bench.h"
 #include "core/mesh/texture.h"
 
-typedef struct texture_job {
+typedef struct texture_run {
     const dapple_texture *texture;
     dapple_image mips[DAPPLE_MAX_MIPS];
     void *memory;
-} texture_job;
+} texture_run;
 
 static dapple_status decode(void *context, dapple_error *error) {
-    texture_job *job = context;
-    return dp_texture_open(job->texture, job->mips, error);
+    texture_run *self = context;
+    return dp_texture_open(self->texture, self->mips, error);
 }
 
 static void discard(void *context) {
-    texture_job *job = context;
-    dp_texture_close(job->texture, job->mips);
+    texture_run *self = context;
+    dp_texture_close(self->texture, self->mips);
 }
 
 static dapple_status make_mips(void *context, dapple_error *error) {
-    texture_job *job = context;
-    return dapple_generate_mips(job->mips, dapple_mip_count(job->mips->width, job->mips->height), job->memory,
-                                error);
+    texture_run *self = context;
+    return dapple_generate_mips(self->mips, dapple_mip_count(self->mips->width, self->mips->height),
+                                self->memory, error);
 }
 
 static dapple_status measure_texture(bench *run, const dapple_texture *texture, dapple_error *error) {
     double decode_ms, mips_ms = 0;
-    texture_job decoding = {.texture = texture};
+    texture_run decoding = {.texture = texture};
     DP_TRY(bench_time(&(bench_task){decode, discard, &decoding, true}, &decode_ms, error));
     const dapple_image top = decoding.mips[0];
-    texture_job shrinking = {.mips = {top},
+    texture_run shrinking = {.mips = {top},
                              .memory = dp_alloc(NULL, dapple_mip_bytes(&top, DAPPLE_MAX_MIPS), 1)};
     const dapple_status status =
         bench_time(&(bench_task){make_mips, NULL, &shrinking, true}, &mips_ms, error);

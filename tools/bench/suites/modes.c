@@ -143,7 +143,7 @@ static dapple_status alter_mesh(altered *own, dapple_mesh *mesh, mode how, dappl
 
 typedef struct trial {
     bench *run;
-    const bench_ground *ground;
+    const bench_common_input *input;
     uint32_t level;
     double plain_ms;
     bench_quality plain;
@@ -160,7 +160,7 @@ static void add_row(const trial *self, const char *name, double milliseconds, co
 }
 
 static dapple_status time_altered(trial *self, const dapple_mesh *meshes, mode how, dapple_error *error) {
-    const uint32_t count = self->ground->mesh_count;
+    const uint32_t count = self->input->mesh_count;
     dapple_bake_options options = bench_plain_options();
     options.fingerprints = how == FINGERPRINTS;
     if (how == BUDGET)
@@ -183,12 +183,12 @@ static dapple_status time_altered(trial *self, const dapple_mesh *meshes, mode h
 }
 
 static dapple_status time_mode(trial *self, mode how, dapple_error *error) {
-    const uint32_t count = self->ground->mesh_count;
+    const uint32_t count = self->input->mesh_count;
     dapple_mesh *meshes = dp_alloc(NULL, count, sizeof *meshes);
     altered *own = dp_alloc_zero(NULL, count, sizeof *own);
     dapple_status status = meshes && own ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
     for (uint32_t m = 0; m < count && status == DAPPLE_OK; m++) {
-        meshes[m] = self->ground->meshes[m];
+        meshes[m] = self->input->meshes[m];
         status = alter_mesh(&own[m], &meshes[m], how, error);
     }
     if (status == DAPPLE_OK)
@@ -221,10 +221,10 @@ static bool is_wanted(const bench *run, const char *name) {
 }
 
 static dapple_status time_all(trial *self, dapple_error *error) {
-    const bench_ground *ground = self->ground;
-    DP_TRY(bench_time_bake(self->run, ground->meshes, ground->mesh_count, bench_plain_options(),
+    const bench_common_input *input = self->input;
+    DP_TRY(bench_time_bake(self->run, input->meshes, input->mesh_count, bench_plain_options(),
                            &self->plain_ms, &self->plain_set, error));
-    DP_TRY(bench_judge(&(bench){0}, ground, BENCH_DAPPLE, self->plain_set, &self->plain, error));
+    DP_TRY(bench_measure_quality(&(bench){0}, input, BENCH_DAPPLE, self->plain_set, &self->plain, error));
     add_row(self, mode_names[PLAIN], self->plain_ms, self->plain_set);
     for (mode how = PLAIN + 1; how < FIT; how++)
         if (is_wanted(self->run, mode_names[how]))
@@ -238,9 +238,9 @@ static dapple_status time_all(trial *self, dapple_error *error) {
     return DAPPLE_OK;
 }
 
-static dapple_status measure_level(bench *run, const bench_ground *ground, uint32_t level,
+static dapple_status measure_level(bench *run, const bench_common_input *input, uint32_t level,
                                    dapple_error *error) {
-    trial self = {.run = run, .ground = ground, .level = level};
+    trial self = {.run = run, .input = input, .level = level};
     const dapple_status status = time_all(&self, error);
     dapple_set_destroy(self.plain_set);
     dapple_set_destroy(self.fitted);
@@ -254,7 +254,8 @@ static dapple_status measure(bench *run, const bench_model *model, dapple_error 
     const dapple_status status = bench_check_list(run->call, "modes", names.failed ? "" : names.data, error);
     dp_free(NULL, names.data);
     DP_TRY(status);
-    return bench_on_ground(run, model, BENCH_CUTOFF_HALF, bench_levels(run, 1u << 6), measure_level, error);
+    return bench_with_common_input(run, model, BENCH_CUTOFF_HALF, bench_levels(run, 1u << 6), measure_level,
+                                   error);
 }
 
 static void conclude(bench *run) {

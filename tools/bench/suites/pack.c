@@ -12,44 +12,45 @@
 #define SLOW_ZSTD_LEVEL 19
 #define SLOW_ZSTD_BYTES (16 << 20)
 
-typedef struct trial {
+typedef struct pack_run {
     const dapple_set *set;
     void *file;
     size_t file_size;
     dapple_pack *loaded;
-    char *arrays, *squeezed;
-    size_t array_bytes, squeezed_bytes;
-} trial;
+    char *arrays, *compressed;
+    size_t array_bytes, compressed_bytes;
+} pack_run;
 
 static dapple_status save(void *context, dapple_error *error) {
-    trial *job = context;
-    return dapple_pack_save(&(dapple_pack){.set = job->set}, NULL, &job->file, &job->file_size, error);
+    pack_run *self = context;
+    return dapple_pack_save(&(dapple_pack){.set = self->set}, NULL, &self->file, &self->file_size, error);
 }
 
 static void drop_file(void *context) {
-    dapple_pack_data_free(((trial *)context)->file, NULL);
+    dapple_pack_data_free(((pack_run *)context)->file, NULL);
 }
 
 static dapple_status load(void *context, dapple_error *error) {
-    trial *job = context;
-    return dapple_pack_load(job->file, job->file_size, 0, NULL, &job->loaded, error);
+    pack_run *self = context;
+    return dapple_pack_load(self->file, self->file_size, 0, NULL, &self->loaded, error);
 }
 
 static void drop_loaded(void *context) {
-    dapple_pack_destroy(((trial *)context)->loaded);
+    dapple_pack_destroy(((pack_run *)context)->loaded);
 }
 
 static dapple_status expand_zstd(void *context, dapple_error *error) {
-    trial *job = context;
-    if (ZSTD_decompress(job->arrays, job->array_bytes, job->squeezed, job->squeezed_bytes) !=
-        job->array_bytes)
+    pack_run *self = context;
+    if (ZSTD_decompress(self->arrays, self->array_bytes, self->compressed, self->compressed_bytes) !=
+        self->array_bytes)
         return DP_FAIL(error, DAPPLE_ERROR_DATA, "zstd did not give the arrays back");
     return DAPPLE_OK;
 }
 
 static dapple_status expand_lz4(void *context, dapple_error *error) {
-    trial *job = context;
-    if (LZ4_decompress_safe(job->squeezed, job->arrays, (int)job->squeezed_bytes, (int)job->array_bytes) < 0)
+    pack_run *self = context;
+    if (LZ4_decompress_safe(self->compressed, self->arrays, (int)self->compressed_bytes,
+                            (int)self->array_bytes) < 0)
         return DP_FAIL(error, DAPPLE_ERROR_DATA, "LZ4 did not give the arrays back");
     return DAPPLE_OK;
 }
@@ -70,49 +71,51 @@ static dapple_status add_rate(bench *run, const char *key, size_t bytes, const b
     return DAPPLE_OK;
 }
 
-static dapple_status compare(bench *run, trial *job, size_t room, dapple_error *error) {
-    const size_t bytes = job->array_bytes;
+static dapple_status compare(bench *run, pack_run *self, size_t room, dapple_error *error) {
+    const size_t bytes = self->array_bytes;
     double save_ms, load_ms;
-    DP_TRY(bench_time(&(bench_task){save, drop_file, job, true}, &save_ms, error));
-    DP_TRY(bench_time(&(bench_task){load, drop_loaded, job, true}, &load_ms, error));
-    join_arrays(job->set, job->arrays);
-    join_arrays(job->loaded->set, job->squeezed);
-    if (memcmp(job->arrays, job->squeezed, bytes) != 0)
+    DP_TRY(bench_time(&(bench_task){save, drop_file, self, true}, &save_ms, error));
+    DP_TRY(bench_time(&(bench_task){load, drop_loaded, self, true}, &load_ms, error));
+    join_arrays(self->set, self->arrays);
+    join_arrays(self->loaded->set, self->compressed);
+    if (memcmp(self->arrays, self->compressed, bytes) != 0)
         return DP_FAIL(error, DAPPLE_ERROR_DATA, "the pack did not give the arrays back");
-    const double size = (double)job->file_size;
-    bench_count(run, "state_bytes", job->set->state_bytes);
+    const double size = (double)self->file_size;
+    bench_count(run, "state_bytes", self->set->state_bytes);
     bench_count(run, "bytes", bytes);
-    bench_count(run, "pack_bytes", job->file_size);
+    bench_count(run, "pack_bytes", self->file_size);
     bench_number(run, "save_gbs", (double)bytes / save_ms / 1e6);
     bench_number(run, "load_gbs", (double)bytes / load_ms / 1e6);
-    bench_number(run, "load_states_gbs", (double)job->set->state_bytes / load_ms / 1e6);
+    bench_number(run, "load_states_gbs", (double)self->set->state_bytes / load_ms / 1e6);
 
-    job->squeezed_bytes = (size_t)LZ4_compress_default(job->arrays, job->squeezed, (int)bytes, (int)room);
-    bench_number(run, "of_lz4", size / (double)job->squeezed_bytes);
-    DP_TRY(add_rate(run, "lz4_gbs", bytes, &(bench_task){expand_lz4, NULL, job, true}, error));
-    job->squeezed_bytes = ZSTD_compress(job->squeezed, room, job->arrays, bytes, ZSTD_CLEVEL_DEFAULT);
-    bench_number(run, "of_zstd", size / (double)job->squeezed_bytes);
-    DP_TRY(add_rate(run, "zstd_gbs", bytes, &(bench_task){expand_zstd, NULL, job, true}, error));
+    self->compressed_bytes =
+        (size_t)LZ4_compress_default(self->arrays, self->compressed, (int)bytes, (int)room);
+    bench_number(run, "of_lz4", size / (double)self->compressed_bytes);
+    DP_TRY(add_rate(run, "lz4_gbs", bytes, &(bench_task){expand_lz4, NULL, self, true}, error));
+    self->compressed_bytes = ZSTD_compress(self->compressed, room, self->arrays, bytes, ZSTD_CLEVEL_DEFAULT);
+    bench_number(run, "of_zstd", size / (double)self->compressed_bytes);
+    DP_TRY(add_rate(run, "zstd_gbs", bytes, &(bench_task){expand_zstd, NULL, self, true}, error));
     if (bytes <= SLOW_ZSTD_BYTES)
         bench_number(run, "of_zstd_19",
-                     size / (double)ZSTD_compress(job->squeezed, room, job->arrays, bytes, SLOW_ZSTD_LEVEL));
+                     size /
+                         (double)ZSTD_compress(self->compressed, room, self->arrays, bytes, SLOW_ZSTD_LEVEL));
     return DAPPLE_OK;
 }
 
 static dapple_status measure_set(bench *run, const dapple_set *set, dapple_error *error) {
-    trial job = {.set = set, .array_bytes = (size_t)dapple_set_bytes(set)};
-    const size_t room = (size_t)LZ4_compressBound((int)job.array_bytes) + 128;
-    job.arrays = malloc(room);
-    job.squeezed = malloc(room);
+    pack_run self = {.set = set, .array_bytes = (size_t)dapple_set_bytes(set)};
+    const size_t room = (size_t)LZ4_compressBound((int)self.array_bytes) + 128;
+    self.arrays = malloc(room);
+    self.compressed = malloc(room);
     dapple_status status = DAPPLE_ERROR_MEMORY;
-    if (job.arrays && job.squeezed)
-        status = compare(run, &job, room, error);
+    if (self.arrays && self.compressed)
+        status = compare(run, &self, room, error);
     else
         dp_error_set(error, status, "out of memory");
-    drop_file(&job);
-    drop_loaded(&job);
-    free(job.arrays);
-    free(job.squeezed);
+    drop_file(&self);
+    drop_loaded(&self);
+    free(self.arrays);
+    free(self.compressed);
     return status;
 }
 

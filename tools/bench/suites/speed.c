@@ -52,19 +52,19 @@ static void add_rows(bench *run, const bench_model *model, uint32_t level, const
             begin_row(run, level, baker, &outcomes[baker], floor);
 }
 
-static dapple_status measure_level(bench *run, const bench_ground *ground, uint32_t level,
+static dapple_status measure_level(bench *run, const bench_common_input *input, uint32_t level,
                                    dapple_error *error) {
     double floor;
-    DP_TRY(bench_time_floor(ground, &floor, error));
-    bench_contest contest = {.bakers = bench_chosen_bakers(run)};
-    DP_TRY(bench_hold_contest(run, ground, &contest, bench_level_name(level), error));
-    add_rows(run, run->model, level, contest.outcomes, floor);
+    DP_TRY(bench_time_floor(input, &floor, error));
+    bench_comparison comparison = {.bakers = bench_chosen_bakers(run)};
+    DP_TRY(bench_compare(run, input, &comparison, bench_level_name(level), error));
+    add_rows(run, run->model, level, comparison.outcomes, floor);
     return DAPPLE_OK;
 }
 
 static dapple_status measure(bench *run, const bench_model *model, dapple_error *error) {
-    return bench_on_ground(run, model, BENCH_CUTOFF_HALF, bench_levels(run, BENCH_USUAL_LEVELS),
-                           measure_level, error);
+    return bench_with_common_input(run, model, BENCH_CUTOFF_HALF, bench_levels(run, BENCH_USUAL_LEVELS),
+                                   measure_level, error);
 }
 
 static void conclude(bench *run) {

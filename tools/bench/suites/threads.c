@@ -7,7 +7,7 @@
 
 #define LONG_BAKE_MS 20
 
-static dapple_status measure_level(bench *run, const bench_ground *ground, uint32_t level,
+static dapple_status measure_level(bench *run, const bench_common_input *input, uint32_t level,
                                    dapple_error *error) {
     const uint32_t most =
         dp_option_given(run->call, "threads") && run->host.threads ? run->host.threads : dp_core_count();
@@ -17,8 +17,8 @@ static dapple_status measure_level(bench *run, const bench_ground *ground, uint3
         with.host.threads = DP_MIN(step, most);
         double milliseconds;
         dapple_set *set;
-        DP_TRY(bench_time_bake(&with, ground->meshes, ground->mesh_count, bench_plain_options(),
-                               &milliseconds, &set, error));
+        DP_TRY(bench_time_bake(&with, input->meshes, input->mesh_count, bench_plain_options(), &milliseconds,
+                               &set, error));
         dapple_set_destroy(set);
         if (step == 1) {
             alone = milliseconds;
@@ -37,8 +37,8 @@ static dapple_status measure_level(bench *run, const bench_ground *ground, uint3
 }
 
 static dapple_status measure(bench *run, const bench_model *model, dapple_error *error) {
-    return bench_on_ground(run, model, BENCH_CUTOFF_HALF, bench_levels(run, BENCH_USUAL_LEVELS),
-                           measure_level, error);
+    return bench_with_common_input(run, model, BENCH_CUTOFF_HALF, bench_levels(run, BENCH_USUAL_LEVELS),
+                                   measure_level, error);
 }
 
 static void conclude(bench *run) {

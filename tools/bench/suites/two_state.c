@@ -7,15 +7,15 @@ static double error_percent(const bench_outcome *outcome) {
     return outcome->finished ? 100 * outcome->quality.two_state_error : NAN;
 }
 
-static dapple_status measure_level(bench *run, const bench_ground *ground, uint32_t level,
+static dapple_status measure_level(bench *run, const bench_common_input *input, uint32_t level,
                                    dapple_error *error) {
-    bench_contest contest = {.bakers = bench_chosen_bakers(run)};
-    for (uint32_t m = 0; m < ground->mesh_count; m++)
-        ground->materials[m].format = DAPPLE_FORMAT_2_STATE;
-    DP_TRY(bench_hold_contest(run, ground, &contest, bench_level_name(level), error));
-    const bench_outcome *ours = &contest.outcomes[BENCH_DAPPLE];
-    const double nvidia = error_percent(&contest.outcomes[BENCH_NVIDIA]);
-    const double meshopt = error_percent(&contest.outcomes[BENCH_MESHOPT]);
+    bench_comparison comparison = {.bakers = bench_chosen_bakers(run)};
+    for (uint32_t m = 0; m < input->mesh_count; m++)
+        input->materials[m].format = DAPPLE_FORMAT_2_STATE;
+    DP_TRY(bench_compare(run, input, &comparison, bench_level_name(level), error));
+    const bench_outcome *ours = &comparison.outcomes[BENCH_DAPPLE];
+    const double nvidia = error_percent(&comparison.outcomes[BENCH_NVIDIA]);
+    const double meshopt = error_percent(&comparison.outcomes[BENCH_MESHOPT]);
     bench_row(run);
     bench_text(run, "level", bench_level_name(level));
     bench_number(run, "ms", ours->finished ? ours->milliseconds : NAN);
@@ -27,8 +27,8 @@ static dapple_status measure_level(bench *run, const bench_ground *ground, uint3
 }
 
 static dapple_status measure(bench *run, const bench_model *model, dapple_error *error) {
-    return bench_on_ground(run, model, BENCH_CUTOFF_HALF, bench_levels(run, 1u << 4 | 1u << 6), measure_level,
-                           error);
+    return bench_with_common_input(run, model, BENCH_CUTOFF_HALF, bench_levels(run, 1u << 4 | 1u << 6),
+                                   measure_level, error);
 }
 
 static void conclude(bench *run) {

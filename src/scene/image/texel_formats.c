@@ -1,10 +1,10 @@
 #include "base/memory.h"
-#include "scene/image/surface.h"
+#include "scene/image/gpu_image.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define LOOSE DP_BLOCK_TOLERANCE
+#define INEXACT DP_BLOCK_TOLERANCE
 
 /* The numbers of VkFormat and DXGI_FORMAT: UNORM or float, then sRGB, then typeless. 0 where there is none.
  */
@@ -52,21 +52,21 @@ static const struct {
     dp_block_decoder *decode;
     uint32_t size, channels;
     float colour_tolerance, alpha_tolerance;
-} block_formats[] = {{{{131, 132}, {0}}, dp_bc1_decode, 8, 3, LOOSE, 0},
-                     {{{133, 134}, {71, 72, 70}}, dp_bc1_decode, 8, 4, LOOSE, 0},
-                     {{{135, 136}, {74, 75, 73}}, dp_bc2_decode, 16, 4, LOOSE, 0},
-                     {{{137, 138}, {77, 78, 76}}, dp_bc3_decode, 16, 4, LOOSE, LOOSE},
-                     {{{139}, {80, 0, 79}}, dp_bc5_decode, 8, 1, LOOSE, 0},
-                     {{{141}, {83, 0, 82}}, dp_bc5_decode, 16, 2, LOOSE, 0},
+} block_formats[] = {{{{131, 132}, {0}}, dp_bc1_decode, 8, 3, INEXACT, 0},
+                     {{{133, 134}, {71, 72, 70}}, dp_bc1_decode, 8, 4, INEXACT, 0},
+                     {{{135, 136}, {74, 75, 73}}, dp_bc2_decode, 16, 4, INEXACT, 0},
+                     {{{137, 138}, {77, 78, 76}}, dp_bc3_decode, 16, 4, INEXACT, INEXACT},
+                     {{{139}, {80, 0, 79}}, dp_bc5_decode, 8, 1, INEXACT, 0},
+                     {{{141}, {83, 0, 82}}, dp_bc5_decode, 16, 2, INEXACT, 0},
                      {{{145, 146}, {98, 99, 97}}, dp_bc7_decode, 16, 4, 0, 0}};
 
 static int32_t absent(size_t channel) {
     return channel == DAPPLE_CHANNEL_ALPHA ? DP_ONE : DP_ZERO;
 }
 
-bool dp_surface_from_fields(const dp_bit_field fields[4], uint32_t bits, bool floats,
-                            dp_surface_format *format) {
-    *format = (dp_surface_format){.stored_size = bits / 8};
+bool dp_texel_format_from_fields(const dp_bit_field fields[4], uint32_t bits, bool floats,
+                                 dp_texel_format *format) {
+    *format = (dp_texel_format){.stored_size = bits / 8};
     uint32_t widest = 0;
     for (size_t c = 0; c < 4; c++)
         widest = DP_MAX(widest, fields[c].bits);
@@ -97,7 +97,7 @@ bool dp_surface_from_fields(const dp_bit_field fields[4], uint32_t bits, bool fl
     return true;
 }
 
-static bool from_channels(const char *channels, bool floats, dp_surface_format *format) {
+static bool from_channels(const char *channels, bool floats, dp_texel_format *format) {
     static const char names[] = "rgbax";
     dp_bit_field fields[5] = {{0}};
     uint32_t shift = 0;
@@ -106,7 +106,7 @@ static bool from_channels(const char *channels, bool floats, dp_surface_format *
         fields[strchr(names, *channels) - names] = (dp_bit_field){(uint8_t)shift, bits};
         shift += bits;
     }
-    return dp_surface_from_fields(fields, shift, floats, format);
+    return dp_texel_format_from_fields(fields, shift, floats, format);
 }
 
 static bool is_listed(const format_numbers *numbers, bool dxgi, uint32_t number) {
@@ -116,16 +116,16 @@ static bool is_listed(const format_numbers *numbers, bool dxgi, uint32_t number)
     return false;
 }
 
-static bool find_format(bool dxgi, uint32_t number, dp_surface_format *format) {
+static bool find_format(bool dxgi, uint32_t number, dp_texel_format *format) {
     for (size_t i = 0; i < DP_COUNT(plain_formats); i++)
         if (is_listed(&plain_formats[i].numbers, dxgi, number))
             return from_channels(plain_formats[i].channels, plain_formats[i].floats, format);
     for (size_t i = 0; i < DP_COUNT(block_formats); i++) {
         if (!is_listed(&block_formats[i].numbers, dxgi, number))
             continue;
-        *format = (dp_surface_format){.layout = dp_packed_layout(DAPPLE_UNORM8, 4),
-                                      .stored_size = block_formats[i].size,
-                                      .decode = block_formats[i].decode};
+        *format = (dp_texel_format){.layout = dp_packed_layout(DAPPLE_UNORM8, 4),
+                                    .stored_size = block_formats[i].size,
+                                    .decode = block_formats[i].decode};
         for (size_t c = 0; c < 4; c++) {
             if (c >= block_formats[i].channels)
                 format->layout.offsets[c] = absent(c);
@@ -137,15 +137,15 @@ static bool find_format(bool dxgi, uint32_t number, dp_surface_format *format) {
     return false;
 }
 
-bool dp_surface_from_vulkan(uint32_t vk_format, dp_surface_format *format) {
+bool dp_texel_format_from_vulkan(uint32_t vk_format, dp_texel_format *format) {
     return find_format(false, vk_format, format);
 }
 
-bool dp_surface_from_dxgi(uint32_t dxgi_format, dp_surface_format *format) {
+bool dp_texel_format_from_dxgi(uint32_t dxgi_format, dp_texel_format *format) {
     return find_format(true, dxgi_format, format);
 }
 
-uint64_t dp_surface_bytes(const dp_surface_format *format, uint32_t width, uint32_t height) {
+uint64_t dp_gpu_image_bytes(const dp_texel_format *format, uint32_t width, uint32_t height) {
     const uint32_t side = format->decode ? 4 : 1;
     return (uint64_t)((width + side - 1) / side) * ((height + side - 1) / side) * format->stored_size;
 }

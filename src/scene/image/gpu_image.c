@@ -1,5 +1,5 @@
-/* Drawing a surface a strip at a time: one row of texels, or one of blocks. */
-#include "scene/image/surface.h"
+/* Decoding a GPU image a strip at a time: one row of texels, or one of blocks. */
+#include "scene/image/gpu_image.h"
 
 #include "base/align.h"
 #include "base/bytes.h"
@@ -16,23 +16,23 @@ typedef struct strips {
     uint8_t *inflated, *decoded;
 } strips;
 
-dapple_status dp_surface_set_size(dp_surface *surface, uint32_t width, uint32_t height, uint32_t mip_count,
-                                  const char *name, dapple_error *error) {
+dapple_status dp_gpu_image_set_size(dp_gpu_image *gpu_image, uint32_t width, uint32_t height,
+                                    uint32_t mip_count, const char *name, dapple_error *error) {
     DP_TRY(dp_image_check_size(width, height, error));
     if (mip_count > dapple_mip_count(width, height))
         return DP_IMAGE_DAMAGED(error, name, "it has more mips than its size allows");
-    surface->width = width;
-    surface->height = height;
-    surface->mip_count = DP_MAX(mip_count, 1);
+    gpu_image->width = width;
+    gpu_image->height = height;
+    gpu_image->mip_count = DP_MAX(mip_count, 1);
     return DAPPLE_OK;
 }
 
-void dp_surface_describe(const dp_surface *surface, dp_image_info *info) {
-    const dp_surface_format *format = &surface->format;
+void dp_gpu_image_describe(const dp_gpu_image *gpu_image, dp_image_info *info) {
+    const dp_texel_format *format = &gpu_image->format;
     const int32_t *offsets = format->layout.offsets;
-    info->width = surface->width;
-    info->height = surface->height;
-    info->mip_count = surface->mip_count;
+    info->width = gpu_image->width;
+    info->height = gpu_image->height;
+    info->mip_count = gpu_image->mip_count;
     info->has_alpha = offsets[DAPPLE_CHANNEL_ALPHA] != DP_ONE;
     info->type = dp_plane_type(format->layout.type);
     for (size_t c = 0; c < 4; c++)
@@ -65,7 +65,7 @@ static dapple_status next_strip(strips *from, size_t size, const uint8_t **strip
     return DAPPLE_OK;
 }
 
-static void unpack_fields(const dp_surface_format *format, const uint8_t *texels, size_t count,
+static void unpack_fields(const dp_texel_format *format, const uint8_t *texels, size_t count,
                           uint8_t *rgba16) {
     for (size_t c = 0; c < 4; c++) {
         const dp_bit_field field = format->fields[c];
@@ -81,7 +81,7 @@ static void unpack_fields(const dp_surface_format *format, const uint8_t *texels
 }
 
 /* Gives four rows of `stride` texels. */
-static void decode_channel(const dp_surface_format *format, const uint8_t *blocks, dapple_channel channel,
+static void decode_channel(const dp_texel_format *format, const uint8_t *blocks, dapple_channel channel,
                            size_t stride, uint8_t *rows) {
     for (size_t x = 0; x < stride; x += 4, blocks += format->stored_size) {
         uint8_t texels[16];
@@ -91,34 +91,34 @@ static void decode_channel(const dp_surface_format *format, const uint8_t *block
     }
 }
 
-/* Decodes only the channels that the canvas takes, each into rows of its own. */
-static void draw_blocks(const dp_surface_format *format, const uint8_t *blocks, const dp_canvas *canvas,
-                        uint32_t top, uint8_t *rows) {
-    const size_t stride = dp_align(canvas->width, 4);
+/* Decodes only the channels that the output takes, each into rows of its own. */
+static void decode_blocks(const dp_texel_format *format, const uint8_t *blocks, const dp_image_output *output,
+                          uint32_t top, uint8_t *rows) {
+    const size_t stride = dp_align(output->width, 4);
     dp_pixel_layout planes = {.type = DAPPLE_UNORM8, .size = 1};
     for (size_t c = 0; c < 4; c++) {
         const int32_t stored = format->layout.offsets[c];
         planes.offsets[c] = stored < 0 ? stored : (int32_t)(4 * c * stride);
-        if (stored >= 0 && (canvas->rgba || c == canvas->channel))
+        if (stored >= 0 && (output->rgba || c == output->channel))
             decode_channel(format, blocks, (dapple_channel)stored, stride, rows + 4 * c * stride);
     }
-    for (uint32_t y = 0; y < 4 && top + y < canvas->height; y++)
-        dp_canvas_row(canvas, &planes, rows + y * stride, top + y);
+    for (uint32_t y = 0; y < 4 && top + y < output->height; y++)
+        dp_store_row(output, &planes, rows + y * stride, top + y);
 }
 
-static dapple_status draw_strips(const dp_surface_format *format, strips *from, const dp_canvas *canvas,
-                                 dapple_error *error) {
-    const size_t size = (size_t)dp_surface_bytes(format, canvas->width, 1);
-    for (uint32_t y = 0; y < canvas->height; y += format->decode ? 4 : 1) {
+static dapple_status decode_strips(const dp_texel_format *format, strips *from, const dp_image_output *output,
+                                   dapple_error *error) {
+    const size_t size = (size_t)dp_gpu_image_bytes(format, output->width, 1);
+    for (uint32_t y = 0; y < output->height; y += format->decode ? 4 : 1) {
         const uint8_t *strip;
         DP_TRY(next_strip(from, size, &strip, error));
         if (format->decode) {
-            draw_blocks(format, strip, canvas, y, from->decoded);
+            decode_blocks(format, strip, output, y, from->decoded);
             continue;
         }
         if (format->packed)
-            unpack_fields(format, strip, canvas->width, from->decoded);
-        dp_canvas_row(canvas, &format->layout, format->packed ? from->decoded : strip, y);
+            unpack_fields(format, strip, output->width, from->decoded);
+        dp_store_row(output, &format->layout, format->packed ? from->decoded : strip, y);
     }
     /* Reaching the frame's end checks its checksum, and that it holds no more. */
     while (from->zstd && from->zstd_wants)
@@ -126,18 +126,18 @@ static dapple_status draw_strips(const dp_surface_format *format, strips *from, 
     return DAPPLE_OK;
 }
 
-dapple_status dp_surface_draw(const dp_surface *surface, uint32_t mip, const dp_canvas *canvas,
-                              const dapple_host *host, dapple_error *error) {
-    const dp_surface_format *format = &surface->format;
-    const bool zstd = surface->zstd;
-    strips from = {.input = {surface->mips[mip].bytes, surface->mips[mip].size, 0},
+dapple_status dp_gpu_image_decode(const dp_gpu_image *gpu_image, uint32_t mip, const dp_image_output *output,
+                                  const dapple_host *host, dapple_error *error) {
+    const dp_texel_format *format = &gpu_image->format;
+    const bool zstd = gpu_image->zstd;
+    strips from = {.input = {gpu_image->mips[mip].bytes, gpu_image->mips[mip].size, 0},
                    .zstd = zstd ? ZSTD_createDCtx() : NULL,
                    .inflated =
-                       dp_alloc(host, zstd ? (size_t)dp_surface_bytes(format, canvas->width, 1) : 0, 1),
-                   .decoded = dp_alloc(host, (size_t)canvas->width + 3, 16)};
+                       dp_alloc(host, zstd ? (size_t)dp_gpu_image_bytes(format, output->width, 1) : 0, 1),
+                   .decoded = dp_alloc(host, (size_t)output->width + 3, 16)};
     dapple_status status;
     if (from.inflated && from.decoded && (from.zstd || !zstd))
-        status = draw_strips(format, &from, canvas, error);
+        status = decode_strips(format, &from, output, error);
     else
         status = DP_OUT_OF_MEMORY(error);
     ZSTD_freeDCtx(from.zstd);
