@@ -8,21 +8,21 @@
 #include <inttypes.h>
 
 /* One way to draw the scene, and what came of it. */
-typedef struct take {
-    dp_render_stage *stage;
+typedef struct rendered_frame {
+    dp_accel *accel;
     dp_picture picture;
-} take;
+} rendered_frame;
 
-typedef struct session {
+typedef struct render_job {
     dp_call *call;
     dp_render_request request;
     dp_input input;
     dp_renderer *renderer;
     dp_model *model;
-    take off, on;
-} session;
+    rendered_frame off, on;
+} render_job;
 
-static dapple_status load_model(session *run, dapple_error *error) {
+static dapple_status load_model(render_job *run, dapple_error *error) {
     dp_call *call = run->call;
     if (run->request.micromaps || run->request.compare)
         DP_TRY(dp_input_open(call, call->operands[0], &run->input, error));
@@ -38,36 +38,36 @@ static dapple_status load_model(session *run, dapple_error *error) {
     return DAPPLE_OK;
 }
 
-static void describe_take(const take *drawn, json_t *into) {
+static void describe_frame(const rendered_frame *drawn, json_t *into) {
     json_t *figures =
-        json_pack("{ss sI sI sI sf}", "micromap_path", dp_stage_path(drawn->stage), "rays",
+        json_pack("{ss sI sI sI sf}", "micromap_path", dp_accel_path(drawn->accel), "rays",
                   (json_int_t)drawn->picture.rays, "candidates", (json_int_t)drawn->picture.candidates,
                   "alpha_tests", (json_int_t)drawn->picture.alpha_tests, "seconds", drawn->picture.seconds);
     json_object_update_new(into, figures);
 }
 
-static dapple_status draw(session *run, bool micromaps, dapple_error *error) {
-    take *drawn = micromaps ? &run->on : &run->off;
-    DP_TRY(dp_stage_create(run->renderer, run->model, micromaps ? run->input.set : NULL, &run->request.stage,
-                           &drawn->stage, error));
+static dapple_status draw(render_job *run, bool micromaps, dapple_error *error) {
+    rendered_frame *drawn = micromaps ? &run->on : &run->off;
+    DP_TRY(dp_accel_create(run->renderer, run->model, micromaps ? run->input.set : NULL, &run->request.accel,
+                           &drawn->accel, error));
     if (!run->request.output && !run->request.compare)
         return DAPPLE_OK;
     dp_stage("Drawing");
     const dp_picture *picture = &drawn->picture;
-    DP_TRY(dp_stage_draw(drawn->stage, &run->request.draw, &drawn->picture, error));
+    DP_TRY(dp_accel_draw(drawn->accel, &run->request.draw, &drawn->picture, error));
     dp_say(run->call,
            "Micromaps %s (%s): %" PRIu64 " rays, %" PRIu64 " candidates, %" PRIu64 " alpha tests, %.1f ms",
-           micromaps ? "on" : "off", dp_stage_path(drawn->stage), picture->rays, picture->candidates,
+           micromaps ? "on" : "off", dp_accel_path(drawn->accel), picture->rays, picture->candidates,
            picture->alpha_tests, 1000 * picture->seconds);
     if (run->call->json && micromaps == run->request.micromaps)
-        describe_take(drawn, run->call->json);
+        describe_frame(drawn, run->call->json);
     return DAPPLE_OK;
 }
 
 /* Why micromaps may rightly change this picture, or NULL if they must not. */
-static const char *reason_to_differ(const session *run) {
+static const char *reason_to_differ(const render_job *run) {
     const dp_draw_options *options = &run->request.draw;
-    const uint32_t instance_flags = run->request.stage.instance_flags;
+    const uint32_t instance_flags = run->request.accel.instance_flags;
     if (instance_flags & DAPPLE_INSTANCE_DISABLE_MICROMAPS)
         return NULL;
     uint32_t ray_flags = options->ray_flags[DP_RAY_CAMERA] | options->ray_flags[DP_RAY_SHADOW];
@@ -83,7 +83,7 @@ static const char *reason_to_differ(const session *run) {
     return two_states ? "2-state micromaps move edges" : NULL;
 }
 
-static void compare(session *run) {
+static void compare(render_job *run) {
     const dp_picture *off = &run->off.picture, *on = &run->on.picture;
     const uint64_t differing = dp_picture_difference(off, on, NULL);
     const char *reason = reason_to_differ(run);
@@ -99,19 +99,19 @@ static void compare(session *run) {
                differing);
     if (!run->call->json)
         return;
-    json_t *takes[2] = {json_object(), json_object()};
-    describe_take(&run->off, takes[0]);
-    describe_take(&run->on, takes[1]);
+    json_t *frames[2] = {json_object(), json_object()};
+    describe_frame(&run->off, frames[0]);
+    describe_frame(&run->on, frames[1]);
     json_object_update_new(run->call->json,
                            json_pack("{sI sb sf so so}", "differing_pixels", (json_int_t)differing,
-                                     "must_match", !reason, "alpha_tests_saved", saved, "off", takes[0], "on",
-                                     takes[1]));
+                                     "must_match", !reason, "alpha_tests_saved", saved, "off", frames[0],
+                                     "on", frames[1]));
 }
 
-static dapple_status check_filter(session *run, dapple_error *error) {
+static dapple_status check_filter(render_job *run, dapple_error *error) {
     dp_filter_check check;
     dp_stage("Checking the filter");
-    DP_TRY(dp_stage_check_filter(run->on.stage, run->request.filter_points, &check, error));
+    DP_TRY(dp_accel_check_filter(run->on.accel, run->request.filter_points, &check, error));
     run->call->check_failed |= check.wrong > 0;
     dp_say(run->call, "%sThe device's sampler disagrees at %" PRIu64 " of %" PRIu64 " known points.",
            check.wrong ? "FAILED: " : "", check.wrong, check.known);
@@ -134,7 +134,7 @@ static dapple_status check_filter(session *run, dapple_error *error) {
     return DAPPLE_OK;
 }
 
-static dapple_status write_picture(session *run, dapple_error *error) {
+static dapple_status write_picture(render_job *run, dapple_error *error) {
     const dapple_host *host = &run->call->host;
     dp_picture *picture = run->request.micromaps ? &run->on.picture : &run->off.picture;
     if (run->request.heat)
@@ -152,7 +152,7 @@ static dapple_status write_picture(session *run, dapple_error *error) {
     return DAPPLE_OK;
 }
 
-static dapple_status render(session *run, dapple_error *error) {
+static dapple_status render(render_job *run, dapple_error *error) {
     dp_call *call = run->call;
     const dp_render_request *request = &run->request;
     DP_TRY(dp_read_render_request(call, &run->request, error));
@@ -176,12 +176,12 @@ static dapple_status render(session *run, dapple_error *error) {
 }
 
 static dapple_status run_render(dp_call *call, dapple_error *error) {
-    session run = {.call = call};
+    render_job run = {.call = call};
     const dapple_status status = render(&run, error);
     dp_picture_free(&run.off.picture);
     dp_picture_free(&run.on.picture);
-    dp_stage_destroy(run.off.stage);
-    dp_stage_destroy(run.on.stage);
+    dp_accel_destroy(run.off.accel);
+    dp_accel_destroy(run.on.accel);
     dp_model_destroy(run.model);
     dp_renderer_destroy(run.renderer);
     dp_input_close(call, &run.input);

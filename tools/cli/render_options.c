@@ -86,7 +86,7 @@ static dapple_status read_all_flags(const dp_call *call, dp_render_request *requ
     flags[DP_RAY_SHADOW] = flags[DP_RAY_OCCLUSION] = flags[DP_RAY_CAMERA];
     DP_TRY(read_flags(call, "shadow-flags", true, &flags[DP_RAY_SHADOW], error));
     DP_TRY(read_flags(call, "occlusion-flags", true, &flags[DP_RAY_OCCLUSION], error));
-    return read_flags(call, "instance-flags", false, &request->stage.instance_flags, error);
+    return read_flags(call, "instance-flags", false, &request->accel.instance_flags, error);
 }
 
 /* Reads exactly `count` finite numbers with `separator` between them. */
@@ -143,7 +143,7 @@ static dapple_status read_own_camera(const dp_call *call, dp_render_request *req
 }
 
 static dapple_status read_drawing(const dp_call *call, dp_render_request *request, dapple_error *error) {
-    static const dp_view views[] = {DP_VIEW_SHADED, DP_VIEW_STATES, DP_VIEW_SHADED, DP_VIEW_SHADOWS};
+    static const dp_render_view views[] = {DP_VIEW_SHADED, DP_VIEW_STATES, DP_VIEW_SHADED, DP_VIEW_SHADOWS};
     dp_draw_options *draw = &request->draw;
     uint32_t view = 0;
     DP_TRY(dp_option_choice(call, "view", &view, error));
@@ -187,7 +187,7 @@ dapple_status dp_read_render_request(const dp_call *call, dp_render_request *req
                                    .filter_points = (uint64_t)points,
                                    .draw = dp_default_draw_options()};
     DP_TRY(read_drawing(call, request, error));
-    request->stage.shader_lookup = dp_option_given(call, "shader-lookup") || request->filter_points ||
+    request->accel.shader_lookup = dp_option_given(call, "shader-lookup") || request->filter_points ||
                                    request->draw.view == DP_VIEW_STATES;
     return check_request(request, error);
 }

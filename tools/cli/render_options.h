@@ -12,7 +12,7 @@ typedef struct dp_render_request {
     dp_backend backend;
     bool micromaps, compare, heat;
     uint64_t filter_points; /* 0 for no filter check */
-    dp_stage_options stage;
+    dp_accel_options accel;
     dp_draw_options draw;
     dapple_scene_camera own_camera; /* that draw.camera may point to */
 } dp_render_request;

@@ -1,7 +1,8 @@
-#include "render/stage.h"
+#include "render/accel.h"
 
 #include "base/error.h"
 
+/* Chosen by eye: about 32 degrees from top to bottom, and 15% of room around the model. */
 #define FRAMING_FOV 0.55f
 #define FRAMING_MARGIN 1.15f
 /* Embree takes coordinates up to 1.8e18, and rays leave the ground up to 34 radii from the camera. */

@@ -1,5 +1,5 @@
 /* From drawing options to the frame that the tracer reads, with the opacity rules worked out ahead. */
-#include "render/stage.h"
+#include "render/accel.h"
 
 #include "base/error.h"
 
@@ -9,7 +9,7 @@ _Static_assert(ACTION_IGNORE == DAPPLE_HIT_IGNORE && ACTION_ACCEPT == DAPPLE_HIT
                    RAY_SHADOW == DP_RAY_SHADOW && RAY_OCCLUSION == DP_RAY_OCCLUSION,
                "the shaders' constants");
 
-#define ALWAYS_ASK 0xaaau
+#define ALWAYS_ASK 0xaaau /* ACTION_ASK for each of the six classes of hit */
 #define OPACITY_FLAGS \
     (DAPPLE_RAY_OPAQUE | DAPPLE_RAY_NO_OPAQUE | DAPPLE_RAY_CULL_OPAQUE | DAPPLE_RAY_CULL_NO_OPAQUE)
 
@@ -17,7 +17,7 @@ dp_draw_options dp_default_draw_options(void) {
     return (dp_draw_options){.width = 960, .height = 720, .samples = 4, .sun = {-0.5f, 0.8f, 0.45f}};
 }
 
-static dapple_status rules_for(const dp_render_stage *stage, dp_view view, uint32_t ray_flags, Rules *rules,
+static dapple_status rules_for(const dp_accel *accel, dp_render_view view, uint32_t ray_flags, Rules *rules,
                                dapple_error *error) {
     *rules = (Rules){0};
     dapple_hit_action action = DAPPLE_HIT_IGNORE;
@@ -25,7 +25,7 @@ static dapple_status rules_for(const dp_render_stage *stage, dp_view view, uint3
         const dapple_candidate candidate = {.geometry_opaque = hit_class == CLASS_OPAQUE,
                                             .has_micromap = hit_class < CLASS_NOT_OPAQUE,
                                             .allow_disable = true,
-                                            .instance_flags = stage->options.instance_flags,
+                                            .instance_flags = accel->options.instance_flags,
                                             .ray_flags = ray_flags,
                                             .state = (dapple_state)(hit_class & 3)};
         DP_TRY(dapple_resolve_hit(&candidate, &action, error));
@@ -40,7 +40,7 @@ static dapple_status rules_for(const dp_render_stage *stage, dp_view view, uint3
     return DAPPLE_OK;
 }
 
-static dapple_status describe_rays(const dp_render_stage *stage, const dp_draw_options *options, Frame *frame,
+static dapple_status describe_rays(const dp_accel *accel, const dp_draw_options *options, Frame *frame,
                                    dapple_error *error) {
     static const char *const kinds[] = {"camera rays", "shadow rays", "occlusion rays"};
     frame->passes = options->two_pass ? 2 : 1;
@@ -54,26 +54,26 @@ static dapple_status describe_rays(const dp_render_stage *stage, const dp_draw_o
             const uint32_t cull = pass ? DAPPLE_RAY_CULL_OPAQUE : DAPPLE_RAY_CULL_NO_OPAQUE;
             const uint32_t flags = options->ray_flags[kind] | (options->two_pass ? cull : 0);
             Rules *rules = &frame->rules[2 * kind + pass];
-            const dapple_status status = rules_for(stage, options->view, flags, rules, error);
+            const dapple_status status = rules_for(accel, options->view, flags, rules, error);
             if (status != DAPPLE_OK) {
                 dp_error_prefix(error, "%s", kinds[kind]);
                 return status;
             }
             /* With no micromaps force-2-state does nothing, and the device may not know it. */
-            if (!stage->own_rules)
-                *rules = (Rules){stage->set ? flags : flags & OPACITY_FLAGS, ALWAYS_ASK, 0, 0};
+            if (!accel->tracer_applies_rules)
+                *rules = (Rules){accel->set ? flags : flags & OPACITY_FLAGS, ALWAYS_ASK, 0, 0};
         }
     const uint32_t camera_flags = options->ray_flags[DP_RAY_CAMERA];
-    DP_TRY(rules_for(stage, options->view, camera_flags, &frame->tie_rules, error));
+    DP_TRY(rules_for(accel, options->view, camera_flags, &frame->tie_rules, error));
     frame->tie_rules.driver_flags = DAPPLE_RAY_NO_OPAQUE;
     /* A driver that looks up states keeps them to itself, so the shader cannot tell what flags make of a tie.
      */
-    if (!stage->own_rules && stage->set && (camera_flags || stage->options.instance_flags))
+    if (!accel->tracer_applies_rules && accel->set && (camera_flags || accel->options.instance_flags))
         frame->tie_rules.actions = 0;
     return DAPPLE_OK;
 }
 
-dapple_status dp_describe_frame(const dp_render_stage *stage, const dp_draw_options *options, Frame *frame,
+dapple_status dp_describe_frame(const dp_accel *accel, const dp_draw_options *options, Frame *frame,
                                 dapple_error *error) {
     if (options->width - 1 >= DP_MAX_PICTURE_SIZE || options->height - 1 >= DP_MAX_PICTURE_SIZE)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "a picture has 1 to %d pixels along each side",
@@ -85,7 +85,7 @@ dapple_status dp_describe_frame(const dp_render_stage *stage, const dp_draw_opti
     const vec3 sun = vec3(options->sun[0], options->sun[1], options->sun[2]);
     if (!isnormal(length(sun)))
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "the sun's direction needs a length above 0");
-    if (options->view == DP_VIEW_STATES && stage->set && !stage->own_rules)
+    if (options->view == DP_VIEW_STATES && accel->set && !accel->tracer_applies_rules)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "the view of states needs the shader lookup");
     *frame = (Frame){.sun = normalize(sun),
                      .width = options->width,
@@ -93,6 +93,6 @@ dapple_status dp_describe_frame(const dp_render_stage *stage, const dp_draw_opti
                      .samples = options->samples,
                      .occlusion_rays = options->view == DP_VIEW_SHADOWS ? 0 : options->occlusion_rays,
                      .view = options->view};
-    DP_TRY(dp_aim_camera(stage->model, options, frame, error));
-    return describe_rays(stage, options, frame, error);
+    DP_TRY(dp_aim_camera(accel->model, options, frame, error));
+    return describe_rays(accel, options, frame, error);
 }

@@ -77,7 +77,7 @@ static void add_vertices(dp_model *model, const dapple_geometry *geometry, uint3
     }
 }
 
-static void add_triangles(dp_model *model, dp_primitive *primitive, const dapple_drawable *drawable,
+static void add_triangles(dp_model *model, dp_model_primitive *primitive, const dapple_drawable *drawable,
                           uint32_t first_vertex) {
     empty_box(primitive->low, primitive->high);
     for (size_t triangle = 0; triangle < drawable->triangle_count; triangle++) {
@@ -114,7 +114,7 @@ static AlphaTest alpha_test_of(const dapple_surface *surface, const dapple_scene
 static void add_primitive(dp_model *model, const dapple_geometry *geometry, uint32_t number) {
     const dapple_drawable *drawable = &geometry->drawables[number];
     const dapple_scene_primitive *described = &model->scene->primitives[number];
-    model->primitives[number] = (dp_primitive){
+    model->primitives[number] = (dp_model_primitive){
         .part = {.mesh = NOTHING,
                  .first_triangle = model->triangle_count,
                  .opaque = !drawable->alpha.material,
@@ -129,14 +129,14 @@ static void add_primitive(dp_model *model, const dapple_geometry *geometry, uint
 }
 
 void dp_model_visit_outline(const dp_model *model, void (*visit)(void *context, vec3 point), void *context) {
-    uint32_t shapes_seen = 0;
+    uint32_t blases_seen = 0;
     for (uint32_t i = 0; i < model->instance_count; i++) {
         const Instance *instance = &model->instances[i];
-        const dp_shape shape = model->shapes[model->instance_shapes[i]];
-        const bool first = model->instance_shapes[i] == shapes_seen;
-        shapes_seen += first;
-        for (uint32_t j = 0; j < shape.primitive_count; j++) {
-            const dp_primitive *primitive = &model->primitives[shape.first_primitive + j];
+        const dp_model_blas blas = model->blases[model->instance_blases[i]];
+        const bool first = model->instance_blases[i] == blases_seen;
+        blases_seen += first;
+        for (uint32_t j = 0; j < blas.primitive_count; j++) {
+            const dp_model_primitive *primitive = &model->primitives[blas.first_primitive + j];
             const uint32_t *corners = model->indices + 3 * (size_t)primitive->part.first_triangle;
             const float *ends[2] = {primitive->low, primitive->high};
             for (size_t k = 0; first && k < 3 * (size_t)primitive->triangle_count; k++)
@@ -153,27 +153,27 @@ static void add_to_bounds(void *context, vec3 point) {
     grow_box(model->low, model->high, point);
 }
 
-/* `shapes_by_primitive` starts as zeros, and holds a shape's number + 1 at its first primitive. */
+/* `blases_by_primitive` starts as zeros, and holds a BLAS's number + 1 at its first primitive. */
 static void add_instance(dp_model *model, const dapple_geometry *geometry, const dapple_instance *instance,
-                         uint32_t *shapes_by_primitive) {
+                         uint32_t *blases_by_primitive) {
     if (!instance->primitive_count || !is_invertible(instance->transform))
         return;
-    uint32_t *shape = &shapes_by_primitive[instance->first_primitive];
-    if (!*shape) {
-        model->shapes[model->shape_count++] =
-            (dp_shape){instance->first_primitive, instance->primitive_count};
-        *shape = model->shape_count;
+    uint32_t *blas = &blases_by_primitive[instance->first_primitive];
+    if (!*blas) {
+        model->blases[model->blas_count++] =
+            (dp_model_blas){instance->first_primitive, instance->primitive_count};
+        *blas = model->blas_count;
         for (uint32_t i = instance->first_primitive;
              i - instance->first_primitive < instance->primitive_count; i++) {
             add_primitive(model, geometry, i);
-            /* Completed by the images' sizes. */
+            /* measure_texel_density() multiplies this by the texels per unit of the mesh's own space. */
             model->primitives[i].part.alpha.texels_per_unit =
                 1 / cbrtf(fabsf(determinant(instance->transform)));
         }
     }
     model->shrinking = max(model->shrinking, shrinking(instance->transform));
     memcpy(&model->instances[model->instance_count], instance->transform, sizeof(Instance));
-    model->instance_shapes[model->instance_count++] = *shape - 1;
+    model->instance_blases[model->instance_count++] = *blas - 1;
 }
 
 static dapple_status allocate_arrays(dp_model *model, const dapple_geometry *geometry, dapple_error *error) {
@@ -193,26 +193,26 @@ static dapple_status allocate_arrays(dp_model *model, const dapple_geometry *geo
     model->vertex_alphas = dp_alloc_zero(host, vertex_count, sizeof *model->vertex_alphas);
     model->indices = dp_alloc(host, 3 * triangle_count, sizeof *model->indices);
     model->primitives = dp_alloc_zero(host, primitive_count, sizeof *model->primitives);
-    model->shapes = dp_alloc(host, primitive_count, sizeof *model->shapes);
+    model->blases = dp_alloc(host, primitive_count, sizeof *model->blases);
     model->instances = dp_alloc(host, geometry->instance_count, sizeof *model->instances);
-    model->instance_shapes = dp_alloc(host, geometry->instance_count, sizeof *model->instance_shapes);
+    model->instance_blases = dp_alloc(host, geometry->instance_count, sizeof *model->instance_blases);
     return model->vertices && model->alpha_uvs && model->vertex_alphas && model->indices &&
-                   model->primitives && model->shapes && model->instances && model->instance_shapes
+                   model->primitives && model->blases && model->instances && model->instance_blases
                ? DAPPLE_OK
                : DP_OUT_OF_MEMORY(error);
 }
 
 static dapple_status lay_out(dp_model *model, const dapple_geometry *geometry, dapple_error *error) {
     DP_TRY(allocate_arrays(model, geometry, error));
-    uint32_t *shapes_by_primitive =
+    uint32_t *blases_by_primitive =
         dp_alloc_zero(&model->host, model->scene->primitive_count, sizeof(uint32_t));
-    if (!shapes_by_primitive)
+    if (!blases_by_primitive)
         return DP_OUT_OF_MEMORY(error);
     model->vertices[model->vertex_count++] = (Vertex){.position = {0}};
     empty_box(model->low, model->high);
     for (uint32_t i = 0; i < geometry->instance_count; i++)
-        add_instance(model, geometry, &geometry->instances[i], shapes_by_primitive);
-    dp_free(&model->host, shapes_by_primitive);
+        add_instance(model, geometry, &geometry->instances[i], blases_by_primitive);
+    dp_free(&model->host, blases_by_primitive);
     dp_model_visit_outline(model, add_to_bounds, model);
     if (!(model->low[0] <= model->high[0]))
         grow_box(model->low, model->high, vec3(0, 0, 0));
@@ -241,8 +241,8 @@ void dp_model_destroy(dp_model *model) {
     dp_model_free_images(model);
     const dapple_host host = model->host;
     void *const arrays[] = {model->vertices,  model->alpha_uvs,       model->vertex_alphas,
-                            model->indices,   model->primitives,      model->shapes,
-                            model->instances, model->instance_shapes, model};
+                            model->indices,   model->primitives,      model->blases,
+                            model->instances, model->instance_blases, model};
     for (size_t i = 0; i < DP_COUNT(arrays); i++)
         dp_free(&host, arrays[i]);
 }

@@ -26,17 +26,17 @@ typedef struct dp_slot {
     dapple_sampler sampler;
 } dp_slot;
 
-typedef struct dp_primitive {
+typedef struct dp_model_primitive {
     Part part; /* as drawn with no micromap */
     uint32_t triangle_count;
     uint32_t mesh; /* in the scene's set, or DAPPLE_NONE */
     float low[3], high[3];
-} dp_primitive;
+} dp_model_primitive;
 
 /* A glTF mesh that some instance shows: one bottom-level structure. */
-typedef struct dp_shape {
+typedef struct dp_model_blas {
     uint32_t first_primitive, primitive_count;
-} dp_shape;
+} dp_model_blas;
 
 struct dp_model {
     dapple_host host;
@@ -49,11 +49,11 @@ struct dp_model {
     uint32_t *indices;
     uint32_t triangle_count;
 
-    dp_primitive *primitives; /* one for each of the scene's */
-    dp_shape *shapes;
-    uint32_t shape_count;
+    dp_model_primitive *primitives; /* one for each of the scene's */
+    dp_model_blas *blases;
+    uint32_t blas_count;
     Instance *instances;
-    uint32_t *instance_shapes;
+    uint32_t *instance_blases;
     uint32_t instance_count;
     float low[3], high[3];
     float shrinking; /* the most that a ray grows on its way into an instance's space */
@@ -64,7 +64,7 @@ struct dp_model {
     uint32_t slot_count;
 };
 
-/* World-space points that enclose the model: the vertices of each shape's first instance, and for speed only
+/* World-space points that enclose the model: the vertices of each BLAS's first instance, and for speed only
  * the boxes of its others. */
 void dp_model_visit_outline(const dp_model *model, void (*visit)(void *context, vec3 point), void *context);
 

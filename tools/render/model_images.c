@@ -101,7 +101,7 @@ static dapple_status open_image(void *context, size_t item, uint32_t worker, dap
 }
 
 /* A ray picks its mip from one density for the whole primitive, which is enough to visit the whole range. */
-static void measure_texel_density(const dp_model *model, dp_primitive *primitive) {
+static void measure_texel_density(const dp_model *model, dp_model_primitive *primitive) {
     AlphaTest *test = &primitive->part.alpha;
     const dp_slot *slot = &model->slots[test->texture_slot];
     if (slot->sampler.last_mip <= slot->sampler.first_mip)

@@ -1,5 +1,5 @@
 /* Drawing a picture band by band, and what can be read from one. */
-#include "render/stage.h"
+#include "render/accel.h"
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -23,14 +23,14 @@ static void keep_band(dp_picture *picture, const Frame *frame, const Pixel *pixe
     }
 }
 
-static dapple_status draw_bands(dp_render_stage *stage, Frame *frame, uint32_t band_rows, Pixel *pixels,
+static dapple_status draw_bands(dp_accel *accel, Frame *frame, uint32_t band_rows, Pixel *pixels,
                                 dp_picture *picture, dapple_error *error) {
-    const dapple_host *host = &stage->renderer->host;
+    const dapple_host *host = &accel->renderer->host;
     for (frame->first_row = 0; frame->first_row < frame->height; frame->first_row += band_rows) {
         if (host->cancel && host->cancel(host->user))
             return DP_FAIL(error, DAPPLE_ERROR_CANCELLED, "cancelled");
         frame->row_count = DP_MIN(band_rows, frame->height - frame->first_row);
-        DP_TRY(stage->renderer->calls->draw(stage, frame, pixels, &picture->seconds, error));
+        DP_TRY(accel->renderer->calls->draw(accel, frame, pixels, &picture->seconds, error));
         keep_band(picture, frame, pixels);
         if (host->progress)
             host->progress(host->user, (float)(frame->first_row + frame->row_count) / (float)frame->height);
@@ -38,12 +38,12 @@ static dapple_status draw_bands(dp_render_stage *stage, Frame *frame, uint32_t b
     return DAPPLE_OK;
 }
 
-dapple_status dp_stage_draw(dp_render_stage *stage, const dp_draw_options *options, dp_picture *picture,
+dapple_status dp_accel_draw(dp_accel *accel, const dp_draw_options *options, dp_picture *picture,
                             dapple_error *error) {
-    const dapple_host *host = &stage->renderer->host;
+    const dapple_host *host = &accel->renderer->host;
     Frame frame;
     *picture = (dp_picture){0};
-    DP_TRY(dp_describe_frame(stage, options, &frame, error));
+    DP_TRY(dp_describe_frame(accel, options, &frame, error));
     const size_t count = (size_t)frame.width * frame.height;
     const uint32_t band_pixels =
         DP_MIN(BAND_PIXELS, BAND_RAYS / (frame.samples * (3 + frame.occlusion_rays)));
@@ -58,7 +58,7 @@ dapple_status dp_stage_draw(dp_render_stage *stage, const dp_draw_options *optio
     Pixel *pixels = dp_alloc(host, (size_t)band_rows * frame.width, sizeof *pixels);
     dapple_status status = DAPPLE_ERROR_MEMORY;
     if (picture->rgb && picture->pixel_tests && picture->pixel_hits && pixels)
-        status = draw_bands(stage, &frame, band_rows, pixels, picture, error);
+        status = draw_bands(accel, &frame, band_rows, pixels, picture, error);
     else
         dp_error_set(error, status, "out of memory; try a smaller picture");
     dp_free(host, pixels);

@@ -1,10 +1,11 @@
 /* The reference ray tracer, which shows and times what micromaps do. A model is a scene made ready to
- * draw, a renderer is a back end, and a stage is one model on one renderer, with micromaps or without:
+ * draw, and a renderer is a back end. An accel holds the acceleration structures of one model on one
+ * renderer, with micromaps or without:
  *
  *     dp_model_create(scene, geometry, host, &model, &error);
  *     dp_renderer_create(DP_BACKEND_CPU, host, &renderer, &error);
- *     dp_stage_create(renderer, model, set, NULL, &stage, &error);
- *     dp_stage_draw(stage, &options, &picture, &error);
+ *     dp_accel_create(renderer, model, set, NULL, &accel, &error);
+ *     dp_accel_draw(accel, &options, &picture, &error);
  *
  * Each object must outlive those made from it. The destroy calls take NULL. */
 #ifndef DP_RENDER_H
@@ -31,7 +32,7 @@ const char *dp_model_warning(const dp_model *model, uint32_t number);
 /* The world-space box around all instances. */
 void dp_model_bounds(const dp_model *model, float low[3], float high[3]);
 
-/* ---- Renderers and stages ---- */
+/* ---- Renderers and accels ---- */
 
 typedef enum dp_backend {
     DP_BACKEND_CPU = 0,
@@ -56,28 +57,28 @@ const char *dp_renderer_device(const dp_renderer *renderer);
 /* False for Embree, and for a Vulkan driver that runs on the CPU. */
 bool dp_renderer_on_gpu(const dp_renderer *renderer);
 
-typedef struct dp_stage_options {
+typedef struct dp_accel_options {
     uint32_t instance_flags; /* dapple_instance_flag bits, for every instance */
     bool shader_lookup;      /* even where the device has an extension; DP_VIEW_STATES needs it */
-} dp_stage_options;
+} dp_accel_options;
 
-typedef struct dp_render_stage dp_render_stage;
+typedef struct dp_accel dp_accel;
 
 /* `set` is a bake of the scene's meshes, or NULL for micromaps off. `options` may be NULL. */
-dapple_status dp_stage_create(dp_renderer *renderer, const dp_model *model, const dapple_set *set,
-                              const dp_stage_options *options, dp_render_stage **stage, dapple_error *error);
-void dp_stage_destroy(dp_render_stage *stage);
+dapple_status dp_accel_create(dp_renderer *renderer, const dp_model *model, const dapple_set *set,
+                              const dp_accel_options *options, dp_accel **accel, dapple_error *error);
+void dp_accel_destroy(dp_accel *accel);
 
 /* What finds the states: "none", "filter" (Embree's callback), "shader", "khr" or "ext". */
-const char *dp_stage_path(const dp_render_stage *stage);
+const char *dp_accel_path(const dp_accel *accel);
 
 /* ---- Drawing ---- */
 
-typedef enum dp_view {
+typedef enum dp_render_view {
     DP_VIEW_SHADED = 0,
     DP_VIEW_STATES, /* green where opaque, amber or red where unknown, grey with no micromap */
     DP_VIEW_SHADOWS /* the ground alone, so that every ray traced is a shadow ray */
-} dp_view;
+} dp_render_view;
 
 typedef enum dp_ray_kind {
     DP_RAY_CAMERA = 0,
@@ -91,7 +92,7 @@ typedef struct dp_draw_options {
     uint32_t width, height;
     uint32_t samples;        /* per pixel */
     uint32_t occlusion_rays; /* per sample; 0 for no ambient occlusion */
-    dp_view view;
+    dp_render_view view;
     const dapple_scene_camera *camera;     /* NULL to frame the scene */
     float sun[3];                          /* the direction towards it */
     uint32_t ray_flags[DP_RAY_KIND_COUNT]; /* dapple_ray_flag bits */
@@ -116,7 +117,7 @@ typedef struct dp_picture {
 } dp_picture;
 
 /* On success, free the picture later. */
-dapple_status dp_stage_draw(dp_render_stage *stage, const dp_draw_options *options, dp_picture *picture,
+dapple_status dp_accel_draw(dp_accel *accel, const dp_draw_options *options, dp_picture *picture,
                             dapple_error *error);
 void dp_picture_free(dp_picture *picture);
 
@@ -141,8 +142,8 @@ typedef struct dp_filter_check {
 } dp_filter_check;
 
 /* Samples at least `points` known points, most on micro-triangles' edges and corners, unless next to none
- * is known. The stage must be a Vulkan one on the path "shader". 2-state records are left out. */
-dapple_status dp_stage_check_filter(dp_render_stage *stage, uint64_t points, dp_filter_check *result,
+ * is known. The accel must be a Vulkan one on the path "shader". 2-state records are left out. */
+dapple_status dp_accel_check_filter(dp_accel *accel, uint64_t points, dp_filter_check *result,
                                     dapple_error *error);
 
 #endif

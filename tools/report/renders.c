@@ -12,7 +12,7 @@ enum {
     SAMPLES = 2
 };
 
-typedef struct shoot {
+typedef struct render_job {
     const dapple_host *host;
     uint32_t width, height;
     dp_renderer *renderer;
@@ -21,21 +21,21 @@ typedef struct shoot {
     uint64_t differing;
     uint8_t *pixels[DP_SHOT_COUNT];
     dp_png *shots;
-} shoot;
+} render_job;
 
-static dapple_status draw(shoot *job, const dapple_set *set, dp_picture *picture, dapple_error *error) {
+static dapple_status draw(render_job *job, const dapple_set *set, dp_picture *picture, dapple_error *error) {
     dp_draw_options options = dp_default_draw_options();
     options.width = job->width;
     options.height = job->height;
     options.samples = SAMPLES;
-    dp_render_stage *stage;
-    DP_TRY(dp_stage_create(job->renderer, job->model, set, NULL, &stage, error));
-    const dapple_status status = dp_stage_draw(stage, &options, picture, error);
-    dp_stage_destroy(stage);
+    dp_accel *accel;
+    DP_TRY(dp_accel_create(job->renderer, job->model, set, NULL, &accel, error));
+    const dapple_status status = dp_accel_draw(accel, &options, picture, error);
+    dp_accel_destroy(accel);
     return status;
 }
 
-static dapple_status draw_both(shoot *job, const dp_report_request *request, dapple_error *error) {
+static dapple_status draw_both(render_job *job, const dp_report_request *request, dapple_error *error) {
     const dapple_geometry *geometry;
     DP_TRY(dp_renderer_create(DP_BACKEND_CPU, job->host, &job->renderer, error));
     DP_TRY(dapple_scene_geometry(request->scene, job->host, &geometry, error));
@@ -48,14 +48,14 @@ static dapple_status draw_both(shoot *job, const dp_report_request *request, dap
 
 static dapple_status encode_shot(void *context, size_t shot, uint32_t worker, dapple_error *error) {
     (void)worker;
-    const shoot *job = context;
+    const render_job *job = context;
     if (shot == DP_SHOT_ON && job->differing == 0)
         return DAPPLE_OK;
     return dp_png_encode(job->pixels[shot], job->width, job->height, shot == DP_SHOT_DIFFERENCE ? 1 : 3,
                          job->host, &job->shots[shot].bytes, &job->shots[shot].size, error);
 }
 
-static dapple_status encode_shots(shoot *job, dapple_error *error) {
+static dapple_status encode_shots(render_job *job, dapple_error *error) {
     const size_t bytes = (size_t)job->width * job->height * 3;
     uint8_t *copies = dp_alloc(job->host, 3, bytes);
     if (!copies)
@@ -80,7 +80,7 @@ static json_t *frame_json(const dp_picture *picture) {
                      (json_int_t)picture->alpha_tests, "cpu_seconds", dp_json_number(picture->seconds));
 }
 
-static json_t *render_json(const shoot *job) {
+static json_t *render_json(const render_job *job) {
     const double off = (double)job->pictures[0].alpha_tests, on = (double)job->pictures[1].alpha_tests;
     json_t *warnings = json_array();
     for (uint32_t i = 0; dp_model_warning(job->model, i); i++)
@@ -94,10 +94,10 @@ static json_t *render_json(const shoot *job) {
 
 dapple_status dp_add_renders(const dp_report_request *request, const dapple_host *host, json_t *figures,
                              dp_png shots[DP_SHOT_COUNT], dapple_error *error) {
-    shoot job = {.host = host,
-                 .width = request->render_width,
-                 .height = request->render_width * 3 / 4,
-                 .shots = shots};
+    render_job job = {.host = host,
+                      .width = request->render_width,
+                      .height = request->render_width * 3 / 4,
+                      .shots = shots};
     dapple_error failure;
     dapple_status status = draw_both(&job, request, &failure);
     if (status == DAPPLE_OK && shots)

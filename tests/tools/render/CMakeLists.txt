@@ -1,7 +1,7 @@
-dapple_test_library(test_tableau SOURCES test_scene.c LIBRARIES dapple_render test_specimens test_files)
+dapple_test_library(test_render_scene SOURCES test_scene.c LIBRARIES dapple_render test_specimens test_files)
 
 function(backend_test name backend)
-    dapple_test(render_${name} SOURCES backend_test.c LIBRARIES test_tableau LABELS ${ARGN})
+    dapple_test(render_${name} SOURCES backend_test.c LIBRARIES test_render_scene LABELS ${ARGN})
     target_compile_definitions(test_render_${name} PRIVATE BACKEND=DP_BACKEND_${backend})
 endfunction()
 

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define THICKET_VARIETY (VARY_ALL & ~(unsigned)VARY_LEVEL_RULE)
+#define SCENE_VARIETY (VARY_ALL & ~(unsigned)VARY_LEVEL_RULE)
 
 static const dp_backend backend = BACKEND;
 static dp_renderer *renderer;
@@ -41,22 +41,22 @@ enum {
     COLUMNS
 };
 
-static void set_up_board(tableau *board) {
+static void set_up_board(test_scene *board) {
     static const uint8_t states[4] = {0x00, 0x55, 0xaa, 0xff};
     static const dapple_record records[4] = {{0, 1, 2}, {1, 1, 2}, {2, 1, 2}, {3, 1, 2}};
     static const uint8_t indices[8] = {0, 1, 2, 3, 255, 254, 253, 252};
     dapple_mesh_map maps[2 * COLUMNS] = {{0}};
     for (uint32_t i = 0; i < 2 * COLUMNS; i++) {
         const uint32_t column = i % COLUMNS, row = i / COLUMNS;
-        tableau_add_card(board, (float)column, (float)row, row ? 0 : 255);
+        test_scene_add_card(board, (float)column, (float)row, row ? 0 : 255);
         if (column < NO_MICROMAP)
             maps[i] = (dapple_mesh_map){.indices = &indices[column], .index_size = 1, .triangle_count = 1};
     }
-    tableau_place(board, 0, 2 * COLUMNS, 0);
+    test_scene_place(board, 0, 2 * COLUMNS, 0);
     /* Opaque geometry has no alpha test of its own, so a shader that is asked accepts it. */
     board->drawables[OPAQUE_GEOMETRY].alpha.material =
         board->drawables[COLUMNS + OPAQUE_GEOMETRY].alpha.material = NULL;
-    tableau_finish(board);
+    test_scene_finish(board);
     const dapple_set arrays = {.states = states,
                                .state_bytes = 4,
                                .records = records,
@@ -66,13 +66,13 @@ static void set_up_board(tableau *board) {
     assert_ok(dapple_set_create(&arrays, NULL, &board->set, &error));
 }
 
-static void check_board(dp_render_stage *stage, bool micromaps, dapple_candidate candidate, dp_view view) {
+static void check_board(dp_accel *accel, bool micromaps, dapple_candidate candidate, dp_render_view view) {
     dapple_scene_camera camera;
     dp_draw_options options = from_above(COLUMNS, 2, 1, &camera);
     options.view = view;
     options.ray_flags[DP_RAY_CAMERA] = options.ray_flags[DP_RAY_SHADOW] = candidate.ray_flags;
     dp_picture picture;
-    assert_ok(dp_stage_draw(stage, &options, &picture, &error));
+    assert_ok(dp_accel_draw(accel, &options, &picture, &error));
     for (size_t i = 0; i < (size_t)2 * COLUMNS; i++) {
         const size_t column = i % COLUMNS;
         candidate.has_micromap = micromaps && column < NO_MICROMAP;
@@ -99,47 +99,47 @@ static void follows_the_rules_under_every_legal_combination(void **state) {
     const uint32_t forces[] = {0, DAPPLE_INSTANCE_FORCE_OPAQUE, DAPPLE_INSTANCE_FORCE_NO_OPAQUE};
     const uint32_t rays[] = {0, DAPPLE_RAY_OPAQUE, DAPPLE_RAY_NO_OPAQUE, DAPPLE_RAY_CULL_OPAQUE,
                              DAPPLE_RAY_CULL_NO_OPAQUE};
-    tableau board = {.model = NULL};
+    test_scene board = {.model = NULL};
     set_up_board(&board);
     for (uint32_t i = 0; i < 8 * COUNT(forces); i++) {
         const bool micromaps = i & 1;
-        const dp_stage_options options = {.instance_flags = forces[i / 8] |
+        const dp_accel_options options = {.instance_flags = forces[i / 8] |
                                                             (i & 2 ? DAPPLE_INSTANCE_FORCE_2_STATE : 0u) |
                                                             (i & 4 ? DAPPLE_INSTANCE_DISABLE_MICROMAPS : 0u),
                                           .shader_lookup = true};
-        dp_render_stage *stage;
+        dp_accel *accel;
         assert_ok(
-            dp_stage_create(renderer, board.model, micromaps ? board.set : NULL, &options, &stage, &error));
+            dp_accel_create(renderer, board.model, micromaps ? board.set : NULL, &options, &accel, &error));
         for (uint32_t j = 0; j < 4 * COUNT(rays); j++) {
             const dapple_candidate flags = {.allow_disable = true,
                                             .instance_flags = options.instance_flags,
                                             .ray_flags =
                                                 rays[j / 4] | (j & 1 ? DAPPLE_RAY_FORCE_2_STATE : 0u)};
-            check_board(stage, micromaps, flags, j & 2 ? DP_VIEW_SHADOWS : DP_VIEW_SHADED);
+            check_board(accel, micromaps, flags, j & 2 ? DP_VIEW_SHADOWS : DP_VIEW_SHADED);
         }
-        dp_stage_destroy(stage);
+        dp_accel_destroy(accel);
     }
-    tableau_destroy(&board);
+    test_scene_destroy(&board);
 }
 
 static void gives_ties_to_the_first_triangle_that_passes(void **state) {
     (void)state;
     for (uint32_t first_visible = 0; first_visible < 6; first_visible++) {
-        tableau pile = {.model = NULL};
+        test_scene pile = {.model = NULL};
         for (uint32_t i = 0; i < 8; i++) {
-            tableau_add_card(&pile, 0, 0, i < first_visible ? 0 : 255);
+            test_scene_add_card(&pile, 0, 0, i < first_visible ? 0 : 255);
             pile.materials[i].base_color[1] = i == first_visible ? 0 : 1;
         }
         pile.drawables[7].alpha.material = NULL;
-        tableau_place(&pile, 0, 4, 0);
-        tableau_place(&pile, 4, 4, 0);
-        tableau_finish(&pile);
+        test_scene_place(&pile, 0, 4, 0);
+        test_scene_place(&pile, 4, 4, 0);
+        test_scene_finish(&pile);
         dapple_scene_camera camera;
         const dp_draw_options options = from_above(1, 1, 1, &camera);
         dp_picture picture = draw_once(renderer, pile.model, NULL, 0, &options);
         assert_int_equal(picture.rgb[1], 0);
         dp_picture_free(&picture);
-        tableau_destroy(&pile);
+        test_scene_destroy(&pile);
     }
 }
 
@@ -149,15 +149,15 @@ static void micromaps_and_two_passes_change_nothing(void **state) {
     (void)state;
     const seed_range seeds = seeds_to_try(12);
     for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
-        tableau thicket = {.model = NULL};
-        tableau_grow_thicket(&thicket, seed, THICKET_VARIETY);
+        test_scene sample = {.model = NULL};
+        test_scene_randomize(&sample, seed, SCENE_VARIETY);
         dp_draw_options options = small_picture();
-        dp_picture off = draw_once(renderer, thicket.model, NULL, 0, &options);
+        dp_picture off = draw_once(renderer, sample.model, NULL, 0, &options);
         options.two_pass = seed % 2;
-        dp_picture on = draw_once(renderer, thicket.model, thicket.set, 0, &options);
+        dp_picture on = draw_once(renderer, sample.model, sample.set, 0, &options);
         assert_true(on.alpha_tests < off.alpha_tests);
         assert_same(&off, &on, text_of("seed %u", seed));
-        tableau_destroy(&thicket);
+        test_scene_destroy(&sample);
     }
 }
 
@@ -195,34 +195,34 @@ static void micromaps_change_no_model_or_case(void **state) {
 
 static void a_wrong_state_shows(void **state) {
     (void)state;
-    tableau thicket = {.model = NULL};
-    tableau_grow_thicket(&thicket, 1, 0);
+    test_scene sample = {.model = NULL};
+    test_scene_randomize(&sample, 1, 0);
     /* Swaps transparent and opaque. */
-    for (size_t i = 0; i < thicket.set->state_bytes; i += 16)
-        ((uint8_t *)thicket.set->states)[i] ^= 0x55;
+    for (size_t i = 0; i < sample.set->state_bytes; i += 16)
+        ((uint8_t *)sample.set->states)[i] ^= 0x55;
     const dp_draw_options options = small_picture();
-    dp_picture off = draw_once(renderer, thicket.model, NULL, 0, &options);
-    dp_picture on = draw_once(renderer, thicket.model, thicket.set, 0, &options);
+    dp_picture off = draw_once(renderer, sample.model, NULL, 0, &options);
+    dp_picture on = draw_once(renderer, sample.model, sample.set, 0, &options);
     assert_true(dp_picture_difference(&off, &on, NULL) > 0);
     dp_picture_free(&off);
     dp_picture_free(&on);
 
-    dp_render_stage *stage;
+    dp_accel *accel;
     dp_filter_check check;
-    assert_ok(dp_stage_create(renderer, thicket.model, thicket.set,
-                              &(dp_stage_options){.shader_lookup = true}, &stage, &error));
-    const dapple_status status = dp_stage_check_filter(stage, 100000, &check, NULL);
+    assert_ok(dp_accel_create(renderer, sample.model, sample.set, &(dp_accel_options){.shader_lookup = true},
+                              &accel, &error));
+    const dapple_status status = dp_accel_check_filter(accel, 100000, &check, NULL);
     if (backend == DP_BACKEND_CPU) {
         assert_int_equal(status, DAPPLE_ERROR_ARGUMENT);
     } else {
         assert_int_equal(status, DAPPLE_OK);
         assert_true(check.wrong > 0);
-        assert_int_equal(dapple_lookup(thicket.set, check.mesh, check.triangle, check.u, check.v),
+        assert_int_equal(dapple_lookup(sample.set, check.mesh, check.triangle, check.u, check.v),
                          check.state);
         assert_int_equal(check.alpha >= 0.5f, check.state == DAPPLE_TRANSPARENT);
     }
-    dp_stage_destroy(stage);
-    tableau_destroy(&thicket);
+    dp_accel_destroy(accel);
+    test_scene_destroy(&sample);
 }
 
 /* ---- Trouble ---- */
@@ -231,41 +231,41 @@ static void leaves_out_what_is_not_finite(void **state) {
     (void)state;
     dp_picture pictures[2];
     for (uint32_t broken = 0; broken < 2; broken++) {
-        tableau cards = {.model = NULL};
+        test_scene cards = {.model = NULL};
         for (uint32_t i = 0; i < 3; i++)
-            tableau_add_card(&cards, (float)i, 0, 255);
+            test_scene_add_card(&cards, (float)i, 0, 255);
         ((float *)cards.drawables[1].positions)[4] = NAN;
         ((float *)cards.drawables[2].positions)[0] = INFINITY;
-        tableau_place(&cards, 0, 1, 0);
+        test_scene_place(&cards, 0, 1, 0);
         if (broken) {
-            tableau_place(&cards, 1, 2, 0);
-            tableau_place(&cards, 0, 1, NAN);
+            test_scene_place(&cards, 1, 2, 0);
+            test_scene_place(&cards, 0, 1, NAN);
         }
-        tableau_finish(&cards);
+        test_scene_finish(&cards);
         const dp_draw_options options = small_picture();
         pictures[broken] = draw_once(renderer, cards.model, NULL, 0, &options);
-        tableau_destroy(&cards);
+        test_scene_destroy(&cards);
     }
     assert_true(pictures[0].alpha_tests > 0);
     assert_same(&pictures[0], &pictures[1], "with broken cards");
 }
 
 static dapple_status draw_from_scratch(const void *context, const dapple_host *host) {
-    const tableau *thicket = context;
+    const test_scene *sample = context;
     dp_renderer *own = NULL;
     dp_model *model = NULL;
-    dp_render_stage *stage = NULL;
+    dp_accel *accel = NULL;
     dp_picture picture = {0};
     const dp_draw_options options = {.width = 4, .height = 4, .samples = 1, .sun = {0, 1, 0}};
-    dapple_status status = dp_model_create(&thicket->scene, &thicket->geometry, host, &model, NULL);
+    dapple_status status = dp_model_create(&sample->scene, &sample->geometry, host, &model, NULL);
     if (status == DAPPLE_OK)
         status = dp_renderer_create(backend, host, &own, NULL);
     if (status == DAPPLE_OK)
-        status = dp_stage_create(own, model, thicket->set, NULL, &stage, NULL);
+        status = dp_accel_create(own, model, sample->set, NULL, &accel, NULL);
     if (status == DAPPLE_OK)
-        status = dp_stage_draw(stage, &options, &picture, NULL);
+        status = dp_accel_draw(accel, &options, &picture, NULL);
     dp_picture_free(&picture);
-    dp_stage_destroy(stage);
+    dp_accel_destroy(accel);
     dp_renderer_destroy(own);
     dp_model_destroy(model);
     return status;
@@ -273,15 +273,15 @@ static dapple_status draw_from_scratch(const void *context, const dapple_host *h
 
 static void survives_running_out_of_memory(void **state) {
     (void)state;
-    tableau thicket = {.model = NULL};
-    tableau_grow_thicket(&thicket, 1, 0);
-    assert_survives_scarcity(draw_from_scratch, &thicket);
-    tableau_destroy(&thicket);
+    test_scene sample = {.model = NULL};
+    test_scene_randomize(&sample, 1, 0);
+    assert_survives_scarcity(draw_from_scratch, &sample);
+    test_scene_destroy(&sample);
 }
 
 /* ---- The lookup ---- */
 
-/* The pixel's place in a card that tableau_add_card() put at (0.3, 0.3). */
+/* The pixel's place in a card that test_scene_add_card() put at (0.3, 0.3). */
 static float barycentric(uint32_t pixel, float pixels_per_unit) {
     return (float)pixel / pixels_per_unit / 0.9f;
 }
@@ -294,7 +294,7 @@ static dapple_state state_shown(const uint8_t *rgb) {
                            : DAPPLE_UNKNOWN_OPAQUE;
 }
 
-static void check_record(tableau *card, const uint8_t *states, dapple_record record) {
+static void check_record(test_scene *card, const uint8_t *states, dapple_record record) {
     const dapple_mesh_map map = {.indices = &(uint8_t){0}, .index_size = 1, .triangle_count = 1};
     const dapple_set arrays = {.states = states,
                                .state_bytes =
@@ -329,14 +329,14 @@ static void finds_the_states_that_the_library_does(void **state) {
     uint64_t seed = 1;
     for (size_t i = 0; i < size; i++)
         states[i] = (uint8_t)random_bits(&seed);
-    tableau card = {.model = NULL};
-    tableau_add_card(&card, 0.3f, 0.3f, 255);
-    tableau_place(&card, 0, 1, 0);
-    tableau_finish(&card);
+    test_scene card = {.model = NULL};
+    test_scene_add_card(&card, 0.3f, 0.3f, 255);
+    test_scene_place(&card, 0, 1, 0);
+    test_scene_finish(&card);
     for (uint16_t level = 0; level <= DAPPLE_MAX_LEVEL; level++)
         for (uint16_t format = 1; format <= 2; format++)
             check_record(&card, states, (dapple_record){(level + format) % 4u, level, format});
-    tableau_destroy(&card);
+    test_scene_destroy(&card);
 }
 
 /* ---- Vulkan alone ---- */
@@ -345,21 +345,21 @@ static void the_sampler_agrees_with_known_states(void **state) {
     (void)state;
     const seed_range seeds = seeds_to_try(12);
     for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
-        tableau thicket = {.model = NULL};
-        tableau_grow_thicket(&thicket, seed, THICKET_VARIETY);
-        dp_render_stage *stage;
+        test_scene sample = {.model = NULL};
+        test_scene_randomize(&sample, seed, SCENE_VARIETY);
+        dp_accel *accel;
         dp_filter_check check;
         const uint64_t points = dp_renderer_on_gpu(renderer) ? 10000000 : 100000;
-        assert_ok(dp_stage_create(renderer, thicket.model, thicket.set,
-                                  &(dp_stage_options){.shader_lookup = true}, &stage, &error));
-        assert_ok(dp_stage_check_filter(stage, points, &check, &error));
+        assert_ok(dp_accel_create(renderer, sample.model, sample.set,
+                                  &(dp_accel_options){.shader_lookup = true}, &accel, &error));
+        assert_ok(dp_accel_check_filter(accel, points, &check, &error));
         assert_true(check.known >= points);
         if (check.wrong)
             fail_msg("seed %u, %s: triangle %u at (%.9g, %.9g) has state %d and alpha %.9g, %g too far", seed,
-                     thicket.pieces[check.mesh]->name, check.triangle, check.u, check.v, check.state,
+                     sample.test_meshes[check.mesh]->name, check.triangle, check.u, check.v, check.state,
                      check.alpha, check.worst);
-        dp_stage_destroy(stage);
-        tableau_destroy(&thicket);
+        dp_accel_destroy(accel);
+        test_scene_destroy(&sample);
     }
 }
 
@@ -371,13 +371,13 @@ static void draws_what_the_cpu_does(void **state) {
     const uint32_t flags[] = {0, DAPPLE_RAY_OPAQUE, DAPPLE_RAY_NO_OPAQUE, DAPPLE_RAY_CULL_OPAQUE,
                               DAPPLE_RAY_CULL_NO_OPAQUE};
     for (uint32_t i = 0; i < 2 * COUNT(flags); i++) {
-        tableau thicket = {.model = NULL};
-        tableau_grow_thicket(&thicket, i, VARY_SAMPLER | VARY_VERTEX_ALPHA | VARY_IMAGE_LAYOUT | VARY_MIPS);
+        test_scene sample = {.model = NULL};
+        test_scene_randomize(&sample, i, VARY_SAMPLER | VARY_VERTEX_ALPHA | VARY_IMAGE_LAYOUT | VARY_MIPS);
         dp_draw_options options = small_picture();
         for (size_t kind = 0; kind < DP_RAY_KIND_COUNT; kind++)
             options.ray_flags[kind] = flags[i / 2] | (i % 2 ? DAPPLE_RAY_FORCE_2_STATE : 0u);
-        dp_picture ours = draw_once(renderer, thicket.model, thicket.set, 0, &options);
-        dp_picture theirs = draw_once(reference, thicket.model, thicket.set, 0, &options);
+        dp_picture ours = draw_once(renderer, sample.model, sample.set, 0, &options);
+        dp_picture theirs = draw_once(reference, sample.model, sample.set, 0, &options);
         const size_t bytes = (size_t)3 * options.width * options.height;
         size_t differing = 0;
         for (size_t j = 0; j < bytes; j++)
@@ -386,7 +386,7 @@ static void draws_what_the_cpu_does(void **state) {
             fail_msg("ray flags %#x: %zu of %zu bytes differ", options.ray_flags[0], differing, bytes);
         dp_picture_free(&ours);
         dp_picture_free(&theirs);
-        tableau_destroy(&thicket);
+        test_scene_destroy(&sample);
     }
 }
 

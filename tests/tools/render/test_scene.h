@@ -5,39 +5,39 @@
 #include "core/bake/test_mesh.h"
 #include "render/render.h"
 
-#define MAX_PIECES 24
+#define MAX_TEST_PRIMITIVES 24
 
-/* Start from zero. Each piece is one primitive with its own material. */
-typedef struct tableau {
+/* Start from zero. Each mesh is one primitive with its own material. */
+typedef struct test_scene {
     dapple_scene scene;
     dapple_geometry geometry;
-    dp_model *model; /* from tableau_finish() on */
+    dp_model *model; /* from test_scene_finish() on */
     dapple_set *set; /* for the test to make; destroyed with the rest */
 
-    specimen *pieces[MAX_PIECES];
-    dapple_mesh meshes[MAX_PIECES];
-    dapple_scene_primitive primitives[MAX_PIECES];
-    dapple_scene_material materials[MAX_PIECES];
-    dapple_drawable drawables[MAX_PIECES];
-    dapple_color_texture textures[MAX_PIECES];
-    dapple_instance instances[MAX_PIECES];
-} tableau;
+    specimen *test_meshes[MAX_TEST_PRIMITIVES];
+    dapple_mesh meshes[MAX_TEST_PRIMITIVES];
+    dapple_scene_primitive primitives[MAX_TEST_PRIMITIVES];
+    dapple_scene_material materials[MAX_TEST_PRIMITIVES];
+    dapple_drawable drawables[MAX_TEST_PRIMITIVES];
+    dapple_color_texture textures[MAX_TEST_PRIMITIVES];
+    dapple_instance instances[MAX_TEST_PRIMITIVES];
+} test_scene;
 
 /* Takes over a specimen, and returns its positions to fill in. It starts out red. */
-float *tableau_add(tableau *self, specimen *piece);
+float *test_scene_add(test_scene *self, specimen *mesh);
 
 /* One triangle with a constant alpha, lying flat and well around the point (x, 0, z). */
-void tableau_add_card(tableau *self, float x, float z, uint8_t alpha);
+void test_scene_add_card(test_scene *self, float x, float z, uint8_t alpha);
 
-/* Shows `count` pieces from `first` on, moved along x. */
-void tableau_place(tableau *self, uint32_t first, uint32_t count, float x);
+/* Shows `count` meshes from `first` on, moved along x. */
+void test_scene_place(test_scene *self, uint32_t first, uint32_t count, float x);
 
-void tableau_finish(tableau *self);
+void test_scene_finish(test_scene *self);
 
-/* A baked thicket of random specimens, with coincident triangles and instances. */
-void tableau_grow_thicket(tableau *self, uint32_t seed, unsigned vary);
+/* A baked scene of random specimens, with coincident triangles and instances. */
+void test_scene_randomize(test_scene *self, uint32_t seed, unsigned vary);
 
-void tableau_destroy(tableau *self);
+void test_scene_destroy(test_scene *self);
 
 /* Looks straight down with the sun overhead. Pixel (i, j) sees the point (i, 0, j) / pixels_per_unit. */
 dp_draw_options from_above(uint32_t width, uint32_t height, float pixels_per_unit,

@@ -15,7 +15,7 @@ enum {
     ON
 };
 
-typedef struct rig {
+typedef struct frame_timer {
     bench *run;
     const dapple_scene_camera *camera;
     dapple_set *set;
@@ -23,13 +23,13 @@ typedef struct rig {
     uint32_t instance_count;
     dp_backend backend;
     dp_renderer *renderer;
-    dp_render_stage *stages[2];
+    dp_accel *accels[2];
     dp_picture pictures[2];
-} rig;
+} frame_timer;
 
 static const struct {
     const char *name;
-    dp_view view;
+    dp_render_view view;
 } views[] = {{"shadows", DP_VIEW_SHADOWS}, {"shaded", DP_VIEW_SHADED}};
 
 typedef struct label {
@@ -43,20 +43,20 @@ static label label_of(dp_backend backend, size_t view) {
 }
 
 /* Off and on take turns, so that a change in the machine's speed falls on both. */
-static dapple_status draw_in_turns(rig *self, const dp_draw_options *options, double best[2],
+static dapple_status draw_in_turns(frame_timer *self, const dp_draw_options *options, double best[2],
                                    dapple_error *error) {
     const double end = dp_now() + SECONDS_PER_ROW;
     best[OFF] = best[ON] = INFINITY;
     for (int i = 0; i < 2 * LEAST_FRAMES || (i < 2 * MOST_FRAMES && dp_now() < end); i++) {
         dp_picture *picture = &self->pictures[i % 2];
         dp_picture_free(picture);
-        DP_TRY(dp_stage_draw(self->stages[i % 2], options, picture, error));
+        DP_TRY(dp_accel_draw(self->accels[i % 2], options, picture, error));
         best[i % 2] = fmin(best[i % 2], picture->seconds);
     }
     return DAPPLE_OK;
 }
 
-static dapple_status time_view(rig *self, size_t view, dapple_error *error) {
+static dapple_status time_view(frame_timer *self, size_t view, dapple_error *error) {
     const bool gpu = dp_renderer_on_gpu(self->renderer);
     dp_draw_options options = dp_default_draw_options();
     options.width = gpu ? 1920 : 480;
@@ -72,7 +72,7 @@ static dapple_status time_view(rig *self, size_t view, dapple_error *error) {
     bench_row(run);
     bench_text(run, "frame", label_of(self->backend, view).text);
     bench_text(run, "device", dp_renderer_device(self->renderer));
-    bench_text(run, "path", dp_stage_path(self->stages[ON]));
+    bench_text(run, "path", dp_accel_path(self->accels[ON]));
     bench_count(run, "instances", self->instance_count);
     bench_number(run, "off_ms", 1000 * best[OFF]);
     bench_number(run, "on_ms", 1000 * best[ON]);
@@ -85,7 +85,7 @@ static dapple_status time_view(rig *self, size_t view, dapple_error *error) {
     return DAPPLE_OK;
 }
 
-static dapple_status time_backend(rig *self, dapple_error *error) {
+static dapple_status time_backend(frame_timer *self, dapple_error *error) {
     const char *wanted = dp_option_text(self->run->call, "backends");
     if (wanted && !bench_list_has(wanted, dp_backend_name(self->backend)))
         return DAPPLE_OK;
@@ -96,8 +96,8 @@ static dapple_status time_backend(rig *self, dapple_error *error) {
     }
     DP_TRY(status);
     for (int i = OFF; i <= ON; i++)
-        DP_TRY(dp_stage_create(self->renderer, self->model, i == ON ? self->set : NULL, NULL,
-                               &self->stages[i], error));
+        DP_TRY(dp_accel_create(self->renderer, self->model, i == ON ? self->set : NULL, NULL,
+                               &self->accels[i], error));
     for (size_t view = 0; view < DP_COUNT(views); view++)
         DP_TRY(time_view(self, view, error));
     return DAPPLE_OK;
@@ -105,17 +105,17 @@ static dapple_status time_backend(rig *self, dapple_error *error) {
 
 dapple_status bench_time_frames(bench *run, const dapple_scene *scene, const dapple_geometry *geometry,
                                 const dapple_scene_camera *camera, dapple_error *error) {
-    rig common = {.run = run, .camera = camera, .instance_count = geometry->instance_count};
+    frame_timer common = {.run = run, .camera = camera, .instance_count = geometry->instance_count};
     dapple_status status =
         dapple_bake(scene->meshes, scene->mesh_count, NULL, NULL, &common.set, NULL, error);
     if (status == DAPPLE_OK)
         status = dp_model_create(scene, geometry, NULL, &common.model, error);
     for (; common.backend < DP_BACKEND_COUNT && status == DAPPLE_OK; common.backend++) {
-        rig self = common;
+        frame_timer self = common;
         status = time_backend(&self, error);
         for (int i = OFF; i <= ON; i++) {
             dp_picture_free(&self.pictures[i]);
-            dp_stage_destroy(self.stages[i]);
+            dp_accel_destroy(self.accels[i]);
         }
         dp_renderer_destroy(self.renderer);
     }

@@ -54,12 +54,12 @@ static void attach(RTCScene scene, RTCGeometry geometry, uint32_t number) {
     rtcReleaseGeometry(geometry);
 }
 
-static RTCGeometry new_part(const dp_render_stage *stage, uint32_t number) {
-    const dp_model *model = stage->model;
-    const dp_part_source *source = &stage->sources[number];
-    Part *part = &stage->parts[number];
-    const uint32_t *indices = stage->indices + 3 * (size_t)part->first_triangle;
-    RTCGeometry geometry = rtcNewGeometry(stage->renderer->own, RTC_GEOMETRY_TYPE_TRIANGLE);
+static RTCGeometry new_part(const dp_accel *accel, uint32_t number) {
+    const dp_model *model = accel->model;
+    const dp_part_source *source = &accel->sources[number];
+    Part *part = &accel->parts[number];
+    const uint32_t *indices = accel->indices + 3 * (size_t)part->first_triangle;
+    RTCGeometry geometry = rtcNewGeometry(accel->renderer->own, RTC_GEOMETRY_TYPE_TRIANGLE);
     rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, model->vertices, 0,
                                sizeof(Vertex), model->vertex_count);
     rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, indices, 0,
@@ -72,47 +72,47 @@ static RTCGeometry new_part(const dp_render_stage *stage, uint32_t number) {
     return geometry;
 }
 
-static RTCScene new_shape(const dp_render_stage *stage, uint32_t shape) {
-    RTCScene scene = new_scene(stage->renderer->own);
-    for (uint32_t part = stage->first_parts[shape]; part < stage->first_parts[shape + 1]; part++)
-        attach(scene, new_part(stage, part), part - stage->first_parts[shape]);
+static RTCScene new_blas(const dp_accel *accel, uint32_t blas) {
+    RTCScene scene = new_scene(accel->renderer->own);
+    for (uint32_t part = accel->first_parts[blas]; part < accel->first_parts[blas + 1]; part++)
+        attach(scene, new_part(accel, part), part - accel->first_parts[blas]);
     rtcCommitScene(scene);
     return scene;
 }
 
-static dapple_status load_stage(dp_render_stage *stage, dapple_error *error) {
-    const dp_model *model = stage->model;
-    RTCDevice device = stage->renderer->own;
-    stage->path = stage->set ? "filter" : "none";
-    stage->own_rules = true;
-    DP_TRY(dp_stage_sort(stage, error));
-    DP_TRY(dp_stage_divide(stage, dp_divide_by_state, error));
-    RTCScene *shapes = dp_alloc(&stage->renderer->host, model->shape_count, sizeof(RTCScene));
-    if (!shapes)
+static dapple_status load_accel(dp_accel *accel, dapple_error *error) {
+    const dp_model *model = accel->model;
+    RTCDevice device = accel->renderer->own;
+    accel->path = accel->set ? "filter" : "none";
+    accel->tracer_applies_rules = true;
+    DP_TRY(dp_accel_sort(accel, error));
+    DP_TRY(dp_accel_divide(accel, dp_divide_by_state, error));
+    RTCScene *blases = dp_alloc(&accel->renderer->host, model->blas_count, sizeof(RTCScene));
+    if (!blases)
         return DP_OUT_OF_MEMORY(error);
-    for (uint32_t i = 0; i < model->shape_count; i++)
-        shapes[i] = new_shape(stage, i);
-    stage->own = new_scene(device);
+    for (uint32_t i = 0; i < model->blas_count; i++)
+        blases[i] = new_blas(accel, i);
+    accel->own = new_scene(device);
     for (uint32_t i = 0; i < model->instance_count; i++) {
         RTCGeometry instance = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_INSTANCE);
-        rtcSetGeometryInstancedScene(instance, shapes[model->instance_shapes[i]]);
+        rtcSetGeometryInstancedScene(instance, blases[model->instance_blases[i]]);
         rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT3X4_ROW_MAJOR, &model->instances[i]);
-        attach(stage->own, instance, i);
+        attach(accel->own, instance, i);
     }
-    rtcCommitScene(stage->own);
-    for (uint32_t i = 0; i < model->shape_count; i++)
-        rtcReleaseScene(shapes[i]);
-    dp_free(&stage->renderer->host, shapes);
+    rtcCommitScene(accel->own);
+    for (uint32_t i = 0; i < model->blas_count; i++)
+        rtcReleaseScene(blases[i]);
+    dp_free(&accel->renderer->host, blases);
     return check_device(device, error);
 }
 
-static void unload_stage(dp_render_stage *stage) {
-    if (stage->own)
-        rtcReleaseScene(stage->own);
+static void unload_accel(dp_accel *accel) {
+    if (accel->own)
+        rtcReleaseScene(accel->own);
 }
 
 const dp_backend_calls dp_embree_calls = {.open = open_embree,
                                           .close = close_embree,
-                                          .load = load_stage,
-                                          .unload = unload_stage,
+                                          .load = load_accel,
+                                          .unload = unload_accel,
                                           .draw = dp_embree_draw};

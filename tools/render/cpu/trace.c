@@ -10,7 +10,7 @@
 
 typedef struct band {
     Frame frame;
-    const dp_render_stage *stage;
+    const dp_accel *accel;
     const dapple_set *set;
     const dp_slot *slots;
     Pixel *pixels;
@@ -31,11 +31,13 @@ FUNCTION vec3 texture_color(Tracer tracer, uint slot, vec2 uv) {
     return dp_slot_color(&tracer->slots[slot], uv);
 }
 
-static Found trace(Tracer tracer, uint aim, Ray ray, uint driver_flags, Probe probe, Found found);
+static Found trace(Tracer tracer, uint query_kind, Ray ray, uint driver_flags, RayState ray_state,
+                   Found found);
 
 #include "render/shared/pixel.h"
 
-/* Embree hands its context back to the filters, and with it the rest. */
+/* Embree passes its context to the filters. As it comes first here, they reach the other fields through it.
+ */
 typedef struct query {
 #if DP_EMBREE_MAJOR >= 4
     struct RTCRayQueryContext context;
@@ -43,8 +45,8 @@ typedef struct query {
     struct RTCIntersectContext context;
 #endif
     Tracer tracer;
-    uint aim;
-    Probe probe;
+    uint query_kind;
+    RayState ray_state;
     Found found;
 } query;
 
@@ -59,15 +61,15 @@ __attribute__((flatten)) void dp_embree_filter(const struct RTCFilterFunctionNAr
                      .instance = met->instID[0],
                      .part = (uint)((const Part *)arguments->geometryUserPtr - FRAME.parts.at),
                      .triangle = met->primID};
-    if (asked->aim == FIND_TIES) {
-        asked->found = break_tie(tracer, asked->probe, asked->found, hit);
+    if (asked->query_kind == FIND_TIES) {
+        asked->found = break_tie(tracer, asked->ray_state, asked->found, hit);
         *arguments->valid = 0;
         return;
     }
-    const Verdict verdict = judge(tracer, asked->probe, hit);
+    const HitResult result = resolve_candidate(tracer, asked->ray_state, hit);
     asked->found.candidates++;
-    asked->found.alpha_tests += verdict.alpha_tests;
-    *arguments->valid = verdict.passes ? -1 : 0;
+    asked->found.alpha_tests += result.alpha_tests;
+    *arguments->valid = result.passes ? -1 : 0;
 }
 
 /* Runs for every geometry, but only on rays whose flags make opaque hits matter. */
@@ -77,13 +79,13 @@ static void filter_opaque(const struct RTCFilterFunctionNArguments *arguments) {
 }
 
 static void run_query(query *asked, bool sees_opaque, struct RTCRayHit *ray) {
-    RTCScene scene = asked->tracer->stage->own;
+    RTCScene scene = asked->tracer->accel->own;
     const RTCFilterFunctionN filter = sees_opaque ? filter_opaque : NULL;
 #if DP_EMBREE_MAJOR >= 4
     const enum RTCRayQueryFlags flags =
         sees_opaque ? RTC_RAY_QUERY_FLAG_INVOKE_ARGUMENT_FILTER : RTC_RAY_QUERY_FLAG_INCOHERENT;
     rtcInitRayQueryContext(&asked->context);
-    if (asked->aim == FIND_ANY)
+    if (asked->query_kind == FIND_ANY)
         rtcOccluded1(scene, &ray->ray,
                      &(struct RTCOccludedArguments){.flags = flags,
                                                     .feature_mask = RTC_FEATURE_FLAG_ALL,
@@ -98,15 +100,16 @@ static void run_query(query *asked, bool sees_opaque, struct RTCRayHit *ray) {
 #else
     rtcInitIntersectContext(&asked->context);
     asked->context.filter = filter;
-    if (asked->aim == FIND_ANY)
+    if (asked->query_kind == FIND_ANY)
         rtcOccluded1(scene, &asked->context, &ray->ray);
     else
         rtcIntersect1(scene, &asked->context, ray);
 #endif
 }
 
-static Found trace(Tracer tracer, uint aim, Ray ray, uint driver_flags, Probe probe, Found found) {
-    query asked = {.tracer = tracer, .aim = aim, .probe = probe, .found = found};
+static Found trace(Tracer tracer, uint query_kind, Ray ray, uint driver_flags, RayState ray_state,
+                   Found found) {
+    query asked = {.tracer = tracer, .query_kind = query_kind, .ray_state = ray_state, .found = found};
     struct RTCRayHit traced = {.ray = {.org_x = ray.origin[0],
                                        .org_y = ray.origin[1],
                                        .org_z = ray.origin[2],
@@ -119,11 +122,11 @@ static Found trace(Tracer tracer, uint aim, Ray ray, uint driver_flags, Probe pr
                                .hit.geomID = RTC_INVALID_GEOMETRY_ID};
     run_query(&asked, driver_flags != 0, &traced);
     const struct RTCHit *hit = &traced.hit;
-    if (aim == FIND_ANY && traced.ray.tfar < 0) {
+    if (query_kind == FIND_ANY && traced.ray.tfar < 0) {
         asked.found.hit.part = 0;
     } else if (hit->geomID != RTC_INVALID_GEOMETRY_ID) {
-        const uint32_t shape = tracer->stage->model->instance_shapes[hit->instID[0]];
-        const uint32_t part = tracer->stage->first_parts[shape] + hit->geomID;
+        const uint32_t blas = tracer->accel->model->instance_blases[hit->instID[0]];
+        const uint32_t part = tracer->accel->first_parts[blas] + hit->geomID;
         asked.found.hit = (Hit){traced.ray.tfar, hit->u, hit->v, hit->instID[0], part, hit->primID};
     }
     return asked.found;
@@ -146,20 +149,20 @@ __attribute__((flatten)) static dapple_status draw_tile(void *context, size_t ti
     return DAPPLE_OK;
 }
 
-dapple_status dp_embree_draw(dp_render_stage *stage, Frame *frame, Pixel *pixels, double *seconds,
+dapple_status dp_embree_draw(dp_accel *accel, Frame *frame, Pixel *pixels, double *seconds,
                              dapple_error *error) {
-    const dp_model *model = stage->model;
+    const dp_model *model = accel->model;
     frame->vertices.at = model->vertices;
     frame->instances.at = model->instances;
-    frame->parts.at = stage->parts;
-    frame->indices.at = stage->indices;
-    frame->triangle_numbers.at = stage->triangle_numbers;
+    frame->parts.at = accel->parts;
+    frame->indices.at = accel->indices;
+    frame->triangle_numbers.at = accel->triangle_numbers;
     frame->alpha_uvs.at = model->alpha_uvs;
     frame->vertex_alphas.at = model->vertex_alphas;
-    band drawn = {*frame, stage, stage->sorted_set, model->slots, pixels};
+    band drawn = {*frame, accel, accel->sorted_set, model->slots, pixels};
 
     dp_workers workers;
-    dp_workers_init(&workers, &stage->renderer->host);
+    dp_workers_init(&workers, &accel->renderer->host);
     const double start = dp_now();
     const dapple_status status =
         dp_parallel_for(&workers, (size_t)tiles_along(frame->width) * tiles_along(frame->row_count),

@@ -18,19 +18,19 @@ layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
             rayQueryGetIntersectionGeometryIndexEXT(query, committed), \
         rayQueryGetIntersectionPrimitiveIndexEXT(query, committed))
 
-Found trace(Tracer, uint aim, Ray ray, uint driver_flags, Probe probe, Found found) {
+Found trace(Tracer, uint query_kind, Ray ray, uint driver_flags, RayState ray_state, Found found) {
     rayQueryEXT query;
-    uint flags = driver_flags | (aim == FIND_ANY ? gl_RayFlagsTerminateOnFirstHitEXT : 0u);
+    uint flags = driver_flags | (query_kind == FIND_ANY ? gl_RayFlagsTerminateOnFirstHitEXT : 0u);
     rayQueryInitializeEXT(query, scene, RAY_FLAGS(flags), 0xffu, ray.origin, ray.near, ray.direction, ray.far);
     while (rayQueryProceedEXT(query)) {
         Hit hit = HIT_OF(query, false);
-        if (aim == FIND_TIES) {
-            found = break_tie(tracer, probe, found, hit);
+        if (query_kind == FIND_TIES) {
+            found = break_tie(tracer, ray_state, found, hit);
         } else {
-            Verdict verdict = judge(tracer, probe, hit);
+            HitResult result = resolve_candidate(tracer, ray_state, hit);
             found.candidates++;
-            found.alpha_tests += verdict.alpha_tests;
-            if (verdict.passes)
+            found.alpha_tests += result.alpha_tests;
+            if (result.passes)
                 rayQueryConfirmIntersectionEXT(query);
         }
     }

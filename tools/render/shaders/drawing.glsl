@@ -15,7 +15,7 @@ layout(push_constant) uniform Output {
 #define RAY_FLAGS(flags) (flags)
 #endif
 
-Found trace(Tracer, uint aim, Ray ray, uint driver_flags, Probe probe, Found found);
+Found trace(Tracer, uint query_kind, Ray ray, uint driver_flags, RayState ray_state, Found found);
 
 #include "render/shared/pixel.h"
 

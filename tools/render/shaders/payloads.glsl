@@ -1,12 +1,12 @@
-// What the pipeline's rays carry. A ray's aim is also the number of its hit group.
+// What the pipeline's rays carry. A query's kind is also the number of its hit group.
 struct Search {
-    Probe probe;
+    RayState ray_state;
     Found found;
 };
 
 // Shadow and occlusion rays carry no hit, as every word of a payload costs time.
 struct Occlusion {
-    Probe probe;
+    RayState ray_state;
     uint candidates, alpha_tests;
     bool blocked;
 };

@@ -1,4 +1,4 @@
-/* Judging a candidate hit: the lookup, the opacity rules and the alpha test.
+/* Resolving a candidate hit: the lookup, the opacity rules and the alpha test.
  *
  * The back end defines the type `Tracer`, the macro FRAME, which may use a variable `tracer`, and:
  *     uint micromap_state(Tracer, Hit)
@@ -8,7 +8,7 @@
 
 #include "data.h"
 
-FUNCTION uint scramble(uint bits) {
+FUNCTION uint hash_bits(uint bits) {
     bits = (bits ^ bits >> 16) * 0x9e3779b1u;
     bits = (bits ^ bits >> 15) * 0x85ebca77u;
     return bits ^ bits >> 16;
@@ -23,7 +23,7 @@ FUNCTION uint place_of(Tracer tracer, Hit hit) {
     return FRAME.parts.at[hit.part].first_triangle + hit.triangle;
 }
 
-/* A number that does not depend on how the stage sorted and divided its primitives. */
+/* A number that does not depend on how the accel sorted and divided its primitives. */
 FUNCTION uint triangle_of(Tracer tracer, Hit hit) {
     return FRAME.triangle_numbers.at[place_of(tracer, hit)];
 }
@@ -51,13 +51,13 @@ FUNCTION float alpha_at(Tracer tracer, AlphaTest test, Hit hit, float mip) {
     return alpha < 0.0f ? 0.0f : alpha;
 }
 
-FUNCTION bool passes_alpha_test(Tracer tracer, AlphaTest test, Probe probe, Hit hit) {
+FUNCTION bool passes_alpha_test(Tracer tracer, AlphaTest test, RayState ray_state, Hit hit) {
     float mip = 0.0f, threshold = test.cutoff;
     if ((test.extras & EXTRA_MIPS) != 0u)
-        mip = clamp(logarithm((probe.width + probe.spread * hit.t) * test.texels_per_unit), 0.0f,
+        mip = clamp(logarithm((ray_state.width + ray_state.spread * hit.t) * test.texels_per_unit), 0.0f,
                     test.mip_span);
     if ((test.extras & EXTRA_BLEND) != 0u) {
-        uint bits = scramble(scramble(probe.seed + hit.instance) + triangle_of(tracer, hit));
+        uint bits = hash_bits(hash_bits(ray_state.seed + hit.instance) + triangle_of(tracer, hit));
         threshold += test.blend * fraction_of(bits);
     }
     return alpha_at(tracer, test, hit, mip) >= threshold;
@@ -71,20 +71,20 @@ FUNCTION uint class_of(Tracer tracer, Hit hit) {
     return opaque != 0u ? 1u : micromap_state(tracer, hit);
 }
 
-STRUCT(Verdict) {
+STRUCT(HitResult) {
     bool passes;
     uint alpha_tests;
 };
 
-FUNCTION Verdict judge(Tracer tracer, Probe probe, Hit hit) {
-    uint action = probe.actions >> 2u * class_of(tracer, hit) & 3u;
-    Verdict verdict = {action == ACTION_ACCEPT, 0u};
+FUNCTION HitResult resolve_candidate(Tracer tracer, RayState ray_state, Hit hit) {
+    uint action = ray_state.actions >> 2u * class_of(tracer, hit) & 3u;
+    HitResult result = {action == ACTION_ACCEPT, 0u};
     if (action == ACTION_ASK) {
         AlphaTest test = FRAME.parts.at[hit.part].alpha;
-        verdict.passes = passes_alpha_test(tracer, test, probe, hit);
-        verdict.alpha_tests = to_uint(test.texture_slot != NOTHING);
+        result.passes = passes_alpha_test(tracer, test, ray_state, hit);
+        result.alpha_tests = to_uint(test.texture_slot != NOTHING);
     }
-    return verdict;
+    return result;
 }
 
 FUNCTION bool comes_before(Tracer tracer, Hit a, Hit b) {
@@ -96,12 +96,12 @@ FUNCTION bool comes_before(Tracer tracer, Hit a, Hit b) {
 }
 
 /* One step of FIND_TIES. Traversal must then ignore the candidate, or it would hide the others. */
-FUNCTION Found break_tie(Tracer tracer, Probe probe, Found found, Hit hit) {
+FUNCTION Found break_tie(Tracer tracer, RayState ray_state, Found found, Hit hit) {
     if (comes_before(tracer, hit, found.hit)) {
         found.candidates++;
-        Verdict verdict = judge(tracer, probe, hit);
-        found.alpha_tests += verdict.alpha_tests;
-        if (verdict.passes)
+        HitResult result = resolve_candidate(tracer, ray_state, hit);
+        found.alpha_tests += result.alpha_tests;
+        if (result.passes)
             found.hit = hit;
     }
     return found;

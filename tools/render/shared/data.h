@@ -35,7 +35,7 @@ STRUCT(AlphaTest) {
 STRUCT(Part) {
     DappleMesh micromap; /* for the shader lookup */
     uint mesh;           /* in the set, where the tracer looks up states itself; else NOTHING */
-    uint first_triangle; /* in the stage's order */
+    uint first_triangle; /* in the accel's order */
     uint opaque;         /* the geometry's flag */
     uint color_slot;     /* or NOTHING */
     AlphaTest alpha;
@@ -56,7 +56,7 @@ STRUCT(Rules) {
 #define CLASS_NOT_OPAQUE 4u
 #define CLASS_OPAQUE 5u
 
-/* As in dapple_hit_action, dp_view and dp_ray_kind. */
+/* As in dapple_hit_action, dp_render_view and dp_ray_kind. */
 #define ACTION_IGNORE 0u
 #define ACTION_ACCEPT 1u
 #define ACTION_ASK 2u
@@ -93,7 +93,7 @@ STRUCT(Frame) {
 };
 
 /* A mesh whose states the filter check tries, and the thresholds that they must respect. */
-STRUCT(Subject) {
+STRUCT(CheckedPart) {
     uint part, triangle_count;
     float transparent_below, opaque_from;
 };
@@ -102,7 +102,7 @@ STRUCT(Subject) {
 STRUCT(Finding) {
     uint known, wrong;
     float excess; /* of the worst point, which the rest describes */
-    uint subject, triangle, state;
+    uint checked, triangle, state;
     float u, v, alpha;
 };
 
@@ -122,7 +122,7 @@ STRUCT(Ray) {
 };
 
 /* What a ray carries to each of its candidates. */
-STRUCT(Probe) {
+STRUCT(RayState) {
     uint actions;
     uint seed;
     float width, spread; /* of its cone */
@@ -140,7 +140,7 @@ STRUCT(Found) {
     uint candidates, alpha_tests;
 };
 
-/* What a search is after. */
+/* The kinds of ray query. */
 #define FIND_CLOSEST 0
 #define FIND_TIES 1 /* the first in a fixed order, among the given hit and all others in the ray's range */
 #define FIND_ANY 2  /* only hit.part need be set */

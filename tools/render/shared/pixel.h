@@ -1,5 +1,5 @@
 /* One pixel, from its camera rays to its colour. Beside what surface.h needs, the back end defines:
- *     Found trace(Tracer, uint aim, Ray, uint driver_flags, Probe, Found)
+ *     Found trace(Tracer, uint query_kind, Ray, uint driver_flags, RayState, Found)
  * which adds to the counts that it is given, and replaces the hit if it finds one. */
 #ifndef DP_RENDER_PIXEL_H
 #define DP_RENDER_PIXEL_H
@@ -16,13 +16,13 @@
 STRUCT(Path) {
     Found found;
     uint rays, hits;
-    Probe probe;
+    RayState ray_state;
     vec3 light;
 };
 
-FUNCTION Path search(Tracer tracer, Path path, uint aim, Ray ray, Rules rules) {
-    path.probe.actions = rules.actions;
-    path.found = trace(tracer, aim, ray, rules.driver_flags, path.probe, path.found);
+FUNCTION Path search(Tracer tracer, Path path, uint query_kind, Ray ray, Rules rules) {
+    path.ray_state.actions = rules.actions;
+    path.found = trace(tracer, query_kind, ray, rules.driver_flags, path.ray_state, path.found);
     path.rays++;
     return path;
 }
@@ -43,22 +43,23 @@ FUNCTION Path find_closest(Tracer tracer, Path path, Ray ray) {
     ray.far *= 1.0f + tie_range;
     if (FRAME.tie_rules.actions != 0u)
         path = search(tracer, path, FIND_TIES, ray, FRAME.tie_rules);
-    path.hits = scramble(scramble(path.hits + path.found.hit.instance) + triangle_of(tracer, path.found.hit));
+    path.hits =
+        hash_bits(hash_bits(path.hits + path.found.hit.instance) + triangle_of(tracer, path.found.hit));
     return path;
 }
 
 FUNCTION Path find_blocker(Tracer tracer, Path path, uint kind, Ray ray) {
     path.found.hit.part = NOTHING;
-    path.probe.seed = scramble(path.probe.seed + 1u);
+    path.ray_state.seed = hash_bits(path.ray_state.seed + 1u);
     for (uint pass = 0u; pass < FRAME.passes && path.found.hit.part == NOTHING; pass++)
         path = search(tracer, path, FIND_ANY, ray, FRAME.rules[2u * kind + pass]);
-    path.hits = scramble(path.hits + 1u + to_uint(path.found.hit.part != NOTHING));
+    path.hits = hash_bits(path.hits + 1u + to_uint(path.found.hit.part != NOTHING));
     return path;
 }
 
 /* Just inside the unit sphere, spread evenly enough for soft light. */
 FUNCTION vec3 random_offset(uint seed) {
-    uint x = scramble(seed + 1u), y = scramble(x), z = scramble(y);
+    uint x = hash_bits(seed + 1u), y = hash_bits(x), z = hash_bits(y);
     vec3 in_cube = vec3(fraction_of(x), fraction_of(y), fraction_of(z)) * 2.0f - 1.0f;
     return normalize(in_cube) * 0.99f;
 }
@@ -71,7 +72,7 @@ FUNCTION Ray leaving(Tracer tracer, Surface surface, vec3 direction, float reach
 }
 
 FUNCTION Path light_surface(Tracer tracer, Path path, Surface surface) {
-    vec3 sun = normalize(xyz(FRAME.sun) + random_offset(path.probe.seed) * 0.006f);
+    vec3 sun = normalize(xyz(FRAME.sun) + random_offset(path.ray_state.seed) * 0.006f);
     float facing = dot(surface.normal, sun);
     float sunlight = dot(surface.face, sun) > 0.0f ? max(facing, 0.0f) : 0.0f;
     sunlight += max(-facing, 0.0f) * surface.translucency;
@@ -80,7 +81,7 @@ FUNCTION Path light_surface(Tracer tracer, Path path, Surface surface) {
     for (uint i = sunlight > 0.0f ? 0u : 1u; i <= FRAME.occlusion_rays; i++) {
         Ray ray = leaving(tracer, surface, sun, FAR);
         if (i > 0u) {
-            vec3 direction = normalize(surface.face + random_offset(path.probe.seed));
+            vec3 direction = normalize(surface.face + random_offset(path.ray_state.seed));
             ray = leaving(tracer, surface, direction, 0.25f * FRAME.radius);
         }
         path = find_blocker(tracer, path, i > 0u ? RAY_OCCLUSION : RAY_SHADOW, ray);
@@ -109,8 +110,8 @@ FUNCTION Ray camera_ray(Tracer tracer, float x, float y) {
 }
 
 FUNCTION Path follow(Tracer tracer, Path path, Ray ray) {
-    path.probe.width = FRAME.orthographic != 0u ? FRAME.pixel_size : 0.0f;
-    path.probe.spread = FRAME.pixel_size - path.probe.width;
+    path.ray_state.width = FRAME.orthographic != 0u ? FRAME.pixel_size : 0.0f;
+    path.ray_state.spread = FRAME.pixel_size - path.ray_state.width;
     path.found.hit.part = NOTHING;
     if (FRAME.view != VIEW_SHADOWS)
         path = find_closest(tracer, path, ray);
@@ -120,8 +121,8 @@ FUNCTION Path follow(Tracer tracer, Path path, Ray ray) {
     path.light = HAZE_COLOR + (SKY_COLOR * 1.4f - HAZE_COLOR) * clamp(ray.direction[1] * 2.5f, 0.0f, 1.0f);
     if (haze == 1.0f)
         return path;
-    path.probe.width += path.probe.spread * t;
-    path.probe.spread = 0.0f;
+    path.ray_state.width += path.ray_state.spread * t;
+    path.ray_state.spread = 0.0f;
     path =
         light_surface(tracer, path, hit.part != NOTHING ? surface_at(tracer, ray, hit) : ground_at(ray, t));
     path.light += (HAZE_COLOR - path.light) * haze;
@@ -142,7 +143,7 @@ FUNCTION Pixel draw_pixel(Tracer tracer, uint x, uint y) {
         /* Even columns, and rows by the golden ratio. */
         float within_x = (to_float(i) + 0.5f) / to_float(FRAME.samples);
         float within_y = fraction_of(0x80000000u + i * 0x9e3779b9u);
-        path.probe.seed = scramble(scramble(y << 16 | x) + i);
+        path.ray_state.seed = hash_bits(hash_bits(y << 16 | x) + i);
         path = follow(tracer, path, camera_ray(tracer, to_float(x) + within_x, to_float(y) + within_y));
         sum += path.light;
     }

@@ -53,21 +53,21 @@ static void close_device(dp_renderer *renderer) {
     dp_free(&renderer->host, own);
 }
 
-static dapple_status build_micromaps(dp_render_stage *stage, dapple_error *error) {
-    dp_vk_stage *own = stage->own;
+static dapple_status build_micromaps(dp_accel *accel, dapple_error *error) {
+    dp_vk_accel *own = accel->own;
     dp_gpu *gpu = own->gpu;
-    const dapple_host *host = &stage->renderer->host;
+    const dapple_host *host = &accel->renderer->host;
     dapple_vk_support support = gpu->support;
-    if (stage->options.shader_lookup)
+    if (accel->options.shader_lookup)
         DP_TRY(dapple_vk_query(&gpu->support.gpu, DAPPLE_VK_NONE, host, &support, error));
     const dapple_vk_options options = {.shader_lookup = true,
                                        .allow_disable =
-                                           stage->options.instance_flags & DAPPLE_INSTANCE_DISABLE_MICROMAPS};
+                                           accel->options.instance_flags & DAPPLE_INSTANCE_DISABLE_MICROMAPS};
     DP_TRY(dapple_vk_create(&support, gpu->device, &options, host, &own->builder, error));
     own->opt_in = dapple_vk_get_opt_in(own->builder);
     if (!dp_vk_on_extension(own))
-        DP_TRY(dp_stage_sort(stage, error));
-    DP_TRY(dapple_vk_add(own->builder, stage->sorted_set ? stage->sorted_set : stage->set, NULL, &own->set,
+        DP_TRY(dp_accel_sort(accel, error));
+    DP_TRY(dapple_vk_add(own->builder, accel->sorted_set ? accel->sorted_set : accel->set, NULL, &own->set,
                          error));
     DP_TRY(dp_gpu_begin(gpu, error));
     const dapple_status status = dapple_vk_record(own->builder, gpu->commands, error);
@@ -77,28 +77,28 @@ static dapple_status build_micromaps(dp_render_stage *stage, dapple_error *error
 }
 
 /* The driver looks up states, in a part for each range that the builder gives. */
-static dapple_status divide_by_range(dp_render_stage *stage, uint32_t number, dapple_error *error) {
-    const dp_vk_stage *own = stage->own;
-    const dp_primitive *primitive = &stage->model->primitives[number];
+static dapple_status divide_by_range(dp_accel *accel, uint32_t number, dapple_error *error) {
+    const dp_vk_accel *own = accel->own;
+    const dp_model_primitive *primitive = &accel->model->primitives[number];
     const dapple_vk_mesh mesh = dapple_vk_get_mesh(own->set, primitive->mesh);
     for (uint32_t i = 0; i < mesh.range_count; i++) {
         Part part = primitive->part;
         part.first_triangle += mesh.ranges[i].first_triangle;
-        DP_TRY(dp_stage_add_part(stage, part, (dp_part_source){number, primitive->triangle_count, i}, error));
+        DP_TRY(dp_accel_add_part(accel, part, (dp_part_source){number, primitive->triangle_count, i}, error));
     }
     return DAPPLE_OK;
 }
 
-static dapple_status make_parts(dp_render_stage *stage, dapple_error *error) {
+static dapple_status make_parts(dp_accel *accel, dapple_error *error) {
     static const char *const paths[] = {"none", "shader", "ext", "khr"};
-    dp_vk_stage *own = stage->own;
-    if (stage->set)
-        DP_TRY(build_micromaps(stage, error));
-    stage->path = paths[own->opt_in.path];
-    stage->own_rules = own->opt_in.path == DAPPLE_VK_SHADER;
-    DP_TRY(dp_stage_divide(stage, dp_vk_on_extension(own) ? divide_by_range : dp_divide_by_state, error));
-    for (uint32_t i = 0; i < stage->part_count; i++) {
-        Part *part = &stage->parts[i];
+    dp_vk_accel *own = accel->own;
+    if (accel->set)
+        DP_TRY(build_micromaps(accel, error));
+    accel->path = paths[own->opt_in.path];
+    accel->tracer_applies_rules = own->opt_in.path == DAPPLE_VK_SHADER;
+    DP_TRY(dp_accel_divide(accel, dp_vk_on_extension(own) ? divide_by_range : dp_divide_by_state, error));
+    for (uint32_t i = 0; i < accel->part_count; i++) {
+        Part *part = &accel->parts[i];
         if (part->mesh == NOTHING)
             continue;
         const dapple_vk_lookup lookup = dapple_vk_get_mesh(own->set, part->mesh).lookup;
@@ -107,18 +107,18 @@ static dapple_status make_parts(dp_render_stage *stage, dapple_error *error) {
     return DAPPLE_OK;
 }
 
-static dapple_status upload_arrays(dp_render_stage *stage, dapple_error *error) {
-    const dp_model *model = stage->model;
-    dp_vk_stage *own = stage->own;
+static dapple_status upload_arrays(dp_accel *accel, dapple_error *error) {
+    const dp_model *model = accel->model;
+    dp_vk_accel *own = accel->own;
     const struct {
         const void *data;
         size_t size;
     } arrays[] = {
         [DP_VK_VERTICES] = {model->vertices, model->vertex_count * sizeof(Vertex)},
         [DP_VK_INSTANCES] = {model->instances, model->instance_count * sizeof(Instance)},
-        [DP_VK_PARTS] = {stage->parts, stage->part_count * sizeof(Part)},
-        [DP_VK_INDICES] = {stage->indices, model->triangle_count * sizeof(uint32_t) * 3},
-        [DP_VK_TRIANGLE_NUMBERS] = {stage->triangle_numbers, model->triangle_count * sizeof(uint32_t)},
+        [DP_VK_PARTS] = {accel->parts, accel->part_count * sizeof(Part)},
+        [DP_VK_INDICES] = {accel->indices, model->triangle_count * sizeof(uint32_t) * 3},
+        [DP_VK_TRIANGLE_NUMBERS] = {accel->triangle_numbers, model->triangle_count * sizeof(uint32_t)},
         [DP_VK_ALPHA_UVS] = {model->alpha_uvs, model->vertex_count * sizeof(vec2)},
         [DP_VK_VERTEX_ALPHAS] = {model->vertex_alphas, model->vertex_count * sizeof(float)}};
     const VkBufferUsageFlags usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
@@ -129,11 +129,11 @@ static dapple_status upload_arrays(dp_render_stage *stage, dapple_error *error) 
 }
 
 /* Allocates the descriptors, and writes the frame's. */
-static dapple_status make_descriptors(dp_render_stage *stage, dapple_error *error) {
-    const dp_vk_renderer *renderer = stage->renderer->own;
-    dp_vk_stage *own = stage->own;
+static dapple_status make_descriptors(dp_accel *accel, dapple_error *error) {
+    const dp_vk_renderer *renderer = accel->renderer->own;
+    dp_vk_accel *own = accel->own;
     dp_gpu *gpu = own->gpu;
-    const uint32_t slots = DP_MAX(stage->model->slot_count, 1);
+    const uint32_t slots = DP_MAX(accel->model->slot_count, 1);
     if (slots > renderer->max_slots)
         return DP_FAIL(error, DAPPLE_ERROR_LIMIT,
                        "the scene has %u textures and the device takes %u; draw it on the cpu", slots,
@@ -172,49 +172,49 @@ static dapple_status make_descriptors(dp_render_stage *stage, dapple_error *erro
     return DAPPLE_OK;
 }
 
-static dapple_status load_stage(dp_render_stage *stage, dapple_error *error) {
-    dp_vk_stage *own = stage->own = dp_alloc_zero(&stage->renderer->host, 1, sizeof *own);
+static dapple_status load_accel(dp_accel *accel, dapple_error *error) {
+    dp_vk_accel *own = accel->own = dp_alloc_zero(&accel->renderer->host, 1, sizeof *own);
     if (!own)
         return DP_OUT_OF_MEMORY(error);
-    own->gpu = &((dp_vk_renderer *)stage->renderer->own)->gpu;
-    DP_TRY(make_descriptors(stage, error));
-    DP_TRY(make_parts(stage, error));
-    DP_TRY(upload_arrays(stage, error));
-    DP_TRY(dp_vk_load_textures(stage, error));
-    return dp_vk_build_structures(stage, error);
+    own->gpu = &((dp_vk_renderer *)accel->renderer->own)->gpu;
+    DP_TRY(make_descriptors(accel, error));
+    DP_TRY(make_parts(accel, error));
+    DP_TRY(upload_arrays(accel, error));
+    DP_TRY(dp_vk_load_textures(accel, error));
+    return dp_vk_build_structures(accel, error);
 }
 
-static void unload_stage(dp_render_stage *stage) {
-    dp_vk_stage *own = stage->own;
+static void unload_accel(dp_accel *accel) {
+    dp_vk_accel *own = accel->own;
     if (!own)
         return;
-    dp_vk_destroy_structures(stage);
-    dp_vk_unload_textures(stage);
+    dp_vk_destroy_structures(accel);
+    dp_vk_unload_textures(accel);
     dapple_vk_destroy(own->builder);
     own->gpu->vkDestroyDescriptorPool(own->gpu->device, own->pool, NULL);
     for (size_t i = 0; i < DP_VK_BUFFER_COUNT; i++)
         dp_gpu_buffer_destroy(own->gpu, &own->buffers[i]);
-    dp_free(&stage->renderer->host, own);
+    dp_free(&accel->renderer->host, own);
 }
 
-static dapple_status draw_band(dp_render_stage *stage, Frame *frame, Pixel *pixels, double *seconds,
+static dapple_status draw_band(dp_accel *accel, Frame *frame, Pixel *pixels, double *seconds,
                                dapple_error *error) {
-    const dp_vk_stage *own = stage->own;
-    const uint32_t side = stage->renderer->backend == DP_BACKEND_VULKAN_QUERY ? GROUP_SIDE : 1;
-    dp_vk_renderer *renderer = stage->renderer->own;
+    const dp_vk_accel *own = accel->own;
+    const uint32_t side = accel->renderer->backend == DP_BACKEND_VULKAN_QUERY ? GROUP_SIDE : 1;
+    dp_vk_renderer *renderer = accel->renderer->own;
     const dp_vk_launch launch = {.pipeline = &renderer->drawing,
                                  .width = (frame->width + side - 1) / side,
                                  .height = (frame->row_count + side - 1) / side,
                                  .output_size = sizeof *pixels * frame->width * frame->row_count};
-    DP_TRY(dp_vk_drawing_pipeline(renderer, stage->renderer->backend, error));
-    DP_TRY(dp_vk_run(stage, frame, launch, seconds, error));
+    DP_TRY(dp_vk_drawing_pipeline(renderer, accel->renderer->backend, error));
+    DP_TRY(dp_vk_run(accel, frame, launch, seconds, error));
     memcpy(pixels, own->buffers[DP_VK_TRANSFER].mapped, launch.output_size);
     return DAPPLE_OK;
 }
 
 const dp_backend_calls dp_vulkan_calls = {.open = open_device,
                                           .close = close_device,
-                                          .load = load_stage,
-                                          .unload = unload_stage,
+                                          .load = load_accel,
+                                          .unload = unload_accel,
                                           .draw = draw_band,
                                           .check_filter = dp_vk_check_filter};

@@ -2,7 +2,7 @@
 #ifndef DP_RENDER_VULKAN_BACKEND_H
 #define DP_RENDER_VULKAN_BACKEND_H
 
-#include "render/stage.h"
+#include "render/accel.h"
 #include "vk_device/gpu.h"
 
 #define DP_SAMPLER_KINDS 100 /* filters, wraps on two axes, and borders */
@@ -15,8 +15,8 @@ typedef struct dp_vk_pipeline {
 
 /* The push constants of all pipelines. Drawing reads the first alone. */
 typedef struct dp_vk_job {
-    VkDeviceAddress output, subjects;
-    uint32_t subject_count, first_seed;
+    VkDeviceAddress output, checked_parts;
+    uint32_t checked_count, first_seed;
 } dp_vk_job;
 
 /* dp_renderer.own */
@@ -48,22 +48,22 @@ typedef enum dp_vk_buffer_name {
     DP_VK_BUFFER_COUNT
 } dp_vk_buffer_name;
 
-/* dp_render_stage.own */
-typedef struct dp_vk_stage {
+/* dp_accel.own */
+typedef struct dp_vk_accel {
     dp_gpu *gpu;
     dapple_vk_builder *builder;
     dapple_vk_set *set;
     dapple_vk_opt_in opt_in;
     dp_gpu_buffer buffers[DP_VK_BUFFER_COUNT];
-    VkAccelerationStructureKHR *structures; /* one for each shape, and then the top level */
+    VkAccelerationStructureKHR *structures; /* one for each BLAS, and then the top level */
     VkImage *images;                        /* one for each of the model's */
     VkDeviceMemory image_memory;
     VkImageView *views; /* one for each slot */
     VkDescriptorPool pool;
     VkDescriptorSet descriptors;
-} dp_vk_stage;
+} dp_vk_accel;
 
-static inline bool dp_vk_on_extension(const dp_vk_stage *own) {
+static inline bool dp_vk_on_extension(const dp_vk_accel *own) {
     return own->opt_in.path >= DAPPLE_VK_EXT;
 }
 
@@ -74,12 +74,12 @@ dapple_status dp_vk_filter_pipeline(dp_vk_renderer *renderer, dapple_error *erro
 void dp_vk_destroy_pipelines(dp_vk_renderer *renderer);
 
 /* textures.c: uploads the model's images and writes their descriptors. */
-dapple_status dp_vk_load_textures(dp_render_stage *stage, dapple_error *error);
-void dp_vk_unload_textures(dp_render_stage *stage);
+dapple_status dp_vk_load_textures(dp_accel *accel, dapple_error *error);
+void dp_vk_unload_textures(dp_accel *accel);
 
-/* structures.c: builds both levels from the stage's parts and writes the descriptor. */
-dapple_status dp_vk_build_structures(dp_render_stage *stage, dapple_error *error);
-void dp_vk_destroy_structures(dp_render_stage *stage);
+/* structures.c: builds both levels from the accel's parts and writes the descriptor. */
+dapple_status dp_vk_build_structures(dp_accel *accel, dapple_error *error);
+void dp_vk_destroy_structures(dp_accel *accel);
 
 /* launch.c: runs a pipeline over width x height rays or groups. It leaves `output_size` bytes of what that
  * wrote in the transfer buffer, and adds the device's time to `seconds`. */
@@ -89,11 +89,11 @@ typedef struct dp_vk_launch {
     uint32_t width, height;
     size_t output_size;
 } dp_vk_launch;
-dapple_status dp_vk_run(dp_render_stage *stage, Frame *frame, dp_vk_launch launch, double *seconds,
+dapple_status dp_vk_run(dp_accel *accel, Frame *frame, dp_vk_launch launch, double *seconds,
                         dapple_error *error);
 
 /* filter_check.c */
-dapple_status dp_vk_check_filter(dp_render_stage *stage, uint64_t points, dp_filter_check *result,
+dapple_status dp_vk_check_filter(dp_accel *accel, uint64_t points, dp_filter_check *result,
                                  dapple_error *error);
 
 #endif

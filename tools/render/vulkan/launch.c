@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static dapple_status reserve_output(dp_vk_stage *own, VkDeviceSize size, dapple_error *error) {
+static dapple_status reserve_output(dp_vk_accel *own, VkDeviceSize size, dapple_error *error) {
     dp_gpu_buffer *output = &own->buffers[DP_VK_OUTPUT], *transfer = &own->buffers[DP_VK_TRANSFER];
     if (transfer->size >= size)
         return DAPPLE_OK;
@@ -14,12 +14,12 @@ static dapple_status reserve_output(dp_vk_stage *own, VkDeviceSize size, dapple_
     return dp_gpu_buffer_create(own->gpu, size, 0, true, transfer, error);
 }
 
-static void copy(const dp_vk_stage *own, dp_vk_buffer_name from, dp_vk_buffer_name to, VkDeviceSize size) {
+static void copy(const dp_vk_accel *own, dp_vk_buffer_name from, dp_vk_buffer_name to, VkDeviceSize size) {
     own->gpu->vkCmdCopyBuffer(own->gpu->commands, own->buffers[from].buffer, own->buffers[to].buffer, 1,
                               &(VkBufferCopy){.size = size});
 }
 
-static void record(const dp_vk_renderer *renderer, const dp_vk_stage *own, const dp_vk_launch *launch) {
+static void record(const dp_vk_renderer *renderer, const dp_vk_accel *own, const dp_vk_launch *launch) {
     const dp_gpu *gpu = own->gpu;
     const dp_vk_pipeline *pipeline = launch->pipeline;
     const VkPipelineBindPoint point =
@@ -42,10 +42,10 @@ static void record(const dp_vk_renderer *renderer, const dp_vk_stage *own, const
     copy(own, DP_VK_OUTPUT, DP_VK_TRANSFER, launch->output_size);
 }
 
-dapple_status dp_vk_run(dp_render_stage *stage, Frame *frame, dp_vk_launch launch, double *seconds,
+dapple_status dp_vk_run(dp_accel *accel, Frame *frame, dp_vk_launch launch, double *seconds,
                         dapple_error *error) {
-    const dp_vk_renderer *renderer = stage->renderer->own;
-    dp_vk_stage *own = stage->own;
+    const dp_vk_renderer *renderer = accel->renderer->own;
+    dp_vk_accel *own = accel->own;
     dp_gpu *gpu = own->gpu;
     DP_TRY(reserve_output(own, DP_MAX(launch.output_size, sizeof *frame), error));
     frame->vertices.address = own->buffers[DP_VK_VERTICES].address;

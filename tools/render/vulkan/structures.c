@@ -87,14 +87,14 @@ static dapple_status build_level(dp_gpu *gpu, level *builds, dapple_error *error
     return status;
 }
 
-static dapple_status describe_part(const dp_render_stage *stage, uint32_t number, level *builds,
+static dapple_status describe_part(const dp_accel *accel, uint32_t number, level *builds,
                                    dapple_error *error) {
-    const dp_vk_stage *own = stage->own;
-    const dp_part_source *source = &stage->sources[number];
-    const dp_primitive *primitive = &stage->model->primitives[source->primitive];
+    const dp_vk_accel *own = accel->own;
+    const dp_part_source *source = &accel->sources[number];
+    const dp_model_primitive *primitive = &accel->model->primitives[source->primitive];
     /* The builder moves on from a whole mesh to one of its ranges. */
     const uint32_t first =
-        dp_vk_on_extension(own) ? primitive->part.first_triangle : stage->parts[number].first_triangle;
+        dp_vk_on_extension(own) ? primitive->part.first_triangle : accel->parts[number].first_triangle;
     const VkDeviceAddress indices = own->buffers[DP_VK_INDICES].address + 3 * sizeof(uint32_t) * first;
     builds->geometries[number] = (VkAccelerationStructureGeometryKHR){
         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_KHR,
@@ -103,10 +103,10 @@ static dapple_status describe_part(const dp_render_stage *stage, uint32_t number
                                .vertexFormat = VK_FORMAT_R32G32B32_SFLOAT,
                                .vertexData.deviceAddress = own->buffers[DP_VK_VERTICES].address,
                                .vertexStride = sizeof(Vertex),
-                               .maxVertex = stage->model->vertex_count - 1,
+                               .maxVertex = accel->model->vertex_count - 1,
                                .indexType = VK_INDEX_TYPE_UINT32,
                                .indexData.deviceAddress = indices},
-        .flags = stage->parts[number].opaque ? VK_GEOMETRY_OPAQUE_BIT_KHR : 0};
+        .flags = accel->parts[number].opaque ? VK_GEOMETRY_OPAQUE_BIT_KHR : 0};
     builds->ranges[number] =
         (VkAccelerationStructureBuildRangeInfoKHR){.primitiveCount = source->triangle_count};
     if (dp_vk_on_extension(own)) {
@@ -118,27 +118,27 @@ static dapple_status describe_part(const dp_render_stage *stage, uint32_t number
     return DAPPLE_OK;
 }
 
-static dapple_status build_shapes(dp_render_stage *stage, level *builds, dapple_error *error) {
+static dapple_status build_blases(dp_accel *accel, level *builds, dapple_error *error) {
     if (!builds->geometries || !builds->ranges || !builds->primitive_counts)
         return DP_OUT_OF_MEMORY(error);
-    for (uint32_t i = 0; i < stage->part_count; i++)
-        DP_TRY(describe_part(stage, i, builds, error));
-    return build_level(((dp_vk_stage *)stage->own)->gpu, builds, error);
+    for (uint32_t i = 0; i < accel->part_count; i++)
+        DP_TRY(describe_part(accel, i, builds, error));
+    return build_level(((dp_vk_accel *)accel->own)->gpu, builds, error);
 }
 
-static dapple_status build_bottom_level(dp_render_stage *stage, dapple_error *error) {
-    dp_vk_stage *own = stage->own;
-    const dapple_host *host = &stage->renderer->host;
+static dapple_status build_bottom_level(dp_accel *accel, dapple_error *error) {
+    dp_vk_accel *own = accel->own;
+    const dapple_host *host = &accel->renderer->host;
     level builds = {.type = VK_ACCELERATION_STRUCTURE_TYPE_BOTTOM_LEVEL_KHR,
                     .flags = own->opt_in.blas_flags,
-                    .count = stage->model->shape_count,
-                    .firsts = stage->first_parts,
-                    .geometries = dp_alloc(host, stage->part_count, sizeof *builds.geometries),
-                    .ranges = dp_alloc(host, stage->part_count, sizeof *builds.ranges),
-                    .primitive_counts = dp_alloc(host, stage->part_count, sizeof(uint32_t)),
+                    .count = accel->model->blas_count,
+                    .firsts = accel->first_parts,
+                    .geometries = dp_alloc(host, accel->part_count, sizeof *builds.geometries),
+                    .ranges = dp_alloc(host, accel->part_count, sizeof *builds.ranges),
+                    .primitive_counts = dp_alloc(host, accel->part_count, sizeof(uint32_t)),
                     .structures = own->structures,
                     .storage = &own->buffers[DP_VK_BOTTOM_LEVEL]};
-    const dapple_status status = build_shapes(stage, &builds, error);
+    const dapple_status status = build_blases(accel, &builds, error);
     dp_gpu_buffer_destroy(own->gpu, &builds.scratch);
     dp_free(host, builds.geometries);
     dp_free(host, builds.ranges);
@@ -146,35 +146,37 @@ static dapple_status build_bottom_level(dp_render_stage *stage, dapple_error *er
     return status;
 }
 
-/* A shape with no parts leaves its instances inactive. */
-static VkAccelerationStructureInstanceKHR describe_instance(const dp_render_stage *stage, uint32_t number) {
-    const dp_vk_stage *own = stage->own;
-    const uint32_t shape = stage->model->instance_shapes[number];
+/* A BLAS with no parts leaves its instances inactive. */
+static VkAccelerationStructureInstanceKHR describe_instance(const dp_accel *accel, uint32_t number) {
+    const dp_vk_accel *own = accel->own;
+    const uint32_t blas = accel->model->instance_blases[number];
     const uint32_t without_extension = DAPPLE_INSTANCE_FORCE_OPAQUE | DAPPLE_INSTANCE_FORCE_NO_OPAQUE;
-    const uint32_t for_driver = stage->own_rules ? 0 : dp_vk_on_extension(own) ? 0xff : without_extension;
+    const uint32_t for_driver = accel->tracer_applies_rules ? 0
+                                : dp_vk_on_extension(own)   ? 0xff
+                                                            : without_extension;
     VkAccelerationStructureInstanceKHR instance = {
-        .instanceCustomIndex = stage->first_parts[shape] & (MAX_PARTS - 1),
+        .instanceCustomIndex = accel->first_parts[blas] & (MAX_PARTS - 1),
         .mask = 0xff,
-        .flags = stage->options.instance_flags & for_driver & 0xff};
-    memcpy(&instance.transform, &stage->model->instances[number], sizeof instance.transform);
+        .flags = accel->options.instance_flags & for_driver & 0xff};
+    memcpy(&instance.transform, &accel->model->instances[number], sizeof instance.transform);
     const VkAccelerationStructureDeviceAddressInfoKHR info = {
         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_DEVICE_ADDRESS_INFO_KHR,
-        .accelerationStructure = own->structures[shape]};
-    if (own->structures[shape])
+        .accelerationStructure = own->structures[blas]};
+    if (own->structures[blas])
         instance.accelerationStructureReference =
             own->gpu->vkGetAccelerationStructureDeviceAddressKHR(own->gpu->device, &info);
     return instance;
 }
 
-static dapple_status build_top_level(dp_render_stage *stage, dapple_error *error) {
-    dp_vk_stage *own = stage->own;
-    uint32_t count = stage->model->instance_count;
+static dapple_status build_top_level(dp_accel *accel, dapple_error *error) {
+    dp_vk_accel *own = accel->own;
+    uint32_t count = accel->model->instance_count;
     dp_gpu_buffer instances;
     DP_TRY(dp_gpu_buffer_create(own->gpu, count * sizeof(VkAccelerationStructureInstanceKHR),
                                 VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR, true,
                                 &instances, error));
     for (uint32_t i = 0; i < count; i++)
-        ((VkAccelerationStructureInstanceKHR *)instances.mapped)[i] = describe_instance(stage, i);
+        ((VkAccelerationStructureInstanceKHR *)instances.mapped)[i] = describe_instance(accel, i);
     VkAccelerationStructureGeometryKHR geometry = {
         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_KHR,
         .geometryType = VK_GEOMETRY_TYPE_INSTANCES_KHR,
@@ -186,7 +188,7 @@ static dapple_status build_top_level(dp_render_stage *stage, dapple_error *error
                     .geometries = &geometry,
                     .ranges = &(VkAccelerationStructureBuildRangeInfoKHR){.primitiveCount = count},
                     .primitive_counts = &count,
-                    .structures = &own->structures[stage->model->shape_count],
+                    .structures = &own->structures[accel->model->blas_count],
                     .storage = &own->buffers[DP_VK_TOP_LEVEL]};
     const dapple_status status = build_level(own->gpu, &builds, error);
     dp_gpu_buffer_destroy(own->gpu, &builds.scratch);
@@ -194,23 +196,23 @@ static dapple_status build_top_level(dp_render_stage *stage, dapple_error *error
     return status;
 }
 
-dapple_status dp_vk_build_structures(dp_render_stage *stage, dapple_error *error) {
-    dp_vk_stage *own = stage->own;
-    const uint32_t shape_count = stage->model->shape_count;
-    if (stage->part_count >= MAX_PARTS || stage->model->instance_count >= MAX_PARTS)
+dapple_status dp_vk_build_structures(dp_accel *accel, dapple_error *error) {
+    dp_vk_accel *own = accel->own;
+    const uint32_t blas_count = accel->model->blas_count;
+    if (accel->part_count >= MAX_PARTS || accel->model->instance_count >= MAX_PARTS)
         return DP_FAIL(error, DAPPLE_ERROR_LIMIT,
                        "Vulkan takes fewer than %u instances or geometries; draw the scene on the cpu",
                        MAX_PARTS);
     own->structures =
-        dp_alloc_zero(&stage->renderer->host, shape_count + 1, sizeof(VkAccelerationStructureKHR));
+        dp_alloc_zero(&accel->renderer->host, blas_count + 1, sizeof(VkAccelerationStructureKHR));
     if (!own->structures)
         return DP_OUT_OF_MEMORY(error);
-    DP_TRY(build_bottom_level(stage, error));
-    DP_TRY(build_top_level(stage, error));
+    DP_TRY(build_bottom_level(accel, error));
+    DP_TRY(build_top_level(accel, error));
     const VkWriteDescriptorSetAccelerationStructureKHR top = {
         .sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR,
         .accelerationStructureCount = 1,
-        .pAccelerationStructures = &own->structures[shape_count]};
+        .pAccelerationStructures = &own->structures[blas_count]};
     const VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                         .pNext = &top,
                                         .dstSet = own->descriptors,
@@ -221,9 +223,9 @@ dapple_status dp_vk_build_structures(dp_render_stage *stage, dapple_error *error
     return DAPPLE_OK;
 }
 
-void dp_vk_destroy_structures(dp_render_stage *stage) {
-    dp_vk_stage *own = stage->own;
-    for (uint32_t i = 0; own->structures && i <= stage->model->shape_count; i++)
+void dp_vk_destroy_structures(dp_accel *accel) {
+    dp_vk_accel *own = accel->own;
+    for (uint32_t i = 0; own->structures && i <= accel->model->blas_count; i++)
         own->gpu->vkDestroyAccelerationStructureKHR(own->gpu->device, own->structures[i], NULL);
-    dp_free(&stage->renderer->host, own->structures);
+    dp_free(&accel->renderer->host, own->structures);
 }

@@ -51,7 +51,7 @@ static VkDeviceSize place_image(const dp_gpu *gpu, VkImage image, VkMemoryRequir
 }
 
 /* They share one allocation, as devices may allow fewer than a scene has images. */
-static dapple_status create_images(const dp_model *model, dp_vk_stage *own, dapple_error *error) {
+static dapple_status create_images(const dp_model *model, dp_vk_accel *own, dapple_error *error) {
     const dp_gpu *gpu = own->gpu;
     VkMemoryRequirements whole = {.memoryTypeBits = UINT32_MAX};
     for (uint32_t i = 0; i < model->image_count; i++) {
@@ -150,13 +150,13 @@ static dapple_status sampler_for(dp_vk_renderer *renderer, const dapple_sampler 
     return DAPPLE_OK;
 }
 
-static dapple_status bind_slot(dp_render_stage *stage, uint32_t number, dapple_error *error) {
-    dp_vk_stage *own = stage->own;
+static dapple_status bind_slot(dp_accel *accel, uint32_t number, dapple_error *error) {
+    dp_vk_accel *own = accel->own;
     const dp_gpu *gpu = own->gpu;
-    const dp_slot *slot = &stage->model->slots[number];
+    const dp_slot *slot = &accel->model->slots[number];
     const VkImageViewCreateInfo view = {
         .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-        .image = own->images[slot->image - stage->model->images],
+        .image = own->images[slot->image - accel->model->images],
         .viewType = VK_IMAGE_VIEW_TYPE_2D,
         .format = format_of(slot->image),
         .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, slot->sampler.first_mip,
@@ -165,7 +165,7 @@ static dapple_status bind_slot(dp_render_stage *stage, uint32_t number, dapple_e
               error);
     VkDescriptorImageInfo image = {.imageView = own->views[number],
                                    .imageLayout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL};
-    DP_TRY(sampler_for(stage->renderer->own, &slot->sampler, &image.sampler, error));
+    DP_TRY(sampler_for(accel->renderer->own, &slot->sampler, &image.sampler, error));
     const VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                         .dstSet = own->descriptors,
                                         .dstBinding = BINDING_TEXTURES,
@@ -177,11 +177,11 @@ static dapple_status bind_slot(dp_render_stage *stage, uint32_t number, dapple_e
     return DAPPLE_OK;
 }
 
-dapple_status dp_vk_load_textures(dp_render_stage *stage, dapple_error *error) {
-    const dp_model *model = stage->model;
-    dp_vk_stage *own = stage->own;
-    own->images = dp_alloc_zero(&stage->renderer->host, model->image_count, sizeof(VkImage));
-    own->views = dp_alloc_zero(&stage->renderer->host, model->slot_count, sizeof(VkImageView));
+dapple_status dp_vk_load_textures(dp_accel *accel, dapple_error *error) {
+    const dp_model *model = accel->model;
+    dp_vk_accel *own = accel->own;
+    own->images = dp_alloc_zero(&accel->renderer->host, model->image_count, sizeof(VkImage));
+    own->views = dp_alloc_zero(&accel->renderer->host, model->slot_count, sizeof(VkImageView));
     if (!own->images || !own->views)
         return DP_OUT_OF_MEMORY(error);
     dapple_status status = create_images(model, own, error);
@@ -190,18 +190,18 @@ dapple_status dp_vk_load_textures(dp_render_stage *stage, dapple_error *error) {
         status = upload_image(own->gpu, &model->images[i], own->images[i], &staging, error);
     dp_gpu_buffer_destroy(own->gpu, &staging);
     for (uint32_t i = 0; i < model->slot_count && status == DAPPLE_OK; i++)
-        status = bind_slot(stage, i, error);
+        status = bind_slot(accel, i, error);
     return status;
 }
 
-void dp_vk_unload_textures(dp_render_stage *stage) {
-    dp_vk_stage *own = stage->own;
+void dp_vk_unload_textures(dp_accel *accel) {
+    dp_vk_accel *own = accel->own;
     const dp_gpu *gpu = own->gpu;
-    for (uint32_t i = 0; own->views && i < stage->model->slot_count; i++)
+    for (uint32_t i = 0; own->views && i < accel->model->slot_count; i++)
         gpu->vkDestroyImageView(gpu->device, own->views[i], NULL);
-    for (uint32_t i = 0; own->images && i < stage->model->image_count; i++)
+    for (uint32_t i = 0; own->images && i < accel->model->image_count; i++)
         gpu->vkDestroyImage(gpu->device, own->images[i], NULL);
     gpu->vkFreeMemory(gpu->device, own->image_memory, NULL);
-    dp_free(&stage->renderer->host, own->views);
-    dp_free(&stage->renderer->host, own->images);
+    dp_free(&accel->renderer->host, own->views);
+    dp_free(&accel->renderer->host, own->images);
 }

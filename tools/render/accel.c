@@ -1,5 +1,5 @@
-/* The lives of renderers and stages. */
-#include "render/stage.h"
+/* Creating and destroying renderers and acceleration structures. */
+#include "render/accel.h"
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -74,64 +74,64 @@ static dapple_status check_set(const dapple_scene *scene, const dapple_set *set,
                           "the micromaps were baked for other meshes than this scene's; bake it again");
 }
 
-static dapple_status load(dp_render_stage *stage, dapple_error *error) {
-    const uint32_t count = stage->model->triangle_count;
-    stage->indices = dp_alloc(&stage->renderer->host, count, 3 * sizeof(uint32_t));
-    stage->triangle_numbers = dp_alloc(&stage->renderer->host, count, sizeof(uint32_t));
-    if (!stage->indices || !stage->triangle_numbers)
+static dapple_status load(dp_accel *accel, dapple_error *error) {
+    const uint32_t count = accel->model->triangle_count;
+    accel->indices = dp_alloc(&accel->renderer->host, count, 3 * sizeof(uint32_t));
+    accel->triangle_numbers = dp_alloc(&accel->renderer->host, count, sizeof(uint32_t));
+    if (!accel->indices || !accel->triangle_numbers)
         return DP_OUT_OF_MEMORY(error);
-    memcpy(stage->indices, stage->model->indices, 3 * sizeof(uint32_t) * count);
+    memcpy(accel->indices, accel->model->indices, 3 * sizeof(uint32_t) * count);
     for (uint32_t i = 0; i < count; i++)
-        stage->triangle_numbers[i] = i;
-    return stage->renderer->calls->load(stage, error);
+        accel->triangle_numbers[i] = i;
+    return accel->renderer->calls->load(accel, error);
 }
 
-dapple_status dp_stage_create(dp_renderer *renderer, const dp_model *model, const dapple_set *set,
-                              const dp_stage_options *options, dp_render_stage **stage, dapple_error *error) {
-    *stage = NULL;
-    const dp_stage_options chosen = options ? *options : (dp_stage_options){0};
+dapple_status dp_accel_create(dp_renderer *renderer, const dp_model *model, const dapple_set *set,
+                              const dp_accel_options *options, dp_accel **accel, dapple_error *error) {
+    *accel = NULL;
+    const dp_accel_options chosen = options ? *options : (dp_accel_options){0};
     /* Forbidden instance flags must not reach a driver. */
     dapple_hit_action action;
     DP_TRY(dapple_resolve_hit(
         &(dapple_candidate){.allow_disable = true, .instance_flags = chosen.instance_flags}, &action, error));
     if (set)
         DP_TRY(check_set(model->scene, set, error));
-    dp_render_stage *made = dp_alloc(&renderer->host, 1, sizeof *made);
+    dp_accel *made = dp_alloc(&renderer->host, 1, sizeof *made);
     if (!made)
         return DP_OUT_OF_MEMORY(error);
-    *made = (dp_render_stage){.renderer = renderer, .model = model, .set = set, .options = chosen};
+    *made = (dp_accel){.renderer = renderer, .model = model, .set = set, .options = chosen};
     const dapple_status status = load(made, error);
     if (status == DAPPLE_OK)
-        *stage = made;
+        *accel = made;
     else
-        dp_stage_destroy(made);
+        dp_accel_destroy(made);
     return status;
 }
 
-void dp_stage_destroy(dp_render_stage *stage) {
-    if (!stage)
+void dp_accel_destroy(dp_accel *accel) {
+    if (!accel)
         return;
-    const dapple_host *host = &stage->renderer->host;
-    stage->renderer->calls->unload(stage);
-    dp_free(host, stage->parts);
-    dp_free(host, stage->sources);
-    dp_free(host, stage->first_parts);
-    dp_free(host, stage->indices);
-    dp_free(host, stage->triangle_numbers);
-    dp_free(host, stage->groups);
-    dapple_set_destroy(stage->sorted_set);
-    dp_free(host, stage);
+    const dapple_host *host = &accel->renderer->host;
+    accel->renderer->calls->unload(accel);
+    dp_free(host, accel->parts);
+    dp_free(host, accel->sources);
+    dp_free(host, accel->first_parts);
+    dp_free(host, accel->indices);
+    dp_free(host, accel->triangle_numbers);
+    dp_free(host, accel->groups);
+    dapple_set_destroy(accel->sorted_set);
+    dp_free(host, accel);
 }
 
-const char *dp_stage_path(const dp_render_stage *stage) {
-    return stage->path;
+const char *dp_accel_path(const dp_accel *accel) {
+    return accel->path;
 }
 
-dapple_status dp_stage_check_filter(dp_render_stage *stage, uint64_t points, dp_filter_check *result,
+dapple_status dp_accel_check_filter(dp_accel *accel, uint64_t points, dp_filter_check *result,
                                     dapple_error *error) {
-    if (!stage->renderer->calls->check_filter || !stage->sorted_set)
+    if (!accel->renderer->calls->check_filter || !accel->sorted_set)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
                        "the filter check needs a Vulkan back end, with micromaps on");
     *result = (dp_filter_check){0};
-    return stage->renderer->calls->check_filter(stage, points, result, error);
+    return accel->renderer->calls->check_filter(accel, points, result, error);
 }
