@@ -12,7 +12,7 @@ DP_INLINE void read_uv(const dapple_surface *surface, uint32_t vertex, float uv[
         dp_read_uv(&surface->uvs, vertex, uv);
 }
 
-dp_corners dp_read_triangle(const dapple_mesh *mesh, uint32_t surface, const dp_mapping *mapping,
+dp_corners dp_read_triangle(const dapple_mesh *mesh, uint32_t surface, const dp_uv_mapping *mapping,
                             uint32_t triangle) {
     const dapple_surface *source = dp_mesh_surface(mesh, surface);
     uint32_t vertices[3];
@@ -57,7 +57,7 @@ static void fill_up(float *values, uint32_t count) {
         values[i] = values[0];
 }
 
-void dp_read_batch(const dapple_mesh *mesh, uint32_t surface, const dp_mapping *mapping,
+void dp_read_batch(const dapple_mesh *mesh, uint32_t surface, const dp_uv_mapping *mapping,
                    const uint32_t *triangles, uint32_t count, dp_corner_batch *batch) {
     const dapple_surface *source = dp_mesh_surface(mesh, surface);
     const bool usual =

@@ -2,7 +2,7 @@
 #ifndef DP_CORNERS_H
 #define DP_CORNERS_H
 
-#include "core/bake/cpu/patch.h"
+#include "core/bake/cpu/texel_triangle.h"
 
 enum {
     DP_BATCH = 32
@@ -16,10 +16,10 @@ typedef struct dp_corner_batch {
 } dp_corner_batch;
 
 /* `count` is 1 to DP_BATCH. */
-void dp_read_batch(const dapple_mesh *mesh, uint32_t surface, const dp_mapping *mapping,
+void dp_read_batch(const dapple_mesh *mesh, uint32_t surface, const dp_uv_mapping *mapping,
                    const uint32_t *triangles, uint32_t count, dp_corner_batch *batch);
 
-dp_corners dp_read_triangle(const dapple_mesh *mesh, uint32_t surface, const dp_mapping *mapping,
+dp_corners dp_read_triangle(const dapple_mesh *mesh, uint32_t surface, const dp_uv_mapping *mapping,
                             uint32_t triangle);
 
 DP_INLINE dp_corners dp_batch_corners(const dp_corner_batch *batch, uint32_t place) {

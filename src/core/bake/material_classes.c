@@ -34,7 +34,7 @@ typedef struct builder {
     const dapple_mesh *meshes;
     uint32_t mesh_count, view_count;
     const dapple_host *host;
-    dp_layer_key *layer_keys; /* per view */
+    dp_mip_key *layer_keys; /* per view */
     recipe_key *recipe_keys;
     const dapple_texture **textures; /* per layer */
     uint32_t *numbers;
@@ -49,8 +49,9 @@ static void list_views(builder *b) {
             const dapple_material *material = dp_mesh_surface(mesh, s)->material;
             const uint32_t first_mip = material->texture ? material->sampler.first_mip : 0;
             for (uint32_t i = 0, count = mips_seen(mesh, s); i < count; i++, next++) {
-                b->layer_keys[next] = dp_layer_key_of(material, format_of(mesh), first_mip + i);
-                b->recipes->views[next] = (dp_view){dp_mapping_of(material), 0, s, !material->allow_opaque};
+                b->layer_keys[next] = dp_mip_key_of(material, format_of(mesh), first_mip + i);
+                b->recipes->views[next] =
+                    (dp_view){dp_uv_mapping_of(material), 0, s, !material->allow_opaque};
             }
         }
         b->recipes->of_mesh[m] = (dp_recipe){b->recipes->views + first, next - first, 0, format_of(mesh)};
@@ -114,7 +115,7 @@ static dapple_status find_prepared(const builder *b, dapple_error *error) {
                                "]: material->prepared was made for another texture, sampler, "
                                "factor or thresholds; prepare again",
                                m);
-            use->prepared = dp_prepared_layer(material->prepared, &use->key);
+            use->prepared = dp_prepared_mip(material->prepared, &use->key);
         }
     }
     return DAPPLE_OK;

@@ -6,7 +6,7 @@
 
 /* One layer as one surface of a mesh reads it. A state is known if it holds in all of a mesh's views. */
 typedef struct dp_view {
-    dp_mapping mapping;
+    dp_uv_mapping mapping;
     uint32_t layer, surface;
     uint32_t hides_opaque;
 } dp_view;
@@ -19,12 +19,12 @@ typedef struct dp_recipe {
 } dp_recipe;
 
 typedef struct dp_layer_use {
-    dp_layer_key key;
+    dp_mip_key key;
     uint32_t texture;
-    const dp_layer *prepared; /* whose planes it can borrow, or NULL */
+    const dp_sampled_mip *prepared; /* whose planes it can borrow, or NULL */
     dp_box touched;
     bool plain, shaded; /* triangles without vertex alpha use it, and triangles with */
-    dp_range alphas;    /* of the latter */
+    dp_interval alphas; /* of the latter */
 } dp_layer_use;
 
 typedef struct dp_recipes {

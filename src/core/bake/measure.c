@@ -20,7 +20,7 @@ typedef struct measuring {
 typedef struct spread {
     float low[2], high[2];
     bool plain, shaded;
-    dp_range alphas;
+    dp_interval alphas;
 } spread;
 
 /* Marks the triangles that have a corner which is not finite as the renderer holds it, or a negative alpha.
@@ -64,12 +64,12 @@ static void include_uvs(lane_bounds *restrict bounds, const dp_corner_batch *bat
 static void include_alphas(spread *s, const dp_corner_batch *batch, const int32_t *broken) {
     for (uint32_t i = 0; i < DP_BATCH && (batch->has_alphas || !s->plain); i++) {
         const dp_corners corners = dp_batch_corners(batch, i);
-        const bool shaded = !broken[i] && dp_is_shaded(&corners);
+        const bool shaded = !broken[i] && dp_has_vertex_alpha(&corners);
         s->shaded |= shaded;
         s->plain |= !broken[i] && !shaded;
         for (int c = 0; shaded && c < 3; c++)
-            s->alphas = (dp_range){DP_MIN(corners.alphas[c], s->alphas.least),
-                                   DP_MAX(corners.alphas[c], s->alphas.most)};
+            s->alphas = (dp_interval){DP_MIN(corners.alphas[c], s->alphas.least),
+                                      DP_MAX(corners.alphas[c], s->alphas.most)};
     }
 }
 
@@ -78,7 +78,7 @@ static double texels_along(const dp_layer_use *use, int axis) {
     return axis ? image->height : image->width;
 }
 
-static void touch(dp_layer_use *use, const dp_mapping *mapping, const spread *s) {
+static void touch(dp_layer_use *use, const dp_uv_mapping *mapping, const spread *s) {
     for (int a = 0; a < 2; a++) {
         const float *row = mapping->transform[a];
         const double texels = texels_along(use, a);
@@ -99,7 +99,7 @@ static void touch(dp_layer_use *use, const dp_mapping *mapping, const spread *s)
     use->plain |= s->plain;
     use->shaded |= s->shaded;
     use->alphas =
-        (dp_range){DP_MIN(s->alphas.least, use->alphas.least), DP_MAX(s->alphas.most, use->alphas.most)};
+        (dp_interval){DP_MIN(s->alphas.least, use->alphas.least), DP_MAX(s->alphas.most, use->alphas.most)};
 }
 
 /* Lengths and areas in a view's texels. */

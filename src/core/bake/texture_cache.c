@@ -1,7 +1,7 @@
 #include "core/bake/texture_cache.h"
 
 #include "base/error.h"
-#include "core/bake/cpu/summaries.h"
+#include "core/bake/cpu/pyramid.h"
 #include "core/mesh/texture.h"
 
 /* In texels. Enough is held to give every thread a texture to load, and work worth waking it for. */
@@ -23,7 +23,7 @@ typedef struct list {
 
 struct dp_stock {
     dp_baker *baker;
-    dp_layer **layers, **fresh_layers;
+    dp_sampled_mip **layers, **fresh_layers;
     uint32_t *layers_asked;
     held_texture *textures;
     /* What is held, followed by what is newly asked for. */
@@ -39,7 +39,7 @@ dp_stock *dp_stock_create(dp_baker *baker) {
     if (!stock)
         return NULL;
     stock->baker = baker;
-    stock->layers = dp_alloc_zero(host, 3 * layers, sizeof(dp_layer *));
+    stock->layers = dp_alloc_zero(host, 3 * layers, sizeof(dp_sampled_mip *));
     stock->layers_asked = dp_alloc_zero(host, 2 * layers + textures, sizeof *stock->layers_asked);
     stock->textures = dp_alloc_zero(host, textures, sizeof *stock->textures);
     if (!stock->layers || !stock->layers_asked || !stock->textures) {
@@ -154,11 +154,11 @@ static dapple_status open_textures(void *context, uint32_t first, uint32_t end, 
 }
 
 /* Makes the plain layer and the shaded one after it. Each has planes only if it is used. */
-static bool set_up_layers(const dp_stock *stock, const dp_layer_use *use, dp_layer layers[2]) {
+static bool set_up_layers(const dp_stock *stock, const dp_layer_use *use, dp_sampled_mip layers[2]) {
     const dapple_host *host = &stock->baker->workers.host;
-    dp_layer_init(layers, &use->key);
-    dp_layer_cover(layers, &use->touched);
-    dp_layer_bind(layers, &stock->textures[use->texture].mips[use->key.mip]);
+    dp_mip_init(layers, &use->key);
+    dp_mip_set_region(layers, &use->touched);
+    dp_mip_bind(layers, &stock->textures[use->texture].mips[use->key.mip]);
     layers[1] = layers[0];
     if (use->prepared) {
         memcpy(layers->axes, use->prepared->axes, sizeof layers->axes);
@@ -166,9 +166,9 @@ static bool set_up_layers(const dp_stock *stock, const dp_layer_use *use, dp_lay
         layers->level_count = use->prepared->level_count;
     }
     if (use->shaded)
-        dp_layer_shade(&layers[1], use->alphas);
-    return (!use->plain || use->prepared || dp_layer_allocate_planes(layers, host)) &&
-           (!use->shaded || dp_layer_allocate_planes(&layers[1], host));
+        dp_mip_allow_vertex_alpha(&layers[1], use->alphas);
+    return (!use->plain || use->prepared || dp_mip_allocate_planes(layers, host)) &&
+           (!use->shaded || dp_mip_allocate_planes(&layers[1], host));
 }
 
 dapple_status dp_stock_open(dp_stock *stock, dapple_error *error) {
@@ -184,16 +184,16 @@ dapple_status dp_stock_open(dp_stock *stock, dapple_error *error) {
         const uint32_t number = stock->layer_list.numbers[i];
         if (stock->layers[number])
             continue;
-        dp_layer *layers = stock->layers[number] = dp_alloc(&baker->workers.host, 2, sizeof *layers);
+        dp_sampled_mip *layers = stock->layers[number] = dp_alloc(&baker->workers.host, 2, sizeof *layers);
         if (!layers || !set_up_layers(stock, &baker->recipes.layers[number], layers))
             return DP_OUT_OF_MEMORY(error);
         for (int shaded = 0; shaded < 2; shaded++)
             if (layers[shaded].plane_memory)
                 stock->fresh_layers[fresh++] = &layers[shaded];
     }
-    return dp_fill_summaries(baker->kernel, stock->fresh_layers, fresh, &baker->workers, error);
+    return dp_fill_pyramids(baker->kernel, stock->fresh_layers, fresh, &baker->workers, error);
 }
 
-dp_layer *const *dp_stock_layers(const dp_stock *stock) {
+dp_sampled_mip *const *dp_stock_layers(const dp_stock *stock) {
     return stock->layers;
 }

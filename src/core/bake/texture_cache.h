@@ -17,6 +17,6 @@ bool dp_stock_ask(dp_stock *stock, uint32_t mesh);
 dapple_status dp_stock_open(dp_stock *stock, dapple_error *error);
 
 /* By number in the recipes. Each is a plain layer followed by its shaded one, or NULL if not held. */
-dp_layer *const *dp_stock_layers(const dp_stock *stock);
+dp_sampled_mip *const *dp_stock_layers(const dp_stock *stock);
 
 #endif

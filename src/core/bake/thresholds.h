@@ -12,9 +12,9 @@ typedef struct dp_alpha_test {
 } dp_alpha_test;
 
 /* A value between the two thresholds is on neither side. From `middle` on it leans opaque. */
-typedef struct dp_sides {
+typedef struct dp_thresholds {
     float transparent_below, opaque_from, middle;
-} dp_sides;
+} dp_thresholds;
 
 /* A few float roundings, in the texel's conversion and in the products. */
 #define DP_ROUNDING 0x1p-21f
@@ -29,7 +29,7 @@ static inline float dp_texel_at(float threshold, float scale) {
 
 /* The sides that hold for every vertex alpha from `low` to `high`. `one` is the raw value of alpha 1.
  * Texels of 0 and 1 survive decoding and filtering exactly, so they get no allowance. */
-static inline dp_sides dp_sides_of(const dp_alpha_test *test, float one, float low, float high) {
+static inline dp_thresholds dp_thresholds_of(const dp_alpha_test *test, float one, float low, float high) {
     const float least = test->factor * low, most = test->factor * high;
     const float pass = test->opaque_from, fail = test->transparent_below;
 
@@ -49,14 +49,14 @@ static inline dp_sides dp_sides_of(const dp_alpha_test *test, float one, float l
     if (most < fail && clear <= 1)
         clear = 1 + FLT_EPSILON;
 
-    return (dp_sides){clear * one, opaque * one,
-                      dp_texel_at(fail / 2 + pass / 2, least / 2 + most / 2) * one};
+    return (dp_thresholds){clear * one, opaque * one,
+                           dp_texel_at(fail / 2 + pass / 2, least / 2 + most / 2) * one};
 }
 
 /* Alpha equal to the cutoff passes. With no vertex alpha, a device does one multiplication, and its texel is
  * never below the correctly rounded one, so that very value can be on the opaque side. */
-static inline dp_sides dp_plain_sides(const dp_alpha_test *test, float one) {
-    dp_sides sides = dp_sides_of(test, one, 1, 1);
+static inline dp_thresholds dp_plain_thresholds(const dp_alpha_test *test, float one) {
+    dp_thresholds sides = dp_thresholds_of(test, one, 1, 1);
     const float at = dp_texel_at(test->opaque_from, test->factor) * one, texel = one > 1 ? rintf(at) : at;
     if (test->tolerance == 0 && at > 0 && texel / one * test->factor >= test->opaque_from)
         sides.opaque_from = fmaxf(fminf(fminf(at, texel), sides.opaque_from), sides.transparent_below);
@@ -66,7 +66,7 @@ static inline dp_sides dp_plain_sides(const dp_alpha_test *test, float one) {
 /* Texels past this could overflow a blend, so like NaN they are on neither side. */
 #define DP_HUGE_TEXEL 1e15f
 
-static inline bool dp_is_on_side(float texel, const dp_sides *sides, uint32_t side) {
+static inline bool dp_is_on_side(float texel, const dp_thresholds *sides, uint32_t side) {
     return fabsf(texel) < DP_HUGE_TEXEL &&
            (side == DAPPLE_OPAQUE ? texel >= sides->opaque_from : texel < sides->transparent_below);
 }

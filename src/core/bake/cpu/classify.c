@@ -27,7 +27,7 @@ typedef struct split_job {
 
 typedef struct pass {
     dp_baker *baker;
-    dp_layer *const *layers;
+    dp_sampled_mip *const *layers;
     const uint32_t *meshes;
     uint32_t mesh_count;
     uint32_t split_level; /* jobs from this level up are traced in parts */
@@ -41,11 +41,11 @@ typedef struct pass {
     dp_tree *parts;
 } pass;
 
-static dp_trace_mode mode_of(const dp_baker *baker, const dp_recipe *recipe, const dp_view *view,
-                             uint32_t job) {
+static dp_classify_mode mode_of(const dp_baker *baker, const dp_recipe *recipe, const dp_view *view,
+                                uint32_t job) {
     if (recipe->format == DAPPLE_FORMAT_2_STATE)
-        return baker->draft.pinned[job] ? DP_TRACE_TWO_STATE : DP_TRACE_VOTE;
-    return view->hides_opaque ? DP_TRACE_HIDE_OPAQUE : DP_TRACE_EXACT;
+        return baker->draft.pinned[job] ? DP_CLASSIFY_TWO_STATE : DP_CLASSIFY_MAJORITY;
+    return view->hides_opaque ? DP_CLASSIFY_HIDE_OPAQUE : DP_CLASSIFY_EXACT;
 }
 
 /* Leaves the tree in the scratch's first or second words. */
@@ -58,14 +58,14 @@ DP_INLINE dp_tree trace_views(const pass *p, uint32_t m, uint32_t j, uint32_t pa
         const dp_view *view = &recipe->views[v];
         const dp_corners corners =
             dp_read_triangle(&baker->meshes[m], view->surface, &view->mapping, baker->jobs[j].triangle);
-        const dp_trace trace = {&p->layers[view->layer][dp_is_shaded(&corners)],
-                                &view->mapping,
-                                &corners,
-                                mode_of(baker, recipe, view, j),
-                                baker->jobs[j].wanted,
-                                part_tiers,
-                                part};
-        const dp_tree seen = baker->kernel->trace(&trace, scratch->words[v ? 2 : 0]);
+        const dp_kernel_input trace = {&p->layers[view->layer][dp_has_vertex_alpha(&corners)],
+                                       &view->mapping,
+                                       &corners,
+                                       mode_of(baker, recipe, view, j),
+                                       baker->jobs[j].wanted,
+                                       part_tiers,
+                                       part};
+        const dp_tree seen = baker->kernel->classify(&trace, scratch->words[v ? 2 : 0]);
         tree = v ? dp_tree_intersect(&tree, &seen, scratch->words[v % 2]) : seen;
     }
     return tree;
@@ -126,7 +126,7 @@ static uint32_t sift(const pass *p, uint32_t m, const handful *h) {
         if (v == 0 || view->surface != view[-1].surface)
             dp_read_batch(&baker->meshes[m], view->surface, &view->mapping, h->triangles, h->count, &batch);
         if (baker->recipes.layers[view->layer].plain)
-            baker->kernel->sift(p->layers[view->layer], &view->mapping, &batch, seen);
+            baker->kernel->test_boxes(p->layers[view->layer], &view->mapping, &batch, seen);
         sides[DAPPLE_TRANSPARENT] &= seen[DAPPLE_TRANSPARENT];
         sides[DAPPLE_OPAQUE] &= view->hides_opaque ? 0 : seen[DAPPLE_OPAQUE];
     }

@@ -7,32 +7,32 @@
 
 #include <dapple/bake.h>
 
-typedef enum dp_trace_mode {
-    DP_TRACE_EXACT,
-    DP_TRACE_HIDE_OPAQUE, /* exact, with opaque states given as unknown-opaque */
-    DP_TRACE_VOTE,        /* leaves near the contour are unknown, and lean to the side that covers more */
-    DP_TRACE_TWO_STATE    /* the same, but they take that side */
-} dp_trace_mode;
+typedef enum dp_classify_mode {
+    DP_CLASSIFY_EXACT,
+    DP_CLASSIFY_HIDE_OPAQUE, /* exact, with opaque states given as unknown-opaque */
+    DP_CLASSIFY_MAJORITY,    /* leaves near the contour are unknown, and lean to the side that covers more */
+    DP_CLASSIFY_TWO_STATE    /* the same, but they take that side */
+} dp_classify_mode;
 
 /* Asks for the states of a triangle, or with `part_tiers` of one subtree that many tiers down. */
-typedef struct dp_trace {
-    const dp_layer *layer; /* a shaded one if the corners are */
-    const dp_mapping *mapping;
+typedef struct dp_kernel_input {
+    const dp_sampled_mip *mip; /* a shaded one if the corners are */
+    const dp_uv_mapping *mapping;
     const dp_corners *corners; /* finite, and with no negative alpha */
-    dp_trace_mode mode;
+    dp_classify_mode mode;
     uint32_t level;
     uint32_t part_tiers, part;
-} dp_trace;
+} dp_kernel_input;
 
 typedef struct dp_kernel {
     /* A layer's own summaries are filled strip by strip, on any threads, and then finished. */
-    void (*fill_strip)(const dp_layer *layer, uint32_t strip);
-    void (*finish_layer)(const dp_layer *layer);
+    void (*fill_strip)(const dp_sampled_mip *mip, uint32_t strip);
+    void (*finish_pyramid)(const dp_sampled_mip *mip);
     /* Gives, for each side, a bit for each triangle with no vertex alpha whose box is on it. */
-    void (*sift)(const dp_layer *layer, const dp_mapping *mapping, const dp_corner_batch *batch,
-                 uint32_t sides[2]);
+    void (*test_boxes)(const dp_sampled_mip *mip, const dp_uv_mapping *mapping, const dp_corner_batch *batch,
+                       uint32_t sides[2]);
     /* `words` has room for dp_most_words(). */
-    dp_tree (*trace)(const dp_trace *trace, uint32_t *words);
+    dp_tree (*classify)(const dp_kernel_input *input, uint32_t *words);
 } dp_kernel;
 
 extern const dp_kernel dp_kernel_scalar, dp_kernel_sse2, dp_kernel_avx2, dp_kernel_avx512, dp_kernel_neon;
@@ -40,7 +40,7 @@ extern const dp_kernel dp_kernel_scalar, dp_kernel_sse2, dp_kernel_avx2, dp_kern
 /* NULL if the instruction set is not available. */
 const dp_kernel *dp_kernel_for(dapple_isa isa);
 
-static inline bool dp_is_shaded(const dp_corners *corners) {
+static inline bool dp_has_vertex_alpha(const dp_corners *corners) {
     return corners->alphas[0] != 1 || corners->alphas[1] != 1 || corners->alphas[2] != 1;
 }
 

@@ -1,28 +1,28 @@
 #include "core/bake/cpu/prepared.h"
 
 #include "base/error.h"
-#include "core/bake/cpu/summaries.h"
+#include "core/bake/cpu/pyramid.h"
 #include "core/mesh/check.h"
 #include "core/mesh/texture.h"
 
 struct dapple_prepared {
     dapple_host host;
-    dp_layer_key source; /* with both thresholds, whatever the format */
-    dapple_image image;  /* the first mip, as the caller described it */
+    dp_mip_key source;  /* with both thresholds, whatever the format */
+    dapple_image image; /* the first mip, as the caller described it */
     uint32_t count;
-    dp_layer_key keys[DAPPLE_MAX_MIPS];
-    dp_layer layers[DAPPLE_MAX_MIPS];
+    dp_mip_key keys[DAPPLE_MAX_MIPS];
+    dp_sampled_mip mips[DAPPLE_MAX_MIPS];
 };
 
 /* The caller's texture struct may have moved, so its address does not count. */
-static bool is_same_test(dp_layer_key a, dp_layer_key b) {
+static bool is_same_test(dp_mip_key a, dp_mip_key b) {
     return a.test.factor == b.test.factor && a.test.transparent_below == b.test.transparent_below &&
            a.test.opaque_from == b.test.opaque_from && a.test.tolerance == b.test.tolerance &&
            a.border_alpha == b.border_alpha && a.mip == b.mip && a.wrap_u == b.wrap_u && a.wrap_v == b.wrap_v;
 }
 
 bool dp_prepared_suits(const dapple_prepared *prepared, const dapple_material *material) {
-    const dp_layer_key key = dp_layer_key_of(material, DAPPLE_FORMAT_4_STATE, 0);
+    const dp_mip_key key = dp_mip_key_of(material, DAPPLE_FORMAT_4_STATE, 0);
     const dapple_image *image = key.texture->mips, *source = &prepared->image;
     return is_same_test(key, prepared->source) && image->width == source->width &&
            image->height == source->height &&
@@ -32,36 +32,36 @@ bool dp_prepared_suits(const dapple_prepared *prepared, const dapple_material *m
                       image->pixel_stride == source->pixel_stride && image->row_stride == source->row_stride);
 }
 
-const dp_layer *dp_prepared_layer(const dapple_prepared *prepared, const dp_layer_key *key) {
+const dp_sampled_mip *dp_prepared_mip(const dapple_prepared *prepared, const dp_mip_key *key) {
     for (uint32_t i = 0; i < prepared->count; i++)
         if (is_same_test(prepared->keys[i], *key))
-            return &prepared->layers[i];
+            return &prepared->mips[i];
     return NULL;
 }
 
 static dapple_status fill(dapple_prepared *prepared, const dapple_material *material,
-                          const dapple_image *mips, const dapple_host *host, dapple_error *error) {
+                          const dapple_image *images, const dapple_host *host, dapple_error *error) {
     const dp_box everywhere = {{-DP_FAR, -DP_FAR}, {DP_FAR, DP_FAR}};
     const dapple_format format = material->allow_opaque ? material->format : DAPPLE_FORMAT_4_STATE;
     const uint32_t first = material->texture ? material->sampler.first_mip : 0;
     const uint32_t last =
         material->texture && format == DAPPLE_FORMAT_4_STATE ? material->sampler.last_mip : first;
-    dp_layer *layers[DAPPLE_MAX_MIPS];
+    dp_sampled_mip *mips[DAPPLE_MAX_MIPS];
     for (uint32_t mip = first; mip <= last; mip++) {
         const uint32_t i = prepared->count++;
-        prepared->keys[i] = dp_layer_key_of(material, format, mip);
-        layers[i] = &prepared->layers[i];
-        dp_layer_init(layers[i], &prepared->keys[i]);
-        dp_layer_cover(layers[i], &everywhere);
-        dp_layer_bind(layers[i], &mips[mip]);
-        if (!dp_layer_allocate_planes(layers[i], host))
+        prepared->keys[i] = dp_mip_key_of(material, format, mip);
+        mips[i] = &prepared->mips[i];
+        dp_mip_init(mips[i], &prepared->keys[i]);
+        dp_mip_set_region(mips[i], &everywhere);
+        dp_mip_bind(mips[i], &images[mip]);
+        if (!dp_mip_allocate_planes(mips[i], host))
             return DP_OUT_OF_MEMORY(error);
     }
     dp_workers workers;
     dp_workers_init(&workers, host);
     dp_workers_aim(&workers, 1);
     const dapple_status status =
-        dp_fill_summaries(dp_kernel_for(DAPPLE_ISA_BEST), layers, prepared->count, &workers, error);
+        dp_fill_pyramids(dp_kernel_for(DAPPLE_ISA_BEST), mips, prepared->count, &workers, error);
     dp_workers_destroy(&workers);
     return status;
 }
@@ -76,17 +76,17 @@ dapple_status dapple_prepare(const dapple_material *material, const dapple_host 
     if (!made)
         return DP_OUT_OF_MEMORY(error);
     made->host = dp_memory_host(host);
-    made->source = dp_layer_key_of(material, DAPPLE_FORMAT_4_STATE, 0);
+    made->source = dp_mip_key_of(material, DAPPLE_FORMAT_4_STATE, 0);
     const dapple_texture *texture = made->source.texture;
     made->image = texture->mips[0];
     if (texture->load)
         made->image.pixels = texture->user;
 
-    dapple_image mips[DAPPLE_MAX_MIPS];
-    dapple_status status = dp_texture_open(texture, mips, error);
+    dapple_image images[DAPPLE_MAX_MIPS];
+    dapple_status status = dp_texture_open(texture, images, error);
     if (status == DAPPLE_OK) {
-        status = fill(made, material, mips, host, error);
-        dp_texture_close(texture, mips);
+        status = fill(made, material, images, host, error);
+        dp_texture_close(texture, images);
     }
     if (status == DAPPLE_OK)
         *prepared = made;
@@ -100,6 +100,6 @@ void dapple_prepared_destroy(dapple_prepared *prepared) {
         return;
     const dapple_host host = prepared->host;
     for (uint32_t i = 0; i < prepared->count; i++)
-        dp_free(&host, prepared->layers[i].plane_memory);
+        dp_free(&host, prepared->mips[i].plane_memory);
     dp_free(&host, prepared);
 }

@@ -1,6 +1,6 @@
 #define DP_WIDE_NEON
-#include "core/bake/cpu/kernel/descend.h"
-#include "core/bake/cpu/kernel/sift.h"
-#include "core/bake/cpu/kernel/summarise.h"
+#include "core/bake/cpu/kernel/box_test.h"
+#include "core/bake/cpu/kernel/pyramid_build.h"
+#include "core/bake/cpu/kernel/traverse.h"
 
-const dp_kernel dp_kernel_neon = {fill_strip, finish_layer, sift, trace_triangle};
+const dp_kernel dp_kernel_neon = {fill_strip, finish_pyramid, test_boxes, classify};

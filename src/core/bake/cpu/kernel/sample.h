@@ -3,7 +3,7 @@
 #ifndef DP_SAMPLE_H
 #define DP_SAMPLE_H
 
-#include "core/bake/cpu/kernel/walk.h"
+#include "core/bake/cpu/kernel/triangle.h"
 
 /* A cell's corners: left and right on the upper row, then on the lower. Nearest cells are flat. */
 typedef struct quad {
@@ -59,28 +59,28 @@ static void fetch_taps(const dapple_image *image, const int32_t *columns, const 
 }
 
 /* Any image, and cells anywhere. */
-static void fetch_wrapped(const dp_layer *layer, const wide at[2], quad *q) {
-    const int taps = layer->nearest ? 1 : 2;
+static void fetch_wrapped(const dp_sampled_mip *mip, const wide at[2], quad *q) {
+    const int taps = mip->nearest ? 1 : 2;
     int32_t wrapped[2][2][WIDTH];
     for (int a = 0; a < 2; a++)
         for (int tap = 0; tap < taps; tap++)
-            wide_store_int(wrapped[a][tap], WIDE_TRUNCATE(wide_wrap(at[a] + (float)tap, &layer->axes[a])));
+            wide_store_int(wrapped[a][tap], WIDE_TRUNCATE(wide_wrap(at[a] + (float)tap, &mip->axes[a])));
     for (int y = 0; y < taps; y++) {
         const uint8_t *rows[WIDTH];
         for (int lane = 0; lane < WIDTH; lane++)
             rows[lane] =
-                (const uint8_t *)layer->image.pixels + (size_t)wrapped[1][y][lane] * layer->image.row_stride;
+                (const uint8_t *)mip->image.pixels + (size_t)wrapped[1][y][lane] * mip->image.row_stride;
         for (int x = 0; x < taps; x++)
-            fetch_taps(&layer->image, wrapped[0][x], rows, &q->at[2 * y + x]);
+            fetch_taps(&mip->image, wrapped[0][x], rows, &q->at[2 * y + x]);
     }
     for (int a = 0; a < 2; a++)
-        for (int tap = 0; layer->axes[a].wrap == DAPPLE_WRAP_BORDER && tap < taps * taps; tap++) {
+        for (int tap = 0; mip->axes[a].wrap == DAPPLE_WRAP_BORDER && tap < taps * taps; tap++) {
             const wide along = at[a] + (float)(tap >> a & 1);
             const wide_mask within =
-                wide_at_most(wide_of(0), along) & wide_less(along, wide_of((float)layer->axes[a].texels));
-            q->at[tap] = wide_select(within, q->at[tap], wide_of(layer->border));
+                wide_at_most(wide_of(0), along) & wide_less(along, wide_of((float)mip->axes[a].texels));
+            q->at[tap] = wide_select(within, q->at[tap], wide_of(mip->border));
         }
-    if (layer->nearest)
+    if (mip->nearest)
         q->at[1] = q->at[2] = q->at[3] = q->at[0];
 }
 
@@ -105,33 +105,33 @@ DP_INLINE quad fetch_packed(const dapple_image *image, const wide at[2]) {
                    WIDE_FROM_INT(bytes >> 16 & 255), WIDE_FROM_INT(bytes >> 24 & 255)}};
 }
 
-DP_INLINE quad fetch(const walk *w, wide column, wide row) {
-    const dp_layer *layer = w->layer;
-    wide at[2] = {column + w->image_corner[0], row + w->image_corner[1]};
+DP_INLINE quad fetch(const triangle *tri, wide column, wide row) {
+    const dp_sampled_mip *mip = tri->mip;
+    wide at[2] = {column + tri->image_corner[0], row + tri->image_corner[1]};
     uint32_t within = ALL_LANES;
-    for (int a = 0; !w->inside && a < 2; a++) {
-        at[a] = layer->axes[a].period ? wide_modulo(at[a], &layer->axes[a]) : at[a];
+    for (int a = 0; !tri->inside && a < 2; a++) {
+        at[a] = mip->axes[a].period ? wide_modulo(at[a], &mip->axes[a]) : at[a];
         within &= wide_bits(wide_at_most(wide_of(0), at[a]) &
-                            wide_less(at[a], wide_of((float)(layer->axes[a].texels - 1))));
+                            wide_less(at[a], wide_of((float)(mip->axes[a].texels - 1))));
     }
-    if (layer->packed && within == ALL_LANES)
-        return fetch_packed(&layer->image, at);
+    if (mip->packed && within == ALL_LANES)
+        return fetch_packed(&mip->image, at);
     const wide copy[2] = {at[0], at[1]};
     quad q;
-    fetch_wrapped(layer, copy, &q);
+    fetch_wrapped(mip, copy, &q);
     return q;
 }
 
 /* The same cell in every lane. */
-DP_INLINE quad fetch_one(const walk *w, int32_t column, int32_t row) {
-    const dp_layer *layer = w->layer;
-    const int32_t x = w->corner[0] + column, y = w->corner[1] + row;
-    const int32_t left = dp_wrap(&layer->axes[0], x), right = dp_wrap(&layer->axes[0], x + 1);
+DP_INLINE quad fetch_one(const triangle *tri, int32_t column, int32_t row) {
+    const dp_sampled_mip *mip = tri->mip;
+    const int32_t x = tri->corner[0] + column, y = tri->corner[1] + row;
+    const int32_t left = dp_wrap(&mip->axes[0], x), right = dp_wrap(&mip->axes[0], x + 1);
     quad q;
     for (int down = 0; down < 2; down++) {
-        const int32_t line = dp_wrap(&layer->axes[1], y + down);
+        const int32_t line = dp_wrap(&mip->axes[1], y + down);
         for (int across = 0; across < 2; across++) {
-            const float texel = dp_layer_texel(layer, across ? right : left, line);
+            const float texel = dp_mip_texel(mip, across ? right : left, line);
             q.at[2 * down + across] = wide_of(fabsf(texel) < DP_HUGE_TEXEL ? texel : NAN);
         }
     }
@@ -145,25 +145,25 @@ DP_INLINE wide blend(const quad *q, wide x, wide y) {
 }
 
 /* The value that walk->sides applies to. */
-DP_INLINE wide sample(const walk *w, wide u, wide v) {
-    const wide x = POSITION(w, 0, u, v), y = POSITION(w, 1, u, v), column = wide_whole(x),
+DP_INLINE wide sample(const triangle *tri, wide u, wide v) {
+    const wide x = POSITION(tri, 0, u, v), y = POSITION(tri, 1, u, v), column = wide_whole(x),
                row = wide_whole(y);
-    const quad q = fetch(w, column, row);
+    const quad q = fetch(tri, column, row);
     const wide value = blend(&q, x - column, y - row);
-    if (!w->varying)
+    if (!tri->alpha_varies)
         return value;
-    return value * wide_max(ALPHA_AT(w, u, v), wide_of(0));
+    return value * wide_max(ALPHA_AT(tri, u, v), wide_of(0));
 }
 
 /* Samples one point in each sixteenth of a child, at (u, v) of it. Returns how many lean opaque. */
-static uint32_t poll(const walk *w, part child, float u, float v) {
+static uint32_t count_opaque_samples(const triangle *tri, subtriangle child, float u, float v) {
     uint32_t leaning = 0;
     for (int lane = 0; lane < CHILDREN; lane += WIDTH) {
         const wide sign = wide_load(child_signs + lane);
         const wide value =
-            sample(w, child.u + (wide_load(whole_patterns->child_i + lane) + sign * u) * (child.scale / 4),
-                   child.v + (wide_load(whole_patterns->child_j + lane) + sign * v) * (child.scale / 4));
-        leaning |= wide_bits(wide_at_most(wide_of(w->sides.middle), value)) << lane;
+            sample(tri, child.u + (wide_load(full_layouts->child_i + lane) + sign * u) * (child.scale / 4),
+                   child.v + (wide_load(full_layouts->child_j + lane) + sign * v) * (child.scale / 4));
+        leaning |= wide_bits(wide_at_most(wide_of(tri->thresholds.middle), value)) << lane;
     }
     return dp_bit_count(leaning);
 }

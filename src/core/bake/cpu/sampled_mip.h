@@ -1,7 +1,7 @@
 /* One mip of a texture under one sampler and one alpha test, with the summaries that answer for a whole
  * box of texels at once. Coordinates are whole texels, before wrapping. */
-#ifndef DP_LAYER_H
-#define DP_LAYER_H
+#ifndef DP_SAMPLED_MIP_H
+#define DP_SAMPLED_MIP_H
 
 #include "base/bits.h"
 #include "core/bake/thresholds.h"
@@ -11,7 +11,7 @@ enum {
     DP_WINDOW = 8,         /* a plane is read 8x8 bits at a time */
     DP_STRIP_LEVELS = 3,   /* a strip of rows is summarised up to this level by itself */
     DP_STRIP_ROWS = 64,    /* DP_WINDOW << DP_STRIP_LEVELS */
-    DP_SUMMARY_LEVELS = 16 /* each halves the one before */
+    DP_PYRAMID_LEVELS = 16 /* each halves the one before */
 };
 
 /* Past this many texels from the origin, floats are too coarse to say where a triangle lies. */
@@ -33,11 +33,11 @@ typedef struct dp_axis {
     bool periodic;
 } dp_axis;
 
-typedef struct dp_range {
+typedef struct dp_interval {
     float least, most;
-} dp_range;
+} dp_interval;
 
-typedef struct dp_summary_level {
+typedef struct dp_pyramid_level {
     uint32_t width, height;
     /* For each side, a bit that is set where a texel is not on it. Eight rows make a band, with a byte
      * per column, so that any window lies in two words. */
@@ -45,9 +45,9 @@ typedef struct dp_summary_level {
     size_t stride;
     uint64_t flips[2]; /* XOR what is read with this: complementary planes share their bytes */
 
-} dp_summary_level;
+} dp_pyramid_level;
 
-typedef struct dp_layer {
+typedef struct dp_sampled_mip {
     dp_alpha_test test;
     float border_alpha;
     bool nearest;
@@ -55,43 +55,43 @@ typedef struct dp_layer {
 
     /* Set once the texture is open. */
     dapple_image image;
-    bool packed;       /* a cell is two pairs of bytes, at offsets that fit 31 bits */
-    float one, border; /* raw values */
-    dp_sides sides;    /* that the planes hold */
-    dp_range texels;   /* of a shaded layer: raw values that no texel passes */
+    bool packed;              /* a cell is two pairs of bytes, at offsets that fit 31 bits */
+    float one, border;        /* raw values */
+    dp_thresholds thresholds; /* that the planes hold */
+    dp_interval texels;       /* of a shaded layer: raw values that no texel passes */
     uint32_t level_count;
-    dp_summary_level levels[DP_SUMMARY_LEVELS];
+    dp_pyramid_level levels[DP_PYRAMID_LEVELS];
     void *plane_memory; /* NULL if the planes are borrowed */
-} dp_layer;
+} dp_sampled_mip;
 
 /* What makes two layers the same. It has no padding. */
-typedef struct dp_layer_key {
+typedef struct dp_mip_key {
     const dapple_texture *texture;
     dp_alpha_test test;
     float border_alpha;
     uint8_t mip, nearest, wrap_u, wrap_v;
     uint64_t unused;
-} dp_layer_key;
+} dp_mip_key;
 
 /* A material with no texture gets a white one. Two states come from one cut, between the thresholds. */
-dp_layer_key dp_layer_key_of(const dapple_material *material, dapple_format format, uint32_t mip);
+dp_mip_key dp_mip_key_of(const dapple_material *material, dapple_format format, uint32_t mip);
 
-void dp_layer_init(dp_layer *layer, const dp_layer_key *key);
+void dp_mip_init(dp_sampled_mip *mip, const dp_mip_key *key);
 
 /* Chooses what the summaries cover. Any box that is asked about must lie in `touched`. */
-void dp_layer_cover(dp_layer *layer, const dp_box *touched);
+void dp_mip_set_region(dp_sampled_mip *mip, const dp_box *touched);
 
-void dp_layer_bind(dp_layer *layer, const dapple_image *image);
+void dp_mip_bind(dp_sampled_mip *mip, const dapple_image *image);
 
 /* Turns a bound layer into one for triangles with vertex alpha. Its planes then hold the texels that are
  * on a side under every such alpha, and texels of 1 count as opaque wherever any can be. */
-void dp_layer_shade(dp_layer *layer, dp_range alphas);
+void dp_mip_allow_vertex_alpha(dp_sampled_mip *mip, dp_interval alphas);
 
 /* Leaves the kernel to fill them. */
-bool dp_layer_allocate_planes(dp_layer *layer, const dapple_host *host);
+bool dp_mip_allocate_planes(dp_sampled_mip *mip, const dapple_host *host);
 
-static inline uint32_t dp_layer_strips(const dp_layer *layer) {
-    return ((uint32_t)layer->axes[1].size + DP_STRIP_ROWS - 1) / DP_STRIP_ROWS;
+static inline uint32_t dp_mip_strips(const dp_sampled_mip *mip) {
+    return ((uint32_t)mip->axes[1].size + DP_STRIP_ROWS - 1) / DP_STRIP_ROWS;
 }
 
 static inline int32_t dp_modulo(int32_t at, int32_t period) {
@@ -129,10 +129,10 @@ DP_INLINE float dp_raw_texel(const uint8_t *at, dapple_type type) {
 }
 
 /* Takes what dp_wrap() gives. */
-DP_INLINE float dp_layer_texel(const dp_layer *layer, int32_t x, int32_t y) {
-    const dapple_image *image = &layer->image;
+DP_INLINE float dp_mip_texel(const dp_sampled_mip *mip, int32_t x, int32_t y) {
+    const dapple_image *image = &mip->image;
     if ((x | y) < 0)
-        return layer->border;
+        return mip->border;
     return dp_raw_texel((const uint8_t *)image->pixels + (size_t)y * image->row_stride +
                             (size_t)x * image->pixel_stride,
                         image->type);

@@ -1,9 +1,9 @@
 /* Asks a layer's summaries about a box of texels. */
-#ifndef DP_BOXES_H
-#define DP_BOXES_H
+#ifndef DP_PYRAMID_QUERY_H
+#define DP_PYRAMID_QUERY_H
 
-#include "core/bake/cpu/kernel/pattern.h"
-#include "core/bake/cpu/kernel/summarise.h"
+#include "core/bake/cpu/kernel/node_layout.h"
+#include "core/bake/cpu/kernel/pyramid_build.h"
 
 /* In a window's 64 bits, bit 8 x + y stands for column x and row y. */
 #define EVERY_COLUMN 0x0101010101010101u
@@ -36,7 +36,7 @@ DP_INLINE uint64_t read_bands(const uint8_t *at, size_t stride, uint32_t shift) 
     return (upper >> shift & from_upper) | (lower << (8 - shift) & ~from_upper);
 }
 
-DP_INLINE uint64_t read_window(const dp_summary_level *level, uint32_t side, uint32_t x, uint32_t y) {
+DP_INLINE uint64_t read_window(const dp_pyramid_level *level, uint32_t side, uint32_t x, uint32_t y) {
     return read_bands(level->planes[side] + y / DP_WINDOW * level->stride + x, level->stride, y % DP_WINDOW) ^
            level->flips[side];
 }
@@ -51,16 +51,16 @@ DP_INLINE uint32_t box_span(const dp_box *box) {
 }
 
 /* Takes a box within the summaries, which at level `k` lies in one window. */
-DP_INLINE uint64_t offenders_at(const dp_layer *layer, uint32_t k, uint32_t side, const dp_box *box) {
+DP_INLINE uint64_t misses_at(const dp_sampled_mip *mip, uint32_t k, uint32_t side, const dp_box *box) {
     const uint32_t x = (uint32_t)box->first[0] >> k, y = (uint32_t)box->first[1] >> k;
-    return read_window(&layer->levels[k], side, x, y) &
+    return read_window(&mip->levels[k], side, x, y) &
            window_mask(((uint32_t)box->last[0] >> k) - x, ((uint32_t)box->last[1] >> k) - y);
 }
 
 /* Gives a box's texels that are not on `side` if it fits a window. A larger box gives 0 only if it has none.
  */
-DP_INLINE uint64_t placed_offenders(const dp_layer *layer, uint32_t side, const dp_box *box) {
-    return offenders_at(layer, level_for_span(box_span(box)), side, box);
+DP_INLINE uint64_t placed_misses(const dp_sampled_mip *mip, uint32_t side, const dp_box *box) {
+    return misses_at(mip, level_for_span(box_span(box)), side, box);
 }
 
 /* Finds where the summaries hold texels `first` to `last`, if they lie there in one piece. */
@@ -88,10 +88,10 @@ static uint32_t place_axis(const dp_axis *axis, int32_t first, int32_t last, int
     return axis->periodic && span < axis->period && start + span >= axis->size ? 2 : 1;
 }
 
-static uint32_t place_box(const dp_layer *layer, const dp_box *box, dp_box placed[4]) {
+static uint32_t place_box(const dp_sampled_mip *mip, const dp_box *box, dp_box placed[4]) {
     int32_t across[2][2], down[2][2];
-    const uint32_t columns = place_axis(&layer->axes[0], box->first[0], box->last[0], across);
-    const uint32_t count = columns * place_axis(&layer->axes[1], box->first[1], box->last[1], down);
+    const uint32_t columns = place_axis(&mip->axes[0], box->first[0], box->last[0], across);
+    const uint32_t count = columns * place_axis(&mip->axes[1], box->first[1], box->last[1], down);
     for (uint32_t i = 0; i < count; i++) {
         const int32_t *x = across[i % columns], *y = down[i / columns];
         placed[i] = (dp_box){{x[0], y[0]}, {x[1], y[1]}};
@@ -100,46 +100,47 @@ static uint32_t place_box(const dp_layer *layer, const dp_box *box, dp_box place
 }
 
 /* placed_offenders() for a box anywhere. */
-static uint64_t box_offenders(const dp_layer *layer, uint32_t side, const dp_box *box) {
+static uint64_t box_misses(const dp_sampled_mip *mip, uint32_t side, const dp_box *box) {
     dp_box placed[4];
-    uint64_t offenders = 0;
-    for (uint32_t i = place_box(layer, box, placed); i-- > 0;)
-        offenders |= placed_offenders(layer, side, &placed[i]);
-    return offenders;
+    uint64_t misses = 0;
+    for (uint32_t i = place_box(mip, box, placed); i-- > 0;)
+        misses |= placed_misses(mip, side, &placed[i]);
+    return misses;
 }
 
-DP_INLINE bool place_in_one_piece(const dp_layer *layer, const dp_box *box, dp_box *placed) {
+DP_INLINE bool place_in_one_piece(const dp_sampled_mip *mip, const dp_box *box, dp_box *placed) {
     bool whole = true;
     for (int a = 0; a < 2; a++) {
-        whole &= place_whole(&layer->axes[a], box->first[a], box->last[a], &placed->first[a]);
+        whole &= place_whole(&mip->axes[a], box->first[a], box->last[a], &placed->first[a]);
         placed->last[a] = placed->first[a] + box->last[a] - box->first[a];
     }
     return whole;
 }
 
 /* box_offenders(), with no call in the usual case. */
-DP_INLINE uint64_t any_offenders(const dp_layer *layer, uint32_t side, const dp_box *box) {
+DP_INLINE uint64_t any_misses(const dp_sampled_mip *mip, uint32_t side, const dp_box *box) {
     dp_box placed;
-    return place_in_one_piece(layer, box, &placed) ? placed_offenders(layer, side, &placed)
-                                                   : box_offenders(layer, side, box);
+    return place_in_one_piece(mip, box, &placed) ? placed_misses(mip, side, &placed)
+                                                 : box_misses(mip, side, box);
 }
 
 /* For a box that fits a window, and sides that may not be those of the planes. */
-static uint64_t offenders_of(const dp_layer *layer, const dp_sides *sides, uint32_t side, const dp_box *box) {
-    if (side == DAPPLE_OPAQUE ? sides->opaque_from == layer->sides.opaque_from
-                              : sides->transparent_below == layer->sides.transparent_below)
-        return any_offenders(layer, side, box);
-    if (side == DAPPLE_OPAQUE && sides->opaque_from > layer->one)
+static uint64_t misses_of(const dp_sampled_mip *mip, const dp_thresholds *thresholds, uint32_t side,
+                          const dp_box *box) {
+    if (side == DAPPLE_OPAQUE ? thresholds->opaque_from == mip->thresholds.opaque_from
+                              : thresholds->transparent_below == mip->thresholds.transparent_below)
+        return any_misses(mip, side, box);
+    if (side == DAPPLE_OPAQUE && thresholds->opaque_from > mip->one)
         return UINT64_MAX;
-    uint64_t offenders = 0;
+    uint64_t misses = 0;
     for (int32_t y = 0; y <= box->last[1] - box->first[1]; y++) {
-        const int32_t row = dp_wrap(&layer->axes[1], box->first[1] + y);
+        const int32_t row = dp_wrap(&mip->axes[1], box->first[1] + y);
         for (int32_t x = 0; x <= box->last[0] - box->first[0]; x++) {
-            const float texel = dp_layer_texel(layer, dp_wrap(&layer->axes[0], box->first[0] + x), row);
-            offenders |= (uint64_t)!dp_is_on_side(texel, sides, side) << (8 * x + y);
+            const float texel = dp_mip_texel(mip, dp_wrap(&mip->axes[0], box->first[0] + x), row);
+            misses |= (uint64_t)!dp_is_on_side(texel, thresholds, side) << (8 * x + y);
         }
     }
-    return offenders;
+    return misses;
 }
 
 #endif

@@ -1,8 +1,8 @@
 /* Most triangles of a dense mesh lie far from any contour. This settles them a vector at a time. */
-#ifndef DP_SIFT_H
-#define DP_SIFT_H
+#ifndef DP_BOX_TEST_H
+#define DP_BOX_TEST_H
 
-#include "core/bake/cpu/kernel/boxes.h"
+#include "core/bake/cpu/kernel/pyramid_query.h"
 #include "core/bake/cpu/kernel/sample.h"
 
 DP_INLINE wide wide_floor(wide value) {
@@ -12,49 +12,52 @@ DP_INLINE wide wide_floor(wide value) {
 
 /* Sets one axis of the boxes, in the planes, and returns the lanes that lie there in one piece. The guard
  * is wider than a patch's, as this is all in floats. */
-DP_INLINE uint32_t place_lanes(const dp_layer *layer, const dp_mapping *mapping, const dp_corner_batch *batch,
-                               int axis, int lane, int32_t *firsts, int32_t *lasts) {
-    const dp_axis *along = &layer->axes[axis];
+DP_INLINE uint32_t place_lanes(const dp_sampled_mip *mip, const dp_uv_mapping *mapping,
+                               const dp_corner_batch *corners, int axis, int lane, int32_t *firsts,
+                               int32_t *lasts) {
+    const dp_axis *along = &mip->axes[axis];
     const float *row = mapping->transform[axis], texels = (float)along->texels;
     wide low = wide_of(INFINITY), high = -low, magnitude = wide_of(0);
     for (int c = 0; c < 3; c++) {
-        const wide from_u = wide_load(batch->uvs[c][0] + lane) * row[0],
-                   from_v = wide_load(batch->uvs[c][1] + lane) * row[1];
+        const wide from_u = wide_load(corners->uvs[c][0] + lane) * row[0],
+                   from_v = wide_load(corners->uvs[c][1] + lane) * row[1];
         low = wide_min(from_u + from_v, low);
         high = wide_max(from_u + from_v, high);
         magnitude += wide_abs(from_u) + wide_abs(from_v);
     }
     const wide guard = 2 * mapping->fraction + (magnitude + (fabsf(row[2]) + 0x1p-14f)) *
                                                    ((mapping->uv_error + 8 * DP_ROUNDING) * texels);
-    const float offset = row[2] * texels - (layer->nearest ? 0 : 0.5f);
+    const float offset = row[2] * texels - (mip->nearest ? 0 : 0.5f);
     low = low * texels + offset - guard;
     high = high * texels + offset + guard;
-    const wide_mask near = wide_less(wide_of(-DP_FAR), low) & wide_less(high, wide_of(DP_FAR));
-    const wide first = wide_floor(wide_select(near, low, wide_of(0)));
+    const wide_mask in_range = wide_less(wide_of(-DP_FAR), low) & wide_less(high, wide_of(DP_FAR));
+    const wide first = wide_floor(wide_select(in_range, low, wide_of(0)));
     const wide start = along->periodic ? wide_modulo(first, along) : first - (float)along->origin;
     const wide end =
-        start + (wide_floor(wide_select(near, high, wide_of(0))) - first) + (layer->nearest ? 0.0f : 1.0f);
+        start + (wide_floor(wide_select(in_range, high, wide_of(0))) - first) + (mip->nearest ? 0.0f : 1.0f);
     wide_store_int(firsts + lane, WIDE_TRUNCATE(start));
     wide_store_int(lasts + lane, WIDE_TRUNCATE(end));
-    return wide_bits(near & wide_at_most(wide_of(0), start) & wide_less(end, wide_of((float)along->size)));
+    return wide_bits(in_range & wide_at_most(wide_of(0), start) &
+                     wide_less(end, wide_of((float)along->size)));
 }
 
-static void sift(const dp_layer *layer, const dp_mapping *mapping, const dp_corner_batch *batch,
-                 uint32_t sides[2]) {
+static void test_boxes(const dp_sampled_mip *mip, const dp_uv_mapping *mapping,
+                       const dp_corner_batch *corners, uint32_t sides[2]) {
     int32_t firsts[2][DP_BATCH], lasts[2][DP_BATCH];
     uint32_t placed = 0, clear = 0, opaque = 0;
     for (int lane = 0; lane < DP_BATCH; lane += WIDTH) {
-        uint32_t lanes = place_lanes(layer, mapping, batch, 0, lane, firsts[0], lasts[0]) &
-                         place_lanes(layer, mapping, batch, 1, lane, firsts[1], lasts[1]);
-        for (int c = 0; batch->has_alphas && c < 3; c++)
-            lanes &= wide_bits(wide_at_most(wide_abs(wide_load(batch->alphas[c] + lane) - 1.0f), wide_of(0)));
+        uint32_t lanes = place_lanes(mip, mapping, corners, 0, lane, firsts[0], lasts[0]) &
+                         place_lanes(mip, mapping, corners, 1, lane, firsts[1], lasts[1]);
+        for (int c = 0; corners->has_alphas && c < 3; c++)
+            lanes &=
+                wide_bits(wide_at_most(wide_abs(wide_load(corners->alphas[c] + lane) - 1.0f), wide_of(0)));
         placed |= lanes << lane;
     }
     for (; placed; placed &= placed - 1) {
         const uint32_t i = dp_lowest_bit(placed);
         const dp_box box = {{firsts[0][i], firsts[1][i]}, {lasts[0][i], lasts[1][i]}};
-        clear |= (uint32_t)!placed_offenders(layer, DAPPLE_TRANSPARENT, &box) << i;
-        opaque |= (uint32_t)!placed_offenders(layer, DAPPLE_OPAQUE, &box) << i;
+        clear |= (uint32_t)!placed_misses(mip, DAPPLE_TRANSPARENT, &box) << i;
+        opaque |= (uint32_t)!placed_misses(mip, DAPPLE_OPAQUE, &box) << i;
     }
     sides[DAPPLE_TRANSPARENT] = clear;
     sides[DAPPLE_OPAQUE] = opaque;

@@ -1,14 +1,14 @@
 /* For two states: which side covers more of a leaf that the contour may cross? */
-#ifndef DP_VOTE_H
-#define DP_VOTE_H
+#ifndef DP_MAJORITY_H
+#define DP_MAJORITY_H
 
-#include "core/bake/cpu/kernel/survey.h"
+#include "core/bake/cpu/kernel/corner_test.h"
 
 /* Up to this many texels, alpha is close to linear over a leaf. */
 #define LONGEST_LINEAR 0.3f
 
 /* The side of the lone corner wins if the part that the contour cuts off there is more than half. */
-static uint32_t linear_winner(const findings *f, uint32_t child, float middle) {
+static uint32_t linear_majority(const child_sets *f, uint32_t child, float middle) {
     float past[3];
     uint32_t opaque = 0;
     for (int c = 0; c < 3; c++) {
@@ -24,7 +24,7 @@ static uint32_t linear_winner(const findings *f, uint32_t child, float middle) {
 }
 
 /* Close votes get more points, the more so the more texels there are to miss. */
-static uint32_t sampled_winner(const walk *w, part child, float extent) {
+static uint32_t sampled_majority(const triangle *tri, subtriangle child, float extent) {
     static const float points[][2] = {{0.3333f, 0.3333f}, {0.16f, 0.17f}, {0.67f, 0.16f}, {0.17f, 0.67f},
                                       {0.42f, 0.09f},     {0.08f, 0.45f}, {0.48f, 0.44f}, {0.27f, 0.52f},
                                       {0.05f, 0.06f},     {0.85f, 0.07f}, {0.06f, 0.87f}, {0.53f, 0.27f}};
@@ -33,21 +33,21 @@ static uint32_t sampled_winner(const walk *w, part child, float extent) {
     const int32_t decisive = extent < 3 ? 1 : extent < 12 ? 3 : 5;
     int32_t lead = 0;
     for (uint32_t round = 0; round < most && lead < decisive && lead > -decisive; round++)
-        lead += (int32_t)poll(w, child, points[round][0], points[round][1]) - CHILDREN / 2;
+        lead += (int32_t)count_opaque_samples(tri, child, points[round][0], points[round][1]) - CHILDREN / 2;
     return lead >= 0;
 }
 
-static void vote(const walk *w, const node *n, findings *f) {
-    const float extent = w->extent * fabsf(n->step);
-    const bool linear = extent <= LONGEST_LINEAR && !w->layer->nearest;
-    uint32_t open = n->pattern->children & ~f->known;
+static void take_majorities(const triangle *tri, const node *n, child_sets *f) {
+    const float extent = tri->extent * fabsf(n->step);
+    const bool linear = extent <= LONGEST_LINEAR && !tri->mip->nearest;
+    uint32_t open = n->layout->children & ~f->known;
     /* Under half a texel, nothing that the corners miss can cover most of a leaf. */
     if (extent <= 0.5f)
-        open &= ~f->likely;
+        open &= ~f->candidates;
     for (; open; open &= open - 1) {
         const uint32_t shift = dp_lowest_bit(open);
-        const uint32_t side = linear ? linear_winner(f, shift / 2, w->sides.middle)
-                                     : sampled_winner(w, child_part(n, shift / 2), extent);
+        const uint32_t side = linear ? linear_majority(f, shift / 2, tri->thresholds.middle)
+                                     : sampled_majority(tri, child_of(n, shift / 2), extent);
         f->lean = (f->lean & ~(1u << shift)) | side << shift;
     }
 }

@@ -1,9 +1,9 @@
 /* Fills a layer's planes. The loops are plain, so that the compiler vectorises them. */
-#ifndef DP_SUMMARISE_H
-#define DP_SUMMARISE_H
+#ifndef DP_PYRAMID_BUILD_H
+#define DP_PYRAMID_BUILD_H
 
 #include "base/memory.h"
-#include "core/bake/cpu/layer.h"
+#include "core/bake/cpu/sampled_mip.h"
 
 /* Eight rows of the image. Those on the border have their bit in `border_rows`, and point at any row. */
 typedef struct band {
@@ -11,12 +11,12 @@ typedef struct band {
     uint8_t border_rows;
 } band;
 
-static band band_at(const dp_layer *layer, uint32_t number) {
+static band band_at(const dp_sampled_mip *mip, uint32_t number) {
     band made = {0};
     for (uint32_t r = 0; r < DP_WINDOW; r++) {
-        const int32_t y = dp_wrap(&layer->axes[1], layer->axes[1].origin + (int32_t)(number * DP_WINDOW + r));
+        const int32_t y = dp_wrap(&mip->axes[1], mip->axes[1].origin + (int32_t)(number * DP_WINDOW + r));
         made.border_rows |= (uint8_t)((y < 0) << r);
-        made.rows[r] = (const uint8_t *)layer->image.pixels + (size_t)DP_MAX(y, 0) * layer->image.row_stride;
+        made.rows[r] = (const uint8_t *)mip->image.pixels + (size_t)DP_MAX(y, 0) * mip->image.row_stride;
     }
     return made;
 }
@@ -47,7 +47,7 @@ static run run_at(const dp_axis *axis, int32_t column) {
     }
 
 static void mark_outside(const dapple_image *image, const band *source, size_t first, size_t count,
-                         dp_range range, uint8_t *restrict out) {
+                         dp_interval range, uint8_t *restrict out) {
     const size_t stride = image->pixel_stride;
     const float least = range.least, most = range.most;
     const uint8_t *rows[DP_WINDOW];
@@ -72,16 +72,16 @@ static void mark_outside(const dapple_image *image, const band *source, size_t f
 }
 
 /* The texel values that are on a side. */
-static dp_range range_of_side(const dp_layer *layer, uint32_t side) {
-    const bool whole = layer->image.type != DAPPLE_FLOAT32;
-    const float top = whole ? layer->one : nextafterf(DP_HUGE_TEXEL, 0), bottom = whole ? 0 : -top;
+static dp_interval range_of_side(const dp_sampled_mip *mip, uint32_t side) {
+    const bool whole = mip->image.type != DAPPLE_FLOAT32;
+    const float top = whole ? mip->one : nextafterf(DP_HUGE_TEXEL, 0), bottom = whole ? 0 : -top;
     if (side == DAPPLE_OPAQUE) {
-        const float least = whole ? ceilf(layer->sides.opaque_from) : layer->sides.opaque_from;
-        return (dp_range){DP_MAX(least, bottom), top};
+        const float least = whole ? ceilf(mip->thresholds.opaque_from) : mip->thresholds.opaque_from;
+        return (dp_interval){DP_MAX(least, bottom), top};
     }
-    const float below = layer->sides.transparent_below;
+    const float below = mip->thresholds.transparent_below;
     const float most = whole ? ceilf(below) - 1 : nextafterf(below, -INFINITY);
-    return (dp_range){bottom, DP_MIN(most, top)};
+    return (dp_interval){bottom, DP_MIN(most, top)};
 }
 
 static void reverse(uint8_t *bytes, size_t count) {
@@ -93,17 +93,17 @@ static void reverse(uint8_t *bytes, size_t count) {
     }
 }
 
-static void fill_band(const dp_layer *layer, const band *source, uint32_t side, uint8_t *out) {
-    const dp_range range = range_of_side(layer, side);
-    const uint8_t border = dp_is_on_side(layer->border, &layer->sides, side) ? 0 : 0xff;
-    const int32_t size = layer->axes[0].size;
+static void fill_band(const dp_sampled_mip *mip, const band *source, uint32_t side, uint8_t *out) {
+    const dp_interval range = range_of_side(mip, side);
+    const uint8_t border = dp_is_on_side(mip->border, &mip->thresholds, side) ? 0 : 0xff;
+    const int32_t size = mip->axes[0].size;
     for (int32_t column = 0; column < size;) {
-        const run next = run_at(&layer->axes[0], column);
+        const run next = run_at(&mip->axes[0], column);
         const int32_t first = next.step < 0 ? next.source - next.count + 1 : next.source;
         if (next.source < 0)
             out[column] = border;
         else
-            mark_outside(&layer->image, source, (size_t)first, (size_t)next.count, range, out + column);
+            mark_outside(&mip->image, source, (size_t)first, (size_t)next.count, range, out + column);
         if (next.step < 0)
             reverse(out + column, (size_t)next.count);
         column += next.count;
@@ -114,7 +114,7 @@ static void fill_band(const dp_layer *layer, const band *source, uint32_t side, 
 }
 
 /* Two columns of two bands become one: each bit is the OR of four. */
-static void halve_band(const dp_summary_level *from, const dp_summary_level *to, uint32_t side,
+static void halve_band(const dp_pyramid_level *from, const dp_pyramid_level *to, uint32_t side,
                        size_t number) {
     const uint8_t *upper = from->planes[side] + 2 * number * from->stride, *lower = upper + from->stride;
     uint8_t *restrict out = to->planes[side] + number * to->stride;
@@ -135,29 +135,29 @@ static void halve_band(const dp_summary_level *from, const dp_summary_level *to,
     memset(out + width, 0, DP_WINDOW);
 }
 
-static void halve_bands(const dp_layer *layer, uint32_t level, uint32_t first, uint32_t end) {
-    end = DP_MIN(end, (layer->levels[level].height + DP_WINDOW - 1) / DP_WINDOW);
+static void halve_bands(const dp_sampled_mip *mip, uint32_t level, uint32_t first, uint32_t end) {
+    end = DP_MIN(end, (mip->levels[level].height + DP_WINDOW - 1) / DP_WINDOW);
     for (uint32_t number = first; number < end; number++)
         for (uint32_t side = 0; side < 2; side++)
-            halve_band(&layer->levels[level - 1], &layer->levels[level], side, number);
+            halve_band(&mip->levels[level - 1], &mip->levels[level], side, number);
 }
 
-static void fill_strip(const dp_layer *layer, uint32_t strip) {
-    const dp_summary_level *base = &layer->levels[0];
+static void fill_strip(const dp_sampled_mip *mip, uint32_t strip) {
+    const dp_pyramid_level *base = &mip->levels[0];
     const uint32_t bands = DP_STRIP_ROWS / DP_WINDOW;
     for (uint32_t number = strip * bands; number < DP_MIN((strip + 1) * bands, base->height / DP_WINDOW);
          number++) {
-        const band source = band_at(layer, number);
+        const band source = band_at(mip, number);
         for (uint32_t side = 0; side < 2 && !base->flips[side]; side++)
-            fill_band(layer, &source, side, base->planes[side] + number * base->stride);
+            fill_band(mip, &source, side, base->planes[side] + number * base->stride);
     }
     for (uint32_t level = 1; level <= DP_STRIP_LEVELS; level++)
-        halve_bands(layer, level, strip * (bands >> level), (strip + 1) * (bands >> level));
+        halve_bands(mip, level, strip * (bands >> level), (strip + 1) * (bands >> level));
 }
 
-static void finish_layer(const dp_layer *layer) {
-    for (uint32_t level = DP_STRIP_LEVELS + 1; level < layer->level_count; level++)
-        halve_bands(layer, level, 0, UINT32_MAX);
+static void finish_pyramid(const dp_sampled_mip *mip) {
+    for (uint32_t level = DP_STRIP_LEVELS + 1; level < mip->level_count; level++)
+        halve_bands(mip, level, 0, UINT32_MAX);
 }
 
 #endif

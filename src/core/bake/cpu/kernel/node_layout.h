@@ -3,8 +3,8 @@
  * Positions are (i, j), in children's edges from the node's anchor. A child has its own anchor there, and
  * its other corners one step on along i and along j, or one step back if it is upside down. A set of
  * children has bit 2 c for child c, as a tree's word has. */
-#ifndef DP_PATTERN_H
-#define DP_PATTERN_H
+#ifndef DP_NODE_LAYOUT_H
+#define DP_NODE_LAYOUT_H
 
 #include "base/bits.h"
 #include "core/tree/tree.h"
@@ -14,19 +14,19 @@ enum {
     ALL_VERTICES = 0x7fff
 };
 
-typedef struct pattern {
+typedef struct layout {
     float vertex_i[CHILDREN], vertex_j[CHILDREN];
     float child_i[CHILDREN], child_j[CHILDREN];
     uint32_t children;
     uint32_t mirrored; /* the children whose curve starts at the corner along i, and not at the anchor */
     float span;        /* the node's edge, in children's edges */
-} pattern;
+} layout;
 
 static const float child_signs[CHILDREN] = {1, -1, 1, 1, -1, 1, -1, -1, 1, -1, 1, 1, 1, -1, 1, 1};
 #define UPSIDE_DOWN 0x04045104u
 #define MIRRORED 0x11441144u
 
-static const pattern whole_patterns[2] = {
+static const layout full_layouts[2] = {
     {{0, 1, 2, 3, 4, 0, 1, 2, 3, 0, 1, 2, 0, 1, 0, 0},
      {0, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 3, 3, 4, 0},
      {0, 1, 1, 0, 1, 1, 2, 2, 2, 3, 3, 2, 1, 1, 0, 0},
@@ -44,14 +44,14 @@ static const pattern whole_patterns[2] = {
 };
 
 /* The top of an odd level has the first 4 children, and level 0 the first alone. */
-static const pattern odd_pattern = {{0, 1, 2, 0, 0, 0, 1, 0, 0, 0},
-                                    {0, 0, 0, 0, 0, 1, 1, 0, 0, 2},
-                                    {0, 1, 1, 0},
-                                    {0, 1, 0, 1},
-                                    0x55,
-                                    MIRRORED,
-                                    2};
-static const pattern single_pattern = {{0, 1}, {0, 0, 0, 0, 0, 1}, {0}, {0}, 1, MIRRORED, 1};
+static const layout odd_layout = {{0, 1, 2, 0, 0, 0, 1, 0, 0, 0},
+                                  {0, 0, 0, 0, 0, 1, 1, 0, 0, 2},
+                                  {0, 1, 1, 0},
+                                  {0, 1, 0, 1},
+                                  0x55,
+                                  MIRRORED,
+                                  2};
+static const layout single_layout = {{0, 1}, {0, 0, 0, 0, 0, 1}, {0}, {0}, 1, MIRRORED, 1};
 
 /* Each vertex's set of children. Summed over some vertices, each child's two bits count its corners. */
 #define IF_BIT(n, bit, children) (((n) >> (bit)&1u) * (children))

@@ -1,4 +1,4 @@
-#include "core/bake/cpu/layer.h"
+#include "core/bake/cpu/sampled_mip.h"
 
 #include "base/memory.h"
 
@@ -11,11 +11,11 @@ static const uint8_t white_texel = 255;
 static const dapple_image white_image = {&white_texel, 1, 1, DAPPLE_UNORM8, 1, 1};
 static const dapple_texture white = {.mips = &white_image, .mip_count = 1};
 
-dp_layer_key dp_layer_key_of(const dapple_material *material, dapple_format format, uint32_t mip) {
+dp_mip_key dp_mip_key_of(const dapple_material *material, dapple_format format, uint32_t mip) {
     const dapple_sampler plain = {
         DAPPLE_FILTER_NEAREST, DAPPLE_WRAP_CLAMP, DAPPLE_WRAP_CLAMP, 0, 0, 0, 0, false};
     const dapple_sampler *sampler = material->texture ? &material->sampler : &plain;
-    dp_layer_key key;
+    dp_mip_key key;
     memset(&key, 0, sizeof key);
     key.texture = material->texture ? material->texture : &white;
     key.test = (dp_alpha_test){material->factor, material->transparent_below, material->opaque_from,
@@ -41,14 +41,14 @@ static dp_axis axis_of(uint32_t texels, dapple_wrap wrap) {
                      .per_period = copies ? 1 / (float)(copies * texels) : 0};
 }
 
-void dp_layer_init(dp_layer *layer, const dp_layer_key *key) {
+void dp_mip_init(dp_sampled_mip *mip, const dp_mip_key *key) {
     const dapple_image *image = &key->texture->mips[key->mip];
-    *layer = (dp_layer){.test = key->test, .border_alpha = key->border_alpha, .nearest = key->nearest};
-    layer->axes[0] = axis_of(image->width, (dapple_wrap)key->wrap_u);
-    layer->axes[1] = axis_of(image->height, (dapple_wrap)key->wrap_v);
+    *mip = (dp_sampled_mip){.test = key->test, .border_alpha = key->border_alpha, .nearest = key->nearest};
+    mip->axes[0] = axis_of(image->width, (dapple_wrap)key->wrap_u);
+    mip->axes[1] = axis_of(image->height, (dapple_wrap)key->wrap_v);
 }
 
-static void cover(dp_axis *axis, int32_t first, int32_t last) {
+static void set_axis_region(dp_axis *axis, int32_t first, int32_t last) {
     axis->periodic = axis->period && last - first >= axis->period + SEAM_TEXELS;
     if (axis->periodic) {
         first = 0;
@@ -62,30 +62,30 @@ static void cover(dp_axis *axis, int32_t first, int32_t last) {
     axis->size = (last + DP_WINDOW - axis->origin + ALIGNMENT) / ALIGNMENT * ALIGNMENT;
 }
 
-void dp_layer_cover(dp_layer *layer, const dp_box *touched) {
+void dp_mip_set_region(dp_sampled_mip *mip, const dp_box *touched) {
     for (int a = 0; a < 2; a++)
-        cover(&layer->axes[a], touched->first[a], touched->last[a]);
-    uint32_t width = (uint32_t)layer->axes[0].size, height = (uint32_t)layer->axes[1].size;
+        set_axis_region(&mip->axes[a], touched->first[a], touched->last[a]);
+    uint32_t width = (uint32_t)mip->axes[0].size, height = (uint32_t)mip->axes[1].size;
     /* As far up as a query can go, which is where any box spans fewer entries than a window has. */
-    layer->level_count = DP_MAX(dp_bit_length(DP_MAX(width, height) / (DP_WINDOW - 1)), DP_STRIP_LEVELS) + 1;
-    for (uint32_t k = 0; k < layer->level_count; k++) {
-        layer->levels[k] = (dp_summary_level){.width = width, .height = height, .stride = width + DP_WINDOW};
+    mip->level_count = DP_MAX(dp_bit_length(DP_MAX(width, height) / (DP_WINDOW - 1)), DP_STRIP_LEVELS) + 1;
+    for (uint32_t k = 0; k < mip->level_count; k++) {
+        mip->levels[k] = (dp_pyramid_level){.width = width, .height = height, .stride = width + DP_WINDOW};
         width = (width + 1) / 2;
         height = (height + 1) / 2;
     }
 }
 
-void dp_layer_bind(dp_layer *layer, const dapple_image *image) {
-    layer->image = *image;
-    layer->packed = image->type == DAPPLE_UNORM8 && image->pixel_stride == 1 && !layer->nearest &&
-                    image->row_stride <= INT32_MAX / image->height;
-    layer->one = image->type == DAPPLE_UNORM8 ? 255.0f : image->type == DAPPLE_UNORM16 ? 65535.0f : 1;
-    layer->border = layer->border_alpha * layer->one;
-    layer->sides = dp_plain_sides(&layer->test, layer->one);
+void dp_mip_bind(dp_sampled_mip *mip, const dapple_image *image) {
+    mip->image = *image;
+    mip->packed = image->type == DAPPLE_UNORM8 && image->pixel_stride == 1 && !mip->nearest &&
+                  image->row_stride <= INT32_MAX / image->height;
+    mip->one = image->type == DAPPLE_UNORM8 ? 255.0f : image->type == DAPPLE_UNORM16 ? 65535.0f : 1;
+    mip->border = mip->border_alpha * mip->one;
+    mip->thresholds = dp_plain_thresholds(&mip->test, mip->one);
 }
 
 /* A loop that compilers vectorise, for the usual image. */
-static dp_range widen_by_bytes(dp_range range, const dapple_image *image) {
+static dp_interval widen_by_bytes(dp_interval range, const dapple_image *image) {
     uint8_t least = UINT8_MAX, most = 0;
     for (size_t y = 0; y < image->height; y++) {
         const uint8_t *row = (const uint8_t *)image->pixels + y * image->row_stride;
@@ -94,58 +94,57 @@ static dp_range widen_by_bytes(dp_range range, const dapple_image *image) {
             most = DP_MAX(row[x], most);
         }
     }
-    return (dp_range){fminf(least, range.least), fmaxf(most, range.most)};
+    return (dp_interval){fminf(least, range.least), fmaxf(most, range.most)};
 }
 
-static dp_range texel_range(const dp_layer *layer) {
-    const bool bordered =
-        layer->axes[0].wrap == DAPPLE_WRAP_BORDER || layer->axes[1].wrap == DAPPLE_WRAP_BORDER;
-    const float first = bordered ? layer->border : dp_layer_texel(layer, 0, 0);
-    dp_range range = {first, first};
-    if (layer->packed)
-        return widen_by_bytes(range, &layer->image);
-    for (int32_t y = 0; y < layer->axes[1].texels; y++)
-        for (int32_t x = 0; x < layer->axes[0].texels; x++) {
-            const float texel = dp_layer_texel(layer, x, y);
+static dp_interval texel_range(const dp_sampled_mip *mip) {
+    const bool bordered = mip->axes[0].wrap == DAPPLE_WRAP_BORDER || mip->axes[1].wrap == DAPPLE_WRAP_BORDER;
+    const float first = bordered ? mip->border : dp_mip_texel(mip, 0, 0);
+    dp_interval range = {first, first};
+    if (mip->packed)
+        return widen_by_bytes(range, &mip->image);
+    for (int32_t y = 0; y < mip->axes[1].texels; y++)
+        for (int32_t x = 0; x < mip->axes[0].texels; x++) {
+            const float texel = dp_mip_texel(mip, x, y);
             if (!(fabsf(texel) < DP_HUGE_TEXEL))
-                return (dp_range){NAN, NAN};
-            range = (dp_range){DP_MIN(texel, range.least), DP_MAX(texel, range.most)};
+                return (dp_interval){NAN, NAN};
+            range = (dp_interval){DP_MIN(texel, range.least), DP_MAX(texel, range.most)};
         }
     return range;
 }
 
-void dp_layer_shade(dp_layer *layer, dp_range alphas) {
+void dp_mip_allow_vertex_alpha(dp_sampled_mip *mip, dp_interval alphas) {
     /* Reading the whole image pays only where triangles repeat it. NaN is on neither side. */
-    layer->texels =
-        layer->axes[0].periodic || layer->axes[1].periodic ? texel_range(layer) : (dp_range){NAN, NAN};
+    mip->texels = mip->axes[0].periodic || mip->axes[1].periodic ? texel_range(mip) : (dp_interval){NAN, NAN};
     const float slack = 2 * DP_ALPHA_SLACK * alphas.most;
-    layer->sides = dp_sides_of(&layer->test, layer->one, fmaxf(alphas.least - slack, 0), alphas.most + slack);
-    layer->sides.opaque_from = fminf(layer->sides.opaque_from, layer->one);
-    layer->sides.transparent_below = fminf(layer->sides.transparent_below, layer->sides.opaque_from);
+    mip->thresholds =
+        dp_thresholds_of(&mip->test, mip->one, fmaxf(alphas.least - slack, 0), alphas.most + slack);
+    mip->thresholds.opaque_from = fminf(mip->thresholds.opaque_from, mip->one);
+    mip->thresholds.transparent_below = fminf(mip->thresholds.transparent_below, mip->thresholds.opaque_from);
 }
 
 /* Whether each texel is on exactly one side, as under nearly every mask. */
-static bool is_complementary(const dp_layer *layer) {
-    const dp_sides *sides = &layer->sides;
-    return layer->image.type != DAPPLE_FLOAT32 &&
-           ceilf(sides->transparent_below) == ceilf(sides->opaque_from) &&
-           dp_is_on_side(layer->border, sides, DAPPLE_OPAQUE) !=
-               dp_is_on_side(layer->border, sides, DAPPLE_TRANSPARENT);
+static bool is_complementary(const dp_sampled_mip *mip) {
+    const dp_thresholds *thresholds = &mip->thresholds;
+    return mip->image.type != DAPPLE_FLOAT32 &&
+           ceilf(thresholds->transparent_below) == ceilf(thresholds->opaque_from) &&
+           dp_is_on_side(mip->border, thresholds, DAPPLE_OPAQUE) !=
+               dp_is_on_side(mip->border, thresholds, DAPPLE_TRANSPARENT);
 }
 
 /* A window may reach into one band more. */
-static size_t plane_bytes(const dp_summary_level *level) {
+static size_t plane_bytes(const dp_pyramid_level *level) {
     return ((level->height + DP_WINDOW - 1) / DP_WINDOW + 1) * level->stride;
 }
 
-bool dp_layer_allocate_planes(dp_layer *layer, const dapple_host *host) {
-    const bool shared = is_complementary(layer);
+bool dp_mip_allocate_planes(dp_sampled_mip *mip, const dapple_host *host) {
+    const bool shared = is_complementary(mip);
     size_t bytes = 0;
-    for (uint32_t k = 0; k < layer->level_count; k++)
-        bytes += (k == 0 && shared ? 1 : 2) * plane_bytes(&layer->levels[k]);
-    uint8_t *next = layer->plane_memory = dp_alloc(host, bytes, 1);
-    for (uint32_t k = 0; next && k < layer->level_count; k++) {
-        dp_summary_level *level = &layer->levels[k];
+    for (uint32_t k = 0; k < mip->level_count; k++)
+        bytes += (k == 0 && shared ? 1 : 2) * plane_bytes(&mip->levels[k]);
+    uint8_t *next = mip->plane_memory = dp_alloc(host, bytes, 1);
+    for (uint32_t k = 0; next && k < mip->level_count; k++) {
+        dp_pyramid_level *level = &mip->levels[k];
         for (int side = 0; side < 2; side++) {
             const bool borrowed = side == 1 && k == 0 && shared;
             level->flips[side] = borrowed ? UINT64_MAX : 0;
