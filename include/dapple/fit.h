@@ -18,6 +18,9 @@ typedef struct dapple_limits {
 
 DAPPLE_API dapple_limits dapple_no_limits(void);
 
+/* The highest level that the device can build in a format, in an ordinary or in a lossy build. */
+DAPPLE_API uint32_t dapple_level_limit(const dapple_limits *limits, dapple_format format, bool lossy);
+
 #define DAPPLE_NO_BUDGET UINT64_MAX
 
 /* What a set has to fit in. Start from dapple_default_target(). */

@@ -31,10 +31,9 @@ dapple_status dp_check_target(const dapple_target *target, dapple_error *error) 
     return DAPPLE_OK;
 }
 
-uint32_t dp_target_level(const dapple_target *target, dapple_format format) {
-    const dapple_limits *limits = &target->limits;
+uint32_t dapple_level_limit(const dapple_limits *limits, dapple_format format, bool lossy) {
     const uint32_t level = format == DAPPLE_FORMAT_2_STATE ? limits->max_2_state_level
-                           : target->lossy                 ? limits->max_lossy_level
+                           : lossy                         ? limits->max_lossy_level
                                                            : limits->max_4_state_level;
     return DP_MIN(level, DAPPLE_MAX_LEVEL);
 }

@@ -6,8 +6,9 @@
 
 dapple_status dp_check_target(const dapple_target *target, dapple_error *error);
 
-/* The highest level that the target's device can build. */
-uint32_t dp_target_level(const dapple_target *target, dapple_format format);
+static inline uint32_t dp_target_level(const dapple_target *target, dapple_format format) {
+    return dapple_level_limit(&target->limits, format, target->lossy);
+}
 
 typedef struct dp_aims {
     dp_goal goal; /* its bytes include the indices, and are within the target's */
