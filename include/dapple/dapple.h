@@ -7,6 +7,7 @@
 
 #include "bake.h"
 #include "base.h"
+#include "check.h"
 #include "fingerprint.h"
 #include "fit.h"
 #include "mesh.h"

@@ -43,7 +43,16 @@ typedef struct dapple_texture {
     dapple_status (*load)(void *user, dapple_image *mips, dapple_error *error);
     void (*unload)(void *user, const dapple_image *mips);
     void *user;
+    /* Optional, and asked when `hash` is 0: the hash if `load` has worked it out by now, else 0. A bake asks
+     * after it has loaded its textures, so none is loaded a second time for its fingerprint. */
+    uint64_t (*known_hash)(void *user);
 } dapple_texture;
+
+/* Gets at a texture's texels, whether the caller holds them or loads them on demand. Fills `mips` with
+ * checked images whose strides are never 0. After a success, close the texture. */
+DAPPLE_API dapple_status dapple_texture_open(const dapple_texture *texture,
+                                             dapple_image mips[DAPPLE_MAX_MIPS], dapple_error *error);
+DAPPLE_API void dapple_texture_close(const dapple_texture *texture, const dapple_image mips[DAPPLE_MAX_MIPS]);
 
 typedef enum dapple_filter {
     DAPPLE_FILTER_LINEAR = 0,

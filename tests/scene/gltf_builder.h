@@ -83,6 +83,4 @@ int warnings_with(const dapple_scene *scene, const char *text);
 /* The state of the card, as mesh 0, at a point of the unit square. */
 dapple_state card_state(const dapple_set *set, float x, float y);
 
-#define assert_near(value, expected) assert_float_equal((float)(value), (float)(expected), 1e-5f)
-
 #endif

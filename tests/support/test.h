@@ -11,7 +11,25 @@
 
 #include <dapple/dapple.h>
 
+#include <math.h>
+
 #define TEST_SKIPPED 77
+
+/* cmocka's float assertions pass NaN and infinity. Use assert_within(). */
+#undef assert_float_equal
+#undef assert_float_not_equal
+#undef assert_double_equal
+#undef assert_double_not_equal
+
+/* A difference that involves NaN or infinity is itself one of them, and so fails. */
+#define assert_within(value, expected, margin)                                            \
+    do {                                                                                  \
+        const double found_ = (double)(value), wanted_ = (double)(expected);              \
+        if (!isfinite(found_ - wanted_) || !(fabs(found_ - wanted_) <= (double)(margin))) \
+            fail_msg("%s is %.9g, not %.9g", #value, found_, wanted_);                    \
+    } while (0)
+
+#define assert_near(value, expected) assert_within(value, expected, 1e-5)
 
 /* Runs a call whose last argument is `&error`, and shows the message if it fails. */
 #define assert_ok(call)                    \

@@ -1,7 +1,7 @@
 #include "core/mesh/check.h"
 
 #include "base/error.h"
-#include "core/mesh/read.h"
+#include "base/mesh_arrays.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -44,7 +44,7 @@ static dapple_status check_sampler(const dapple_sampler *sampler, uint32_t mip_c
     return DAPPLE_OK;
 }
 
-dapple_status dp_check_material(const dapple_material *material, dapple_error *error) {
+dapple_status dapple_check_material(const dapple_material *material, dapple_error *error) {
     REQUIRE(material, "material is NULL");
     REQUIRE(material->format == DAPPLE_FORMAT_2_STATE || material->format == DAPPLE_FORMAT_4_STATE,
             "material->format is no dapple_format; start from dapple_mask_material()");
@@ -76,33 +76,11 @@ static dapple_status check_attribute(const dapple_attribute *attribute, const ch
 }
 
 static dapple_status check_surface(const dapple_surface *surface, bool has_triangles, dapple_error *error) {
-    DP_TRY(dp_check_material(surface->material, error));
+    DP_TRY(dapple_check_material(surface->material, error));
     REQUIRE(surface->uvs.data || !surface->material->texture || !has_triangles,
             "uvs.data is NULL, but the material has a texture");
     DP_TRY(check_attribute(&surface->uvs, "uvs", 2, error));
     return check_attribute(&surface->vertex_alpha, "vertex_alpha", 1, error);
-}
-
-/* One loop per width, each of which compilers vectorise. */
-#define RAISE_TO_HIGHEST(type)                                  \
-    for (size_t i = 0; i < count; i++) {                        \
-        type index;                                             \
-        memcpy(&index, bytes + i * sizeof index, sizeof index); \
-        highest = index > highest ? index : highest;            \
-    }
-
-uint32_t dp_highest_index(const dapple_mesh *mesh, size_t count) {
-    const uint8_t *bytes = mesh->indices;
-    uint32_t highest = 0;
-    if (!bytes)
-        highest = (uint32_t)(count - 1);
-    else if (mesh->index_size == 1)
-        RAISE_TO_HIGHEST(uint8_t)
-    else if (mesh->index_size == 2)
-        RAISE_TO_HIGHEST(uint16_t)
-    else
-        RAISE_TO_HIGHEST(uint32_t)
-    return highest;
 }
 
 static dapple_status check_indices(const dapple_mesh *mesh, dapple_error *error) {
@@ -127,6 +105,18 @@ dapple_status dp_check_worth(const float *weights, uint32_t count, float priorit
     return DAPPLE_OK;
 }
 
+dapple_status dapple_check_worth(const dapple_set *set, const dapple_worth *worth, dapple_error *error) {
+    REQUIRE(set, "set is NULL");
+    for (uint32_t m = 0; worth && m < set->mesh_count; m++) {
+        const uint32_t count = set->meshes[m].triangle_count;
+        if (dp_check_worth(worth[m].weights, count, worth[m].priority, error) != DAPPLE_OK) {
+            dp_error_prefix(error, "worth[%" PRIu32 "]", m);
+            return DAPPLE_ERROR_ARGUMENT;
+        }
+    }
+    return DAPPLE_OK;
+}
+
 static dapple_status check_mesh(const dapple_mesh *mesh, dapple_error *error) {
     DP_TRY(check_surface(&mesh->surface, mesh->triangle_count > 0, error));
     REQUIRE(mesh->variants || !mesh->variant_count, "variants is NULL, but variant_count is not 0");
@@ -144,7 +134,7 @@ static dapple_status check_mesh(const dapple_mesh *mesh, dapple_error *error) {
     return check_indices(mesh, error);
 }
 
-dapple_status dp_check_meshes(const dapple_mesh *meshes, uint32_t mesh_count, dapple_error *error) {
+dapple_status dapple_check_meshes(const dapple_mesh *meshes, uint32_t mesh_count, dapple_error *error) {
     REQUIRE(meshes || !mesh_count, "meshes is NULL, but mesh_count is not 0");
     uint64_t triangles = 0;
     for (uint32_t m = 0; m < mesh_count; m++)

@@ -4,8 +4,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/memory.h"
-#include "core/mesh/check.h"
-#include "core/mesh/read.h"
+#include "base/mesh_arrays.h"
 #include "core/mesh/texture_hash.h"
 
 enum {
@@ -69,17 +68,22 @@ static void list_work(fingerprinter *job) {
     }
 }
 
+static dapple_status find_hash(hashed_texture *entry, dp_workers *workers, dapple_error *error) {
+    const dapple_texture *texture = entry->texture;
+    entry->hash = texture->known_hash ? texture->known_hash(texture->user) : 0;
+    return entry->hash ? DAPPLE_OK : dp_hash_texture(texture, workers, &entry->hash, error);
+}
+
 static dapple_status hash_one_texture(void *context, size_t item, uint32_t worker, dapple_error *error) {
     (void)worker;
-    hashed_texture *entry = &((fingerprinter *)context)->textures[item];
-    return dp_hash_texture(entry->texture, NULL, &entry->hash, error);
+    return find_hash(&((fingerprinter *)context)->textures[item], NULL, error);
 }
 
 static dapple_status hash_textures(fingerprinter *job, dp_workers *workers, dapple_error *error) {
     if (job->texture_count >= workers->count)
         return dp_parallel_for(workers, job->texture_count, hash_one_texture, job, error);
     for (size_t i = 0; i < job->texture_count; i++)
-        DP_TRY(dp_hash_texture(job->textures[i].texture, workers, &job->textures[i].hash, error));
+        DP_TRY(find_hash(&job->textures[i], workers, error));
     return DAPPLE_OK;
 }
 
@@ -237,7 +241,7 @@ dapple_status dapple_fingerprint_meshes(const dapple_mesh *meshes, uint32_t mesh
                                         dapple_error *error) {
     if (mesh_count && !fingerprints)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "fingerprints is NULL, but mesh_count is not 0");
-    DP_TRY(dp_check_meshes(meshes, mesh_count, error));
+    DP_TRY(dapple_check_meshes(meshes, mesh_count, error));
     dp_workers workers;
     dp_workers_init(&workers, host);
     const dapple_status status = dp_fingerprint_meshes(meshes, mesh_count, &workers, fingerprints, error);

@@ -1,7 +1,6 @@
 #include "base/error.h"
 #include "base/memory.h"
-#include "core/mesh/read.h"
-#include "core/mesh/texture.h"
+#include "base/mesh_arrays.h"
 
 #include <dapple/mips.h>
 
@@ -146,7 +145,7 @@ dapple_status dapple_generate_mips(dapple_image *mips, uint32_t mip_count, void 
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "mip_count must be 1 to %" PRIu32 " for this image",
                        dapple_mip_count(width, height));
     dapple_image opened[DAPPLE_MAX_MIPS];
-    DP_TRY(dp_texture_open(&(dapple_texture){.mips = mips, .mip_count = 1}, opened, error));
+    DP_TRY(dapple_texture_open(&(dapple_texture){.mips = mips, .mip_count = 1}, opened, error));
 
     const size_t texel_size = dp_type_size(mips->type);
     uint8_t *next = memory;

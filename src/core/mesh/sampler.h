@@ -1,8 +1,8 @@
-/* Vulkan's texture filtering, plainly and in double precision. Images come from dp_texture_open(). */
+/* Vulkan's texture filtering, plainly and in double precision. Images come from dapple_texture_open(). */
 #ifndef DP_VERIFY_SAMPLER_H
 #define DP_VERIFY_SAMPLER_H
 
-#include "core/mesh/read.h"
+#include "base/mesh_arrays.h"
 
 /* Past this many texels from the origin, doubles keep too little of the fraction. */
 #define DP_FARTHEST_TEXEL 0x1p40

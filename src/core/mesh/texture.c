@@ -1,7 +1,7 @@
-#include "core/mesh/texture.h"
-
 #include "base/error.h"
-#include "core/mesh/read.h"
+#include "base/mesh_arrays.h"
+
+#include <dapple/check.h>
 
 #include <inttypes.h>
 
@@ -23,8 +23,12 @@ static dapple_status complete(dapple_image *image, const dapple_image *promised,
     return DAPPLE_OK;
 }
 
-dapple_status dp_texture_open(const dapple_texture *texture, dapple_image mips[DAPPLE_MAX_MIPS],
-                              dapple_error *error) {
+dapple_status dapple_texture_open(const dapple_texture *texture, dapple_image mips[DAPPLE_MAX_MIPS],
+                                  dapple_error *error) {
+    if (!texture || !mips)
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "dapple_texture_open needs `texture` and `mips`");
+    const dapple_material material = dapple_blend_material(texture);
+    DP_TRY(dapple_check_material(&material, error));
     memcpy(mips, texture->mips, texture->mip_count * sizeof *mips);
     if (texture->load) {
         dapple_error failure = {.message = "the texture's `load` callback failed"};
@@ -36,14 +40,14 @@ dapple_status dp_texture_open(const dapple_texture *texture, dapple_image mips[D
         const dapple_status status = complete(&mips[mip], &texture->mips[mip], error);
         if (status != DAPPLE_OK) {
             dp_error_prefix(error, "texture->mips[%" PRIu32 "]", mip);
-            dp_texture_close(texture, mips);
+            dapple_texture_close(texture, mips);
             return status;
         }
     }
     return DAPPLE_OK;
 }
 
-void dp_texture_close(const dapple_texture *texture, const dapple_image mips[DAPPLE_MAX_MIPS]) {
+void dapple_texture_close(const dapple_texture *texture, const dapple_image mips[DAPPLE_MAX_MIPS]) {
     if (texture->load && texture->unload)
         texture->unload(texture->user, mips);
 }

@@ -1,12 +1,11 @@
 #include "core/mesh/texture_hash.h"
 
+
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/memory.h"
-#include "core/mesh/check.h"
-#include "core/mesh/read.h"
-#include "core/mesh/texture.h"
+#include "base/mesh_arrays.h"
 
 #include <dapple/fingerprint.h>
 
@@ -93,7 +92,7 @@ static dapple_status hash_image(const dapple_image *image, dp_workers *workers, 
 dapple_status dp_hash_texture(const dapple_texture *texture, dp_workers *workers, uint64_t *hash,
                               dapple_error *error) {
     dapple_image mips[DAPPLE_MAX_MIPS];
-    DP_TRY(dp_texture_open(texture, mips, error));
+    DP_TRY(dapple_texture_open(texture, mips, error));
     dapple_status status = DAPPLE_OK;
     uint64_t whole = 0;
     for (uint32_t mip = 0; mip < texture->mip_count && status == DAPPLE_OK; mip++) {
@@ -103,7 +102,7 @@ dapple_status dp_hash_texture(const dapple_texture *texture, dp_workers *workers
         whole = dp_chain(whole, (uint64_t)image->width << 32 | image->height);
         whole = dp_chain(dp_chain(whole, image->type), texels);
     }
-    dp_texture_close(texture, mips);
+    dapple_texture_close(texture, mips);
     *hash = whole ? whole : 1;
     return status;
 }
@@ -112,8 +111,6 @@ dapple_status dapple_hash_texture(const dapple_texture *texture, const dapple_ho
                                   dapple_error *error) {
     if (!texture || !hash)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "dapple_hash_texture needs `texture` and `hash`");
-    const dapple_material material = dapple_blend_material(texture);
-    DP_TRY(dp_check_material(&material, error));
     dp_workers workers;
     dp_workers_init(&workers, host);
     const dapple_status status = dp_hash_texture(texture, &workers, hash, error);

@@ -148,7 +148,9 @@ static dapple_status check_mesh(const dapple_set *arrays, uint32_t number, dappl
     return DAPPLE_OK;
 }
 
-dapple_status dp_set_check(const dapple_set *arrays, dapple_error *error) {
+dapple_status dapple_check_set(const dapple_set *arrays, dapple_error *error) {
+    if (!arrays)
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "set is NULL");
     if ((arrays->state_bytes && !arrays->states) || (arrays->record_count && !arrays->records) ||
         (arrays->mesh_count && !arrays->meshes))
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "states, records or meshes is NULL, but has a count");
@@ -165,7 +167,7 @@ dapple_status dapple_set_create(const dapple_set *arrays, const dapple_host *hos
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "dapple_set_create needs `arrays` and `set`");
     *set = NULL;
     dp_set *made;
-    DP_TRY(dp_set_check(arrays, error));
+    DP_TRY(dapple_check_set(arrays, error));
     DP_TRY(dp_set_allocate(arrays, host, &made, error));
     if (arrays->state_bytes)
         memcpy(made->states, arrays->states, arrays->state_bytes);

@@ -2,7 +2,9 @@
 #ifndef DP_SET_H
 #define DP_SET_H
 
-#include <dapple/micromap.h>
+#include "base/mesh_arrays.h"
+
+#include <dapple/check.h>
 
 /* A set together with writable views of its arrays. */
 typedef struct dp_set {
@@ -24,24 +26,7 @@ static inline void *dp_set_indices(const dp_set *set, uint32_t mesh) {
     return set->indices + ((const uint8_t *)set->meshes[mesh].indices - set->indices);
 }
 
-/* `index` is relative to the mesh's base record, or is ~state. */
-static inline void dp_store_index(void *indices, uint32_t index_size, uint32_t triangle, int64_t index) {
-    if (index_size == 1)
-        ((uint8_t *)indices)[triangle] = (uint8_t)index;
-    else if (index_size == 2)
-        ((uint16_t *)indices)[triangle] = (uint16_t)index;
-    else
-        ((uint32_t *)indices)[triangle] = (uint32_t)index;
-}
-
-/* The narrowest width for a mesh whose records span `record_span` numbers. Ordinary indices stay below
- * the sign bit, as some readers take them to be signed. */
-static inline uint32_t dp_index_size(uint64_t record_span, bool byte_indices) {
-    return byte_indices && record_span <= 0x80 ? 1 : record_span <= 0x8000 ? 2 : 4;
-}
-
-/* Checks every level, format, offset and index of arrays from outside. */
-dapple_status dp_set_check(const dapple_set *arrays, dapple_error *error);
+#define dp_set_check dapple_check_set
 
 /* Counts both histograms of a filled, valid set. */
 dapple_status dp_set_finish(dp_set *set, dapple_error *error);

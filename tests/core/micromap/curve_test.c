@@ -46,8 +46,8 @@ static void moves_hits_on_and_past_the_edges_inside(void **state) {
     for (uint32_t level = 0; level <= DAPPLE_MAX_LEVEL; level++)
         for (size_t i = 0; i < sizeof hits / sizeof *hits; i++) {
             const point found = centre_of(dapple_curve_index(hits[i].u, hits[i].v, level), level);
-            assert_float_equal(found.u, hits[i].u, 0.7f / (float)(1u << level));
-            assert_float_equal(found.v, hits[i].v, 0.7f / (float)(1u << level));
+            assert_within(found.u, hits[i].u, 0.7f / (float)(1u << level));
+            assert_within(found.v, hits[i].v, 0.7f / (float)(1u << level));
         }
 }
 

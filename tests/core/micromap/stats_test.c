@@ -15,7 +15,7 @@ static void weigh_states(const dapple_set *set, uint32_t mesh, const float *weig
 static void assert_shares(const dapple_stats *stats, const double sums[4]) {
     const double all = sums[0] + sums[1] + sums[2] + sums[3];
     for (int state = 0; state < 4; state++)
-        assert_float_equal(stats->share[state], (all > 0 ? sums[state] / all : 0), 1e-6);
+        assert_within(stats->share[state], (all > 0 ? sums[state] / all : 0), 1e-6);
 }
 
 static void shares_match_a_count_of_every_state(void **state) {
@@ -69,8 +69,8 @@ static void divides_shared_records_without_loss(void **state) {
     assert_int_equal(total.bytes, 9 + 12 + 26);
     assert_int_equal(meshes[2].records, 2);
     assert_int_equal(meshes[2].uniform_triangles[DAPPLE_OPAQUE], 1);
-    assert_float_equal(meshes[2].share[DAPPLE_OPAQUE], 0.375, 0);
-    assert_float_equal(dapple_unknown_share(&meshes[3]), 1, 0);
+    assert_within(meshes[2].share[DAPPLE_OPAQUE], 0.375, 0);
+    assert_within(dapple_unknown_share(&meshes[3]), 1, 0);
     assert_int_equal(total.level_triangles[3], 5);
     assert_int_equal(total.min_level, 1);
     assert_int_equal(total.max_level, 3);
@@ -83,8 +83,8 @@ static void weightless_meshes_count_triangles_but_add_nothing(void **state) {
     const dapple_worth worth[4] = {{NULL, 0}, {none, 0}, {none, 0}, {none, 0}};
     dapple_stats meshes[4] = {0}, total = {0};
     assert_ok(dapple_set_stats(&shared, worth, NULL, meshes, &total, &error));
-    assert_float_equal(meshes[2].share[DAPPLE_OPAQUE], 0.375, 0);
-    assert_float_equal(total.share[DAPPLE_TRANSPARENT], 1, 0);
+    assert_within(meshes[2].share[DAPPLE_OPAQUE], 0.375, 0);
+    assert_within(total.share[DAPPLE_TRANSPARENT], 1, 0);
 }
 
 static dapple_status count(const void *set, const dapple_host *host) {

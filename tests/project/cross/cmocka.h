@@ -3,7 +3,6 @@
 #ifndef TEST_CROSS_CMOCKA_H
 #define TEST_CROSS_CMOCKA_H
 
-#include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,18 +30,12 @@ struct CMUnitTest {
 #define assert_int_not_equal(a, b) assert_true((uintmax_t)(a) != (uintmax_t)(b))
 #define assert_in_range(value, low, high) \
     assert_true(is_in_range((uintmax_t)(value), (uintmax_t)(low), (uintmax_t)(high)))
-#define assert_float_equal(a, b, margin) assert_true(is_close((float)(a), (float)(b), (float)(margin)))
 #define assert_string_equal(a, b) assert_true(strcmp(a, b) == 0)
 #define assert_memory_equal(a, b, size) assert_true(memcmp(a, b, size) == 0)
 #define assert_memory_not_equal(a, b, size) assert_true(memcmp(a, b, size) != 0)
 
 static inline int is_in_range(uintmax_t value, uintmax_t low, uintmax_t high) {
     return value >= low && value <= high;
-}
-
-/* As in cmocka, neighbouring floats are always close. */
-static inline int is_close(float a, float b, float margin) {
-    return fabsf(a - b) <= fmaxf(margin, 0x1p-23f * fmaxf(fabsf(a), fabsf(b)));
 }
 
 static inline int run_group(const struct CMUnitTest *tests, size_t count, int (*setup)(void **state),

@@ -38,7 +38,7 @@ static void assert_pixels(image_file file, const float *rgba, float slack) {
         const dapple_image *plane = decode(file, channel, 1);
         for (size_t i = 0; i < (size_t)colours.width * colours.height; i++) {
             const float wanted = rgba[4 * i + channel];
-            if (fabsf(value_at(plane, i) - wanted) > slack / 255 + 1e-7f ||
+            if (!(fabsf(value_at(plane, i) - wanted) <= slack / 255 + 1e-7f) ||
                 fabsf((float)colours.pixels[4 * i + channel] - wanted * 255) > slack + 0.501f)
                 fail_msg("%s, channel %d, texel %zu: %g and %d/255, not %g", probe(file).format, (int)channel,
                          i, value_at(plane, i), colours.pixels[4 * i + channel], wanted);
@@ -251,8 +251,8 @@ static void real_files_agree_with_their_twins(void **state) {
     assert_true(mean_difference("img_dds/dice_bc7.dds", dice, DAPPLE_CHANNEL_ALPHA) < 1);
     assert_true(mean_difference("img_ktx2_webp/2d_bc1.ktx2", "img_ktx2_webp/2d_bc7.ktx2", 1) < 4);
     /* These twins differ at their edges, by what a plain reading of their bytes gives. */
-    assert_float_equal(mean_difference("img_ktx2_webp/2d_rgb8.ktx2", rgba8, 1), 1.909f, 0.001f);
-    assert_float_equal(
+    assert_within(mean_difference("img_ktx2_webp/2d_rgb8.ktx2", rgba8, 1), 1.909f, 0.001f);
+    assert_within(
         mean_difference("img_ktx2_webp/2d_rgba16_linear.ktx2", "img_ktx2_webp/2d_rgba32_linear.ktx2", 1),
         2.858f, 0.001f);
     assert_true(mean_difference("img_pngsuite/basi6a16.png", "img_pngsuite/basn6a16.png", 3) == 0);

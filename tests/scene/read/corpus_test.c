@@ -66,7 +66,7 @@ static void compressed_twins_have_the_same_area(void **state) {
                                            {"models/corvette_grille/corvette_grille.glb",
                                             "formats/draco_webp_mask_corvette/chevrolet.optimized.glb"}};
     for (size_t i = 0; i < sizeof twins / sizeof *twins; i++)
-        assert_float_equal((float)(area_of(twins[i][0]) / area_of(twins[i][1])), 1, 0.01f);
+        assert_within((float)(area_of(twins[i][0]) / area_of(twins[i][1])), 1, 0.01f);
 }
 
 static void broken_uvs_give_one_warning(void **state) {

@@ -23,7 +23,7 @@ static void sizes_and_shares_are_those_of_the_disc(void **state) {
 
     json = BAKE(plain_card(), "--level", "7", "--states", "2", "--byte-indices");
     assert_int_equal(number_at(json, "bytes"), 2 * (2048 + 8 + 1));
-    assert_float_equal(number_at(json, "shares.opaque"), disc, 0.005);
+    assert_within(number_at(json, "shares.opaque"), disc, 0.005);
 }
 
 static void every_format_holds_the_same_bake(void **state) {

@@ -87,7 +87,7 @@ static void a_wrong_state_is_found_and_placed(void **state) {
     assert_true(json_is_false(json_at(json, "stale")));
     assert_int_equal(number_at(json, "wrong_triangles"), 1);
     assert_string_equal(text_at(json, "faults.0.state"), "opaque");
-    assert_float_equal(number_at(json, "wrong_share"), 0.5 / 4096, 0.25 / 4096);
+    assert_within(number_at(json, "wrong_share"), 0.5 / 4096, 0.25 / 4096);
     assert_true(number_at(json, "faults.0.alpha") == 0);
     assert_true(number_at(json, "faults.0.barycentrics.0") + number_at(json, "faults.0.barycentrics.1") <
                 1.0 / 63);
