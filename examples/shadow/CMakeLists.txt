@@ -1,5 +1,4 @@
 add_executable(example-shadow main.c engine.c)
-dapple_compile_options(example-shadow)
-target_link_libraries(example-shadow PRIVATE dapple::scene dapple::vulkan dapple_gpu)
+target_link_libraries(example-shadow PRIVATE dapple::scene example_vulkan $<$<PLATFORM_ID:Linux>:m>)
 dapple_embed_shader(example-shadow shadow shadow.comp)
 dapple_embed_shader(example-shadow shadow_khr shadow.comp RAY_QUERY_MODE)

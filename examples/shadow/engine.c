@@ -2,21 +2,24 @@
 #include "shadow.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #define COLUMNS 96
 #define ROWS 40
 
-static dp_gpu_buffer *new_buffer(shadow_engine *engine, size_t size) {
-    dp_gpu_buffer *buffer = &engine->buffers[engine->buffer_count++];
-    const VkBufferUsageFlags usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                                     VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR;
-    CHECK(dp_gpu_buffer_create(&engine->gpu, size + 3, usage, true, buffer, &error));
+/* The size is rounded up for the shader, which reads whole words. */
+static example_buffer *new_buffer(shadow_engine *engine, VkDeviceSize size) {
+    example_buffer *buffer = &engine->buffers[engine->buffer_count++];
+    *buffer = create_buffer(&engine->gpu, size + 3,
+                            VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |
+                                VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR);
     return buffer;
 }
 
 static VkDeviceAddress upload(shadow_engine *engine, const void *data, size_t size) {
-    const dp_gpu_buffer *buffer = new_buffer(engine, size);
+    const example_buffer *buffer = new_buffer(engine, size);
     if (size)
         memcpy(buffer->mapped, data, size);
     return buffer->address;
@@ -30,23 +33,22 @@ static void upload_alpha_test(shadow_engine *engine, const dapple_drawable *draw
         material->transparent_below != material->opaque_from ||
         material->sampler.wrap_u != DAPPLE_WRAP_CLAMP || material->sampler.wrap_v != DAPPLE_WRAP_CLAMP ||
         material->sampler.filter != DAPPLE_FILTER_LINEAR)
-        CHECK(DP_FAIL(&error, DAPPLE_ERROR_UNSUPPORTED,
-                      "this example draws only clamped, bilinear masks; `dapple render` takes any scene"));
+        fail("this example draws only clamped, bilinear masks; `dapple render` takes any scene");
     dapple_image mips[DAPPLE_MAX_MIPS];
     memcpy(mips, texture->mips, texture->mip_count * sizeof *mips);
     CHECK(texture->load(texture->user, mips, &error));
     const dapple_image image = mips[0];
     if (image.type != DAPPLE_UNORM8)
-        CHECK(DP_FAIL(&error, DAPPLE_ERROR_UNSUPPORTED, "this example draws only 8-bit images"));
+        fail("this example draws only 8-bit images");
     const size_t pixel = image.pixel_stride ? image.pixel_stride : 1,
                  row = image.row_stride ? image.row_stride : image.width * pixel;
-    const dp_gpu_buffer *texels = new_buffer(engine, (size_t)image.width * image.height);
+    const example_buffer *texels = new_buffer(engine, (size_t)image.width * image.height);
     for (size_t i = 0; i < (size_t)image.width * image.height; i++)
         ((uint8_t *)texels->mapped)[i] =
             ((const uint8_t *)image.pixels)[i / image.width * row + i % image.width * pixel];
     texture->unload(texture->user, mips);
 
-    const dp_gpu_buffer *uvs = new_buffer(engine, drawable->vertex_count * sizeof(float[2]));
+    const example_buffer *uvs = new_buffer(engine, drawable->vertex_count * sizeof(float[2]));
     for (size_t i = 0; i < 2 * (size_t)drawable->vertex_count; i++) {
         const float *uv = drawable->uvs + i / 2 * 2, *transform = material->uv_transform[i % 2];
         ((float *)uvs->mapped)[i] = transform[0] * uv[0] + transform[1] * uv[1] + transform[2];
@@ -78,12 +80,43 @@ void upload_primitive(shadow_engine *engine, const dapple_drawable *drawable,
         .flags = drawable->alpha.material ? 0 : VK_GEOMETRY_OPAQUE_BIT_KHR};
 }
 
+VkAccelerationStructureKHR build_structure(shadow_engine *engine,
+                                           VkAccelerationStructureBuildGeometryInfoKHR info,
+                                           const VkAccelerationStructureBuildRangeInfoKHR *ranges) {
+    uint32_t counts[MAX_COUNT];
+    for (uint32_t i = 0; i < info.geometryCount; i++)
+        counts[i] = ranges[i].primitiveCount;
+    VkAccelerationStructureBuildSizesInfoKHR sizes = {
+        .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_SIZES_INFO_KHR};
+    info.sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_GEOMETRY_INFO_KHR;
+    vkGetAccelerationStructureBuildSizesKHR(
+        engine->gpu.device, VK_ACCELERATION_STRUCTURE_BUILD_TYPE_DEVICE_KHR, &info, counts, &sizes);
+    const VkAccelerationStructureCreateInfoKHR create = {
+        .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_KHR,
+        .buffer = new_buffer(engine, sizes.accelerationStructureSize)->buffer,
+        .size = sizes.accelerationStructureSize,
+        .type = info.type};
+    CHECK_VK(
+        vkCreateAccelerationStructureKHR(engine->gpu.device, &create, NULL, &info.dstAccelerationStructure));
+    /* No device asks for more than 256 bytes of alignment. */
+    info.scratchData.deviceAddress =
+        (new_buffer(engine, sizes.buildScratchSize + 256)->address + 255) & ~255ull;
+    vkCmdBuildAccelerationStructuresKHR(engine->gpu.commands, 1, &info, &ranges);
+    return info.dstAccelerationStructure;
+}
+
+static VkDeviceAddress address_of(const shadow_engine *engine, VkAccelerationStructureKHR structure) {
+    const VkAccelerationStructureDeviceAddressInfoKHR info = {
+        VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_DEVICE_ADDRESS_INFO_KHR, NULL, structure};
+    return vkGetAccelerationStructureDeviceAddressKHR(engine->gpu.device, &info);
+}
+
 /* Returns how far the alpha-tested geometry reaches from the vertical axis, along x or z. */
 static float build_tlas(shadow_engine *engine, const dapple_geometry *world) {
     VkAccelerationStructureBuildRangeInfoKHR count = {0};
     for (uint32_t i = 0; i < world->instance_count; i++)
         count.primitiveCount += world->instances[i].primitive_count;
-    const dp_gpu_buffer *buffer =
+    const example_buffer *buffer =
         new_buffer(engine, count.primitiveCount * sizeof(VkAccelerationStructureInstanceKHR));
     VkAccelerationStructureInstanceKHR *next = buffer->mapped;
     float reach = 0;
@@ -94,7 +127,7 @@ static float build_tlas(shadow_engine *engine, const dapple_geometry *world) {
             *next = (VkAccelerationStructureInstanceKHR){
                 .instanceCustomIndex = engine->first_geometry[p] & 0xffffff,
                 .mask = 0xff,
-                .accelerationStructureReference = engine->blases[p].address};
+                .accelerationStructureReference = address_of(engine, engine->blases[p])};
             memcpy(&next++->transform, placed->transform, sizeof placed->transform);
             const dapple_drawable *drawable = &world->drawables[p];
             for (size_t i = 0; drawable->alpha.material && i < 2 * (size_t)drawable->vertex_count; i++) {
@@ -110,13 +143,13 @@ static float build_tlas(shadow_engine *engine, const dapple_geometry *world) {
                                .data.deviceAddress = buffer->address}};
     const VkAccelerationStructureBuildGeometryInfoKHR info = {
         .type = VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR, .geometryCount = 1, .pGeometries = &instances};
-    dp_gpu_barrier(&engine->gpu);
-    CHECK(dp_gpu_structure_build(&engine->gpu, info, &count, &engine->tlas, &error));
-    dp_gpu_barrier(&engine->gpu);
+    full_barrier(&engine->gpu);
+    engine->tlas = build_structure(engine, info, &count);
+    full_barrier(&engine->gpu);
     return reach;
 }
 
-static void dispatch(dp_gpu *gpu, const uint32_t *shader, size_t shader_bytes,
+static void dispatch(const example_gpu *gpu, const uint32_t *shader, size_t shader_bytes,
                      const shadow_constants *constants) {
     const VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof *constants};
     const VkPipelineLayoutCreateInfo layout = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
@@ -128,26 +161,26 @@ static void dispatch(dp_gpu *gpu, const uint32_t *shader, size_t shader_bytes,
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                   .pName = "main"}};
     VkPipeline pipeline;
-    CHECK(dp_gpu_shader(gpu, shader, shader_bytes, &info.stage.module, &error));
-    CHECK(dp_vk_check(gpu->vkCreatePipelineLayout(gpu->device, &layout, NULL, &info.layout),
-                      "vkCreatePipelineLayout", &error));
-    CHECK(dp_vk_check(gpu->vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline),
-                      "vkCreateComputePipelines", &error));
-    gpu->vkCmdBindPipeline(gpu->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-    gpu->vkCmdPushConstants(gpu->commands, info.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof *constants,
-                            constants);
-    gpu->vkCmdDispatch(gpu->commands, COLUMNS / 8, ROWS / 8, 1);
-    CHECK(dp_gpu_finish(gpu, &error));
-    gpu->vkDestroyPipeline(gpu->device, pipeline, NULL);
-    gpu->vkDestroyPipelineLayout(gpu->device, info.layout, NULL);
-    gpu->vkDestroyShaderModule(gpu->device, info.stage.module, NULL);
+    const VkShaderModuleCreateInfo module = {
+        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = shader_bytes, .pCode = shader};
+    CHECK_VK(vkCreateShaderModule(gpu->device, &module, NULL, &info.stage.module));
+    CHECK_VK(vkCreatePipelineLayout(gpu->device, &layout, NULL, &info.layout));
+    CHECK_VK(vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    vkCmdBindPipeline(gpu->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    vkCmdPushConstants(gpu->commands, info.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof *constants,
+                       constants);
+    vkCmdDispatch(gpu->commands, COLUMNS / 8, ROWS / 8, 1);
+    finish_commands(gpu);
+    vkDestroyPipeline(gpu->device, pipeline, NULL);
+    vkDestroyPipelineLayout(gpu->device, info.layout, NULL);
+    vkDestroyShaderModule(gpu->device, info.stage.module, NULL);
 }
 
 void trace_shadow(shadow_engine *engine, const dapple_geometry *world, const uint32_t *shader,
                   size_t shader_bytes) {
     const float reach = build_tlas(engine, world);
-    const dp_gpu_buffer *buffer = new_buffer(engine, sizeof(uint32_t[ROWS][COLUMNS]));
-    const shadow_constants constants = {.tlas = engine->tlas.address,
+    const example_buffer *buffer = new_buffer(engine, sizeof(uint32_t[ROWS][COLUMNS]));
+    const shadow_constants constants = {.tlas = address_of(engine, engine->tlas),
                                         .geometries =
                                             upload(engine, engine->geometries, sizeof engine->geometries),
                                         .results = buffer->address,
@@ -164,9 +197,9 @@ void trace_shadow(shadow_engine *engine, const dapple_geometry *world, const uin
 }
 
 void clear_engine(shadow_engine *engine) {
-    dp_gpu_structure_destroy(&engine->gpu, &engine->tlas);
-    for (uint32_t i = 0; i < MOST; i++)
-        dp_gpu_structure_destroy(&engine->gpu, &engine->blases[i]);
+    vkDestroyAccelerationStructureKHR(engine->gpu.device, engine->tlas, NULL);
+    for (uint32_t i = 0; i < MAX_COUNT; i++)
+        vkDestroyAccelerationStructureKHR(engine->gpu.device, engine->blases[i], NULL);
     while (engine->buffer_count)
-        dp_gpu_buffer_destroy(&engine->gpu, &engine->buffers[--engine->buffer_count]);
+        destroy_buffer(&engine->gpu, &engine->buffers[--engine->buffer_count]);
 }

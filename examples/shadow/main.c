@@ -2,9 +2,12 @@
  *
  *     example-shadow build/release/examples/tree.glb [--plain]
  *
- * dp_gpu stands for your own Vulkan code. dp_gpu_open() calls dapple_vk_query() and dapple_vk_enable(). */
+ * engine.c and ../common stand for your own Vulkan code. open_gpu() calls dapple_vk_query() and
+ * dapple_vk_enable(). */
 #include "shadow.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const uint32_t plain_shader[] = {
@@ -15,15 +18,15 @@ static const uint32_t khr_shader[] = {
 };
 
 static shadow_engine engine;
-static VkAccelerationStructureGeometryKHR wholes[MOST], geometries[MOST];
-static VkAccelerationStructureBuildRangeInfoKHR ranges[MOST];
-static shadow_geometry shadings[MOST];
+static VkAccelerationStructureGeometryKHR wholes[MAX_COUNT], geometries[MAX_COUNT];
+static VkAccelerationStructureBuildRangeInfoKHR ranges[MAX_COUNT];
+static shadow_geometry shadings[MAX_COUNT];
 
 static void build_blas(dapple_vk_builder *builder, const dapple_vk_set *set,
                        const dapple_scene_primitive *primitive, uint32_t number) {
     const dapple_vk_mesh mesh = dapple_vk_get_mesh(set, primitive->mesh);
-    if (engine.geometry_count + mesh.range_count > MOST)
-        CHECK(DP_FAIL(&error, DAPPLE_ERROR_LIMIT, "this example takes up to %d geometries", MOST));
+    if (engine.geometry_count + mesh.range_count > MAX_COUNT)
+        fail("the scene has too many geometries for this example");
     engine.first_geometry[number] = engine.geometry_count;
     for (uint32_t r = 0; r < mesh.range_count; r++) {
         geometries[r] = wholes[number];
@@ -40,8 +43,8 @@ static void build_blas(dapple_vk_builder *builder, const dapple_vk_set *set,
         .flags = dapple_vk_get_opt_in(builder).blas_flags,
         .geometryCount = mesh.range_count,
         .pGeometries = geometries};
-    CHECK(dp_gpu_structure_build(&engine.gpu, info, ranges, &engine.blases[number], &error));
-    CHECK(dapple_vk_track(builder, engine.blases[number].handle, info.flags, &mesh, 1, &error));
+    engine.blases[number] = build_structure(&engine, info, ranges);
+    CHECK(dapple_vk_track(builder, engine.blases[number], info.flags, &mesh, 1, &error));
 }
 
 int main(int argc, char **argv) {
@@ -56,12 +59,11 @@ int main(int argc, char **argv) {
     CHECK(dapple_scene_load(argv[1], NULL, NULL, &scene, &error));
     CHECK(dapple_scene_bake(scene, NULL, NULL, &baked, &error));
     CHECK(dapple_scene_geometry(scene, NULL, &world, &error));
-    if (scene->primitive_count > MOST)
-        CHECK(DP_FAIL(&error, DAPPLE_ERROR_LIMIT, "this example takes up to %d primitives", MOST));
+    if (scene->primitive_count > MAX_COUNT)
+        fail("the scene has too many primitives for this example");
 
-    dp_gpu *gpu = &engine.gpu;
-    const dp_gpu_options wanted = {.ray_query = true, .micromaps = plain ? DAPPLE_VK_NONE : DAPPLE_VK_KHR};
-    CHECK(dp_gpu_open(gpu, &wanted, &error));
+    const example_gpu *gpu = &engine.gpu;
+    engine.gpu = open_gpu(true, plain ? DAPPLE_VK_NONE : DAPPLE_VK_KHR);
     for (uint32_t i = 0; i < scene->primitive_count; i++)
         upload_primitive(&engine, &world->drawables[i], &wholes[i], &shadings[i]);
 
@@ -72,7 +74,7 @@ int main(int argc, char **argv) {
     CHECK(dapple_vk_add(builder, baked, NULL, &set, &error));
     dapple_set_destroy(baked);
 
-    CHECK(dp_gpu_begin(gpu, &error));
+    begin_commands(gpu);
     CHECK(dapple_vk_record(builder, gpu->commands, &error));
     for (uint32_t i = 0; i < scene->primitive_count; i++)
         build_blas(builder, set, &scene->primitives[i], i);
@@ -85,12 +87,12 @@ int main(int argc, char **argv) {
     printf("path: %s\n", dapple_vk_path_name(opt_in.path));
 
     for (uint32_t i = 0; i < scene->primitive_count; i++)
-        dapple_vk_untrack(builder, engine.blases[i].handle);
+        dapple_vk_untrack(builder, engine.blases[i]);
     CHECK(dapple_vk_release(builder, set, &error));
     dapple_vk_destroy(builder);
 
     clear_engine(&engine);
-    dp_gpu_close(gpu);
+    close_gpu(gpu);
     dapple_scene_destroy(scene);
     return EXIT_SUCCESS;
 }

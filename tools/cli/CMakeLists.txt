@@ -5,4 +5,4 @@ dapple_compile_options(dapple_command)
 set_target_properties(dapple_command PROPERTIES
     OUTPUT_NAME dapple RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(dapple_command PRIVATE dapple_console dapple_export dapple_render dapple_report
-    $<TARGET_NAME_IF_EXISTS:dapple_gpu>)
+    $<TARGET_NAME_IF_EXISTS:dapple_vk_device>)

@@ -39,8 +39,8 @@ static dapple_status list_devices(const dp_call *call, listed_device *devices, u
     for (; status == DAPPLE_OK && *count < gpu.physical_device_count; ++*count) {
         const dapple_vk_gpu described = dp_gpu_describe(&gpu, gpu.physical_devices[*count]);
         listed_device *device = &devices[*count];
-        gpu.vkGetPhysicalDeviceProperties(described.physical_device, &device->properties);
-        device->rays = dp_gpu_get_rays(&gpu, described.physical_device);
+        vkGetPhysicalDeviceProperties(described.physical_device, &device->properties);
+        device->rays = dp_gpu_get_rays(described.physical_device);
         const uint32_t version = device->properties.apiVersion;
         snprintf(device->version, sizeof device->version, "%u.%u.%u", VK_API_VERSION_MAJOR(version),
                  VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version));

@@ -11,7 +11,7 @@ endif()
 if(DAPPLE_HAVE_VULKAN)
     target_sources(dapple_render PRIVATE vulkan/backend.c vulkan/filter_check.c vulkan/launch.c
         vulkan/pipelines.c vulkan/structures.c vulkan/textures.c)
-    target_link_libraries(dapple_render PRIVATE dapple_gpu)
+    target_link_libraries(dapple_render PRIVATE dapple_vk_device)
     dapple_embed_shader(dapple_render generation shaders/draw.rgen)
     dapple_embed_shader(dapple_render generation_extension shaders/draw.rgen MICROMAP_EXTENSION)
     dapple_embed_shader(dapple_render missed shaders/missed.rmiss)

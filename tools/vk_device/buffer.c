@@ -14,7 +14,7 @@ dapple_status dp_gpu_allocate(const dp_gpu *gpu, const VkMemoryRequirements *nee
     for (uint32_t type = 0; type < gpu->memory.memoryTypeCount; type++)
         if ((gpu->memory.memoryTypes[type].propertyFlags & readable) != readable)
             cached.memoryTypeBits &= ~(1u << type);
-    return dp_vk_check(dp_vk_allocate_memory(gpu->vkAllocateMemory, gpu->device, &gpu->memory,
+    return dp_vk_check(dp_vk_allocate_memory(vkAllocateMemory, gpu->device, &gpu->memory,
                                              host_visible && cached.memoryTypeBits ? &cached : needs,
                                              host_visible, NULL, memory),
                        "vkAllocateMemory", error);
@@ -27,18 +27,18 @@ static dapple_status create(const dp_gpu *gpu, VkBufferUsageFlags usage, bool ho
                                      .usage = usage | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
                                               VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
                                               VK_BUFFER_USAGE_TRANSFER_DST_BIT};
-    DP_VK_TRY(gpu->vkCreateBuffer(gpu->device, &info, NULL, &buffer->buffer), "vkCreateBuffer", error);
+    DP_VK_TRY(vkCreateBuffer(gpu->device, &info, NULL, &buffer->buffer), "vkCreateBuffer", error);
     VkMemoryRequirements needs;
-    gpu->vkGetBufferMemoryRequirements(gpu->device, buffer->buffer, &needs);
+    vkGetBufferMemoryRequirements(gpu->device, buffer->buffer, &needs);
     DP_TRY(dp_gpu_allocate(gpu, &needs, host_visible, &buffer->memory, error));
-    DP_VK_TRY(gpu->vkBindBufferMemory(gpu->device, buffer->buffer, buffer->memory, 0), "vkBindBufferMemory",
+    DP_VK_TRY(vkBindBufferMemory(gpu->device, buffer->buffer, buffer->memory, 0), "vkBindBufferMemory",
               error);
     if (host_visible)
-        DP_VK_TRY(gpu->vkMapMemory(gpu->device, buffer->memory, 0, VK_WHOLE_SIZE, 0, &buffer->mapped),
+        DP_VK_TRY(vkMapMemory(gpu->device, buffer->memory, 0, VK_WHOLE_SIZE, 0, &buffer->mapped),
                   "vkMapMemory", error);
     const VkBufferDeviceAddressInfo address = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
                                                .buffer = buffer->buffer};
-    buffer->address = gpu->vkGetBufferDeviceAddress(gpu->device, &address);
+    buffer->address = vkGetBufferDeviceAddress(gpu->device, &address);
     return DAPPLE_OK;
 }
 
@@ -58,7 +58,7 @@ static dapple_status fill(dp_gpu *gpu, const dp_gpu_buffer *buffer, const void *
     dapple_status status = dp_gpu_begin(gpu, error);
     if (status == DAPPLE_OK) {
         const VkBufferCopy all = {.size = buffer->size};
-        gpu->vkCmdCopyBuffer(gpu->commands, staging.buffer, buffer->buffer, 1, &all);
+        vkCmdCopyBuffer(gpu->commands, staging.buffer, buffer->buffer, 1, &all);
         status = dp_gpu_finish(gpu, error);
     }
     dp_gpu_buffer_destroy(gpu, &staging);
@@ -76,8 +76,8 @@ dapple_status dp_gpu_upload(dp_gpu *gpu, const void *data, size_t size, VkBuffer
 
 void dp_gpu_buffer_destroy(const dp_gpu *gpu, dp_gpu_buffer *buffer) {
     if (buffer->buffer)
-        gpu->vkDestroyBuffer(gpu->device, buffer->buffer, NULL);
+        vkDestroyBuffer(gpu->device, buffer->buffer, NULL);
     if (buffer->memory)
-        gpu->vkFreeMemory(gpu->device, buffer->memory, NULL);
+        vkFreeMemory(gpu->device, buffer->memory, NULL);
     *buffer = (dp_gpu_buffer){0};
 }

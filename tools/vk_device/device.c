@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-dp_gpu_rays dp_gpu_get_rays(const dp_gpu *gpu, VkPhysicalDevice physical_device) {
+dp_gpu_rays dp_gpu_get_rays(VkPhysicalDevice physical_device) {
     dp_gpu_rays rays = {0};
     uint32_t count = 0;
-    gpu->vkEnumerateDeviceExtensionProperties(physical_device, NULL, &count, NULL);
+    vkEnumerateDeviceExtensionProperties(physical_device, NULL, &count, NULL);
     VkExtensionProperties *offered = dp_alloc(NULL, count, sizeof *offered);
-    if (!offered || gpu->vkEnumerateDeviceExtensionProperties(physical_device, NULL, &count, offered) < 0)
+    if (!offered || vkEnumerateDeviceExtensionProperties(physical_device, NULL, &count, offered) < 0)
         count = 0;
     for (uint32_t i = 0; i < count; i++) {
         rays.pipeline |= !strcmp(offered[i].extensionName, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME);
@@ -21,11 +21,10 @@ dp_gpu_rays dp_gpu_get_rays(const dp_gpu *gpu, VkPhysicalDevice physical_device)
 }
 
 /* Higher is better, and 0 will not do. */
-static int rank(const dp_gpu *gpu, VkPhysicalDevice candidate, const dp_gpu_options *options,
-                const char *name) {
+static int rank(VkPhysicalDevice candidate, const dp_gpu_options *options, const char *name) {
     VkPhysicalDeviceProperties properties;
-    gpu->vkGetPhysicalDeviceProperties(candidate, &properties);
-    const dp_gpu_rays rays = dp_gpu_get_rays(gpu, candidate);
+    vkGetPhysicalDeviceProperties(candidate, &properties);
+    const dp_gpu_rays rays = dp_gpu_get_rays(candidate);
     const bool software = properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     if (properties.apiVersion < VK_API_VERSION_1_2 || (options->ray_pipeline && !rays.pipeline) ||
         (options->ray_query && !rays.query) || (options->software && !software))
@@ -39,7 +38,7 @@ static dapple_status choose_device(dp_gpu *gpu, const dp_gpu_options *options, d
     const char *name = getenv("DAPPLE_GPU");
     int best = 0;
     for (uint32_t i = 0; i < gpu->physical_device_count; i++) {
-        const int score = rank(gpu, gpu->physical_devices[i], options, name);
+        const int score = rank(gpu->physical_devices[i], options, name);
         if (score > best) {
             best = score;
             gpu->physical_device = gpu->physical_devices[i];
@@ -53,7 +52,7 @@ static dapple_status choose_device(dp_gpu *gpu, const dp_gpu_options *options, d
                        options->ray_query ? " with ray queries" : "");
     VkQueueFamilyProperties families[16];
     uint32_t count = DP_COUNT(families);
-    gpu->vkGetPhysicalDeviceQueueFamilyProperties(gpu->physical_device, &count, families);
+    vkGetPhysicalDeviceQueueFamilyProperties(gpu->physical_device, &count, families);
     while (gpu->queue_family + 1 < count && !(families[gpu->queue_family].queueFlags & VK_QUEUE_COMPUTE_BIT))
         gpu->queue_family++;
     return DAPPLE_OK;
@@ -67,15 +66,15 @@ static void read_properties(dp_gpu *gpu, const dp_gpu_options *options) {
     VkPhysicalDeviceProperties2 properties = {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
         .pNext = options->ray_pipeline || options->ray_query ? &structures : NULL};
-    gpu->vkGetPhysicalDeviceProperties2(gpu->physical_device, &properties);
+    vkGetPhysicalDeviceProperties2(gpu->physical_device, &properties);
     gpu->properties = properties.properties;
     gpu->scratch_alignment = structures.minAccelerationStructureScratchOffsetAlignment;
-    gpu->vkGetPhysicalDeviceMemoryProperties(gpu->physical_device, &gpu->memory);
+    vkGetPhysicalDeviceMemoryProperties(gpu->physical_device, &gpu->memory);
 
     gpu->features_1_2.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES;
     VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
                                           .pNext = &gpu->features_1_2};
-    gpu->vkGetPhysicalDeviceFeatures2(gpu->physical_device, &features);
+    vkGetPhysicalDeviceFeatures2(gpu->physical_device, &features);
     gpu->features = features.features;
     gpu->features.robustBufferAccess = VK_FALSE;
     gpu->features_1_2.bufferDeviceAddressCaptureReplay = VK_FALSE;
@@ -124,10 +123,8 @@ static dapple_status create_device(dp_gpu *gpu, const dp_gpu_options *options, d
     dapple_vk_enabled room;
     DP_TRY(dapple_vk_query(&described, options->micromaps, NULL, &gpu->support, error));
     DP_TRY(dapple_vk_enable(&gpu->support, &info, &room, error));
-    DP_VK_TRY(gpu->vkCreateDevice(gpu->physical_device, &info, NULL, &gpu->device), "vkCreateDevice", error);
-#define LOAD(name) gpu->name = (PFN_##name)gpu->vkGetDeviceProcAddr(gpu->device, #name);
-    DP_GPU_DEVICE_FUNCTIONS(LOAD)
-    gpu->vkGetDeviceQueue(gpu->device, gpu->queue_family, 0, &gpu->queue);
+    DP_VK_TRY(vkCreateDevice(gpu->physical_device, &info, NULL, &gpu->device), "vkCreateDevice", error);
+    vkGetDeviceQueue(gpu->device, gpu->queue_family, 0, &gpu->queue);
     return DAPPLE_OK;
 }
 
@@ -137,11 +134,11 @@ static dapple_status open_device(dp_gpu *gpu, const dp_gpu_options *options, dap
     DP_TRY(create_device(gpu, options, error));
     const VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                           .queueFamilyIndex = gpu->queue_family};
-    DP_VK_TRY(gpu->vkCreateCommandPool(gpu->device, &pool, NULL, &gpu->pool), "vkCreateCommandPool", error);
+    DP_VK_TRY(vkCreateCommandPool(gpu->device, &pool, NULL, &gpu->pool), "vkCreateCommandPool", error);
     const VkCommandBufferAllocateInfo commands = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                                   .commandPool = gpu->pool,
                                                   .commandBufferCount = 1};
-    return dp_vk_check(gpu->vkAllocateCommandBuffers(gpu->device, &commands, &gpu->commands),
+    return dp_vk_check(vkAllocateCommandBuffers(gpu->device, &commands, &gpu->commands),
                        "vkAllocateCommandBuffers", error);
 }
 

@@ -1,12 +1,13 @@
-/* A Vulkan 1.2 device for the project's own programs and tests. Vulkan is loaded at run time, so they start
- * on machines without it. Calls go through the table: gpu->vkCmdDispatch(commands, x, y, z). */
+/* A Vulkan 1.2 device for the project's own programs and tests. volk loads Vulkan at run time, so they
+ * start on machines without it. Its functions may be called once dp_gpu_load or dp_gpu_open has succeeded. */
 #ifndef DP_GPU_H
 #define DP_GPU_H
 
-#include "vk_device/functions.h"
 #include "vulkan/device/result.h"
 
 #include <dapple/vulkan.h>
+
+#include <volk.h>
 
 /* All zero gives a compute device with no micromaps. Of the devices that qualify the fastest kind is taken,
  * or the first whose name contains the value of DAPPLE_GPU. */
@@ -25,8 +26,6 @@ typedef struct dp_gpu_options {
 
 typedef struct dp_gpu {
     /* From dp_gpu_load on. */
-    void *library;
-    PFN_vkGetInstanceProcAddr vkGetInstanceProcAddr;
     VkInstance instance;
     uint32_t api_version;
     VkDebugUtilsMessengerEXT messenger;
@@ -48,10 +47,6 @@ typedef struct dp_gpu {
     uint32_t queue_family;
     VkCommandPool pool;
     VkCommandBuffer commands;
-#define DP_GPU_DECLARE(name) PFN_##name name;
-    DP_GPU_INSTANCE_FUNCTIONS(DP_GPU_DECLARE)
-    DP_GPU_DEVICE_FUNCTIONS(DP_GPU_DECLARE)
-#undef DP_GPU_DECLARE
 } dp_gpu;
 
 /* Both give DAPPLE_ERROR_UNSUPPORTED if the machine has no such driver, layer or device, and leave nothing
@@ -67,11 +62,11 @@ typedef struct dp_gpu_rays {
     bool pipeline, query;
 } dp_gpu_rays;
 
-dp_gpu_rays dp_gpu_get_rays(const dp_gpu *gpu, VkPhysicalDevice physical_device);
+dp_gpu_rays dp_gpu_get_rays(VkPhysicalDevice physical_device);
 
 /* A physical device, as dapple_vk_query takes it. */
 static inline dapple_vk_gpu dp_gpu_describe(const dp_gpu *gpu, VkPhysicalDevice physical_device) {
-    return (dapple_vk_gpu){gpu->vkGetInstanceProcAddr, gpu->instance, gpu->api_version, physical_device};
+    return (dapple_vk_gpu){vkGetInstanceProcAddr, gpu->instance, gpu->api_version, physical_device};
 }
 
 /* ---- Commands ---- */

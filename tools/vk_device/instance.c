@@ -1,13 +1,5 @@
+#define VOLK_IMPLEMENTATION
 #include "vk_device/gpu.h"
-
-#include <dlfcn.h>
-#include <string.h>
-
-#ifdef __APPLE__
-#define LOADER "libvulkan.1.dylib"
-#else
-#define LOADER "libvulkan.so.1"
-#endif
 
 static VKAPI_ATTR VkBool32 VKAPI_CALL pass_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
                                                    VkDebugUtilsMessageTypeFlagsEXT type,
@@ -37,45 +29,40 @@ static dapple_status create_instance(dp_gpu *gpu, const dp_gpu_options *options,
                                                 .pEnabledValidationFeatures = &synchronization};
     const char *const extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
                                       VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
-    const bool watched = gpu->messages.line != NULL;
+    const bool has_messenger = gpu->messages.line != NULL;
     const VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                            .pApplicationName = "dapple",
                                            .apiVersion = gpu->api_version};
     const VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                       .pNext = watched ? &validation : NULL,
+                                       .pNext = has_messenger ? &validation : NULL,
                                        .pApplicationInfo = &application,
                                        .enabledLayerCount = options->layer_count,
                                        .ppEnabledLayerNames = options->layers,
-                                       .enabledExtensionCount = watched ? 2 : 0,
+                                       .enabledExtensionCount = has_messenger ? 2 : 0,
                                        .ppEnabledExtensionNames = extensions};
-    const VkResult result = ((PFN_vkCreateInstance)gpu->vkGetInstanceProcAddr(NULL, "vkCreateInstance"))(
-        &info, NULL, &gpu->instance);
+    const VkResult result = vkCreateInstance(&info, NULL, &gpu->instance);
     if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
         return DP_FAIL(error, DAPPLE_ERROR_UNSUPPORTED,
                        "no Vulkan driver was found; install your GPU's, or Mesa's lavapipe");
     if (result == VK_ERROR_LAYER_NOT_PRESENT)
         return DP_FAIL(error, DAPPLE_ERROR_UNSUPPORTED, "a Vulkan layer is missing; check VK_LAYER_PATH");
     DP_VK_TRY(result, "vkCreateInstance", error);
-#define LOAD(name) gpu->name = (PFN_##name)gpu->vkGetInstanceProcAddr(gpu->instance, #name);
-    DP_GPU_INSTANCE_FUNCTIONS(LOAD)
-    if (watched)
-        DP_VK_TRY(gpu->vkCreateDebugUtilsMessengerEXT(gpu->instance, &messenger, NULL, &gpu->messenger),
+    /* The loader dispatches these on their first argument, so they serve every instance and device. */
+    volkLoadInstance(gpu->instance);
+    if (has_messenger)
+        DP_VK_TRY(vkCreateDebugUtilsMessengerEXT(gpu->instance, &messenger, NULL, &gpu->messenger),
                   "vkCreateDebugUtilsMessengerEXT", error);
     return DAPPLE_OK;
 }
 
 static dapple_status load(dp_gpu *gpu, const dp_gpu_options *options, dapple_error *error) {
-    gpu->library = dlopen(LOADER, RTLD_NOW | RTLD_LOCAL);
-    void *entry = gpu->library ? dlsym(gpu->library, "vkGetInstanceProcAddr") : NULL;
-    if (!entry)
+    if (volkInitialize() != VK_SUCCESS)
         return DP_FAIL(error, DAPPLE_ERROR_UNSUPPORTED,
-                       "cannot load " LOADER "; install the Vulkan loader (libvulkan1) and a driver");
-    memcpy(&gpu->vkGetInstanceProcAddr, &entry, sizeof entry);
+                       "cannot load Vulkan; install its loader (libvulkan1) and a driver");
     DP_TRY(create_instance(gpu, options, error));
     gpu->physical_device_count = DP_GPU_MAX_DEVICES;
     /* A driver that finds no hardware of its own may fail the call. */
-    if (gpu->vkEnumeratePhysicalDevices(gpu->instance, &gpu->physical_device_count, gpu->physical_devices) <
-            0 ||
+    if (vkEnumeratePhysicalDevices(gpu->instance, &gpu->physical_device_count, gpu->physical_devices) < 0 ||
         gpu->physical_device_count == 0)
         return DP_FAIL(error, DAPPLE_ERROR_UNSUPPORTED,
                        "Vulkan lists no device; install your GPU's driver, or Mesa's lavapipe");
@@ -93,15 +80,15 @@ dapple_status dp_gpu_load(dp_gpu *gpu, const dp_gpu_options *options, dapple_err
 
 void dp_gpu_close(dp_gpu *gpu) {
     if (gpu->device) {
-        gpu->vkDeviceWaitIdle(gpu->device);
-        gpu->vkDestroyCommandPool(gpu->device, gpu->pool, NULL);
-        gpu->vkDestroyDevice(gpu->device, NULL);
+        vkDeviceWaitIdle(gpu->device);
+        vkDestroyCommandPool(gpu->device, gpu->pool, NULL);
+        vkDestroyDevice(gpu->device, NULL);
     }
-    if (gpu->messenger)
-        gpu->vkDestroyDebugUtilsMessengerEXT(gpu->instance, gpu->messenger, NULL);
+    if (gpu->messenger) {
+        volkLoadInstanceOnly(gpu->instance); /* a later instance may have lacked the extension */
+        vkDestroyDebugUtilsMessengerEXT(gpu->instance, gpu->messenger, NULL);
+    }
     if (gpu->instance)
-        gpu->vkDestroyInstance(gpu->instance, NULL);
-    if (gpu->library)
-        dlclose(gpu->library);
+        vkDestroyInstance(gpu->instance, NULL);
     *gpu = (dp_gpu){0};
 }

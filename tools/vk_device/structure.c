@@ -13,8 +13,8 @@ static dapple_status create(const dp_gpu *gpu, const VkAccelerationStructureBuil
         counts[i] = ranges[i].primitiveCount;
     VkAccelerationStructureBuildSizesInfoKHR sizes = {
         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_SIZES_INFO_KHR};
-    gpu->vkGetAccelerationStructureBuildSizesKHR(gpu->device, VK_ACCELERATION_STRUCTURE_BUILD_TYPE_DEVICE_KHR,
-                                                 info, counts, &sizes);
+    vkGetAccelerationStructureBuildSizesKHR(gpu->device, VK_ACCELERATION_STRUCTURE_BUILD_TYPE_DEVICE_KHR,
+                                            info, counts, &sizes);
     dp_free(NULL, counts);
     DP_TRY(dp_gpu_buffer_create(gpu, sizes.accelerationStructureSize,
                                 VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR, false,
@@ -27,12 +27,12 @@ static dapple_status create(const dp_gpu *gpu, const VkAccelerationStructureBuil
         .buffer = structure->storage.buffer,
         .size = sizes.accelerationStructureSize,
         .type = info->type};
-    DP_VK_TRY(gpu->vkCreateAccelerationStructureKHR(gpu->device, &create_info, NULL, &structure->handle),
+    DP_VK_TRY(vkCreateAccelerationStructureKHR(gpu->device, &create_info, NULL, &structure->handle),
               "vkCreateAccelerationStructureKHR", error);
     const VkAccelerationStructureDeviceAddressInfoKHR address = {
         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_DEVICE_ADDRESS_INFO_KHR,
         .accelerationStructure = structure->handle};
-    structure->address = gpu->vkGetAccelerationStructureDeviceAddressKHR(gpu->device, &address);
+    structure->address = vkGetAccelerationStructureDeviceAddressKHR(gpu->device, &address);
     return DAPPLE_OK;
 }
 
@@ -46,13 +46,13 @@ dapple_status dp_gpu_structure_build(const dp_gpu *gpu, VkAccelerationStructureB
         DP_TRY(create(gpu, &info, ranges, structure, error));
     info.scratchData.deviceAddress = dp_align(structure->scratch.address, gpu->scratch_alignment);
     info.dstAccelerationStructure = structure->handle;
-    gpu->vkCmdBuildAccelerationStructuresKHR(gpu->commands, 1, &info, &ranges);
+    vkCmdBuildAccelerationStructuresKHR(gpu->commands, 1, &info, &ranges);
     return DAPPLE_OK;
 }
 
 void dp_gpu_structure_destroy(const dp_gpu *gpu, dp_gpu_structure *structure) {
     if (structure->handle)
-        gpu->vkDestroyAccelerationStructureKHR(gpu->device, structure->handle, NULL);
+        vkDestroyAccelerationStructureKHR(gpu->device, structure->handle, NULL);
     dp_gpu_buffer_destroy(gpu, &structure->storage);
     dp_gpu_buffer_destroy(gpu, &structure->scratch);
     *structure = (dp_gpu_structure){0};

@@ -8,8 +8,8 @@ endif()
 dapple_test(image_decode SOURCES decode_test.c LIBRARIES test_images)
 dapple_test(image_damage SOURCES damage_test.c LIBRARIES test_images ZLIB::ZLIB)
 
-if(TARGET dapple_gpu)
+if(TARGET dapple_vk_device)
     dapple_test(image_device SOURCES device_test.c device_sampler.c
-        LIBRARIES test_images dapple_gpu LABELS vulkan)
+        LIBRARIES test_images dapple_vk_device LABELS vulkan)
     dapple_embed_shader(test_image_device sample sample.comp)
 endif()

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #define CREATE(gpu, kind, info, handle) \
-    assert_int_equal((gpu)->vkCreate##kind((gpu)->device, info, NULL, handle), VK_SUCCESS)
+    assert_int_equal(vkCreate##kind((gpu)->device, info, NULL, handle), VK_SUCCESS)
 
 static const uint32_t shader_code[] = {
 #include "sample.spv.inc"
@@ -39,9 +39,9 @@ static void create_image(const dp_gpu *gpu, VkFormat format, VkExtent3D extent, 
                                      .usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
     CREATE(gpu, Image, &image, &job->image);
     VkMemoryRequirements needs;
-    gpu->vkGetImageMemoryRequirements(gpu->device, job->image, &needs);
+    vkGetImageMemoryRequirements(gpu->device, job->image, &needs);
     assert_ok(dp_gpu_allocate(gpu, &needs, false, &job->memory, &error));
-    assert_int_equal(gpu->vkBindImageMemory(gpu->device, job->image, job->memory, 0), VK_SUCCESS);
+    assert_int_equal(vkBindImageMemory(gpu->device, job->image, job->memory, 0), VK_SUCCESS);
     const VkImageViewCreateInfo view = {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
                                         .image = job->image,
                                         .viewType = VK_IMAGE_VIEW_TYPE_2D,
@@ -69,7 +69,7 @@ static void create_pipeline(const dp_gpu *gpu, sampling *job) {
                   .module = job->shader, .pName = "main"},
         .layout = job->layout};
     assert_int_equal(
-        gpu->vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &pipeline, NULL, &job->pipeline),
+        vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &pipeline, NULL, &job->pipeline),
         VK_SUCCESS);
 }
 
@@ -81,14 +81,14 @@ static void create_set(const dp_gpu *gpu, sampling *job) {
     CREATE(gpu, DescriptorPool, &pool, &job->pool);
     const VkDescriptorSetAllocateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL, job->pool,
                                              1, &job->set_layout};
-    assert_int_equal(gpu->vkAllocateDescriptorSets(gpu->device, &set, &job->set), VK_SUCCESS);
+    assert_int_equal(vkAllocateDescriptorSets(gpu->device, &set, &job->set), VK_SUCCESS);
     const VkDescriptorImageInfo image = {job->sampler, job->view, VK_IMAGE_LAYOUT_GENERAL};
     const VkDescriptorBufferInfo buffer = {job->result.buffer, 0, VK_WHOLE_SIZE};
     const VkWriteDescriptorSet writes[] = {
         {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, NULL, job->set, 0, 0, 1, sizes[0].type, &image, NULL, NULL},
         {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, NULL, job->set, 1, 0, 1, sizes[1].type, NULL, &buffer,
          NULL}};
-    gpu->vkUpdateDescriptorSets(gpu->device, 2, writes, 0, NULL);
+    vkUpdateDescriptorSets(gpu->device, 2, writes, 0, NULL);
 }
 
 static void run(dp_gpu *gpu, const sampling *job, VkExtent3D extent) {
@@ -96,30 +96,29 @@ static void run(dp_gpu *gpu, const sampling *job, VkExtent3D extent) {
     const VkImageMemoryBarrier to_general = {
         VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER, .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
         .newLayout = VK_IMAGE_LAYOUT_GENERAL, .image = job->image, .subresourceRange = whole_image};
-    gpu->vkCmdPipelineBarrier(gpu->commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
-                              VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &to_general);
+    vkCmdPipelineBarrier(gpu->commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0,
+                         0, NULL, 0, NULL, 1, &to_general);
     const VkBufferImageCopy copy = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
                                     .imageExtent = extent};
-    gpu->vkCmdCopyBufferToImage(gpu->commands, job->source.buffer, job->image, VK_IMAGE_LAYOUT_GENERAL, 1,
-                                &copy);
+    vkCmdCopyBufferToImage(gpu->commands, job->source.buffer, job->image, VK_IMAGE_LAYOUT_GENERAL, 1, &copy);
     dp_gpu_barrier(gpu);
-    gpu->vkCmdBindPipeline(gpu->commands, VK_PIPELINE_BIND_POINT_COMPUTE, job->pipeline);
-    gpu->vkCmdBindDescriptorSets(gpu->commands, VK_PIPELINE_BIND_POINT_COMPUTE, job->layout, 0, 1, &job->set,
-                                 0, NULL);
-    gpu->vkCmdDispatch(gpu->commands, (extent.width + 7) / 8, (extent.height + 7) / 8, 1);
+    vkCmdBindPipeline(gpu->commands, VK_PIPELINE_BIND_POINT_COMPUTE, job->pipeline);
+    vkCmdBindDescriptorSets(gpu->commands, VK_PIPELINE_BIND_POINT_COMPUTE, job->layout, 0, 1, &job->set, 0,
+                            NULL);
+    vkCmdDispatch(gpu->commands, (extent.width + 7) / 8, (extent.height + 7) / 8, 1);
     assert_ok(dp_gpu_finish(gpu, &error));
 }
 
 static void destroy(const dp_gpu *gpu, sampling *job) {
-    gpu->vkDestroyDescriptorPool(gpu->device, job->pool, NULL);
-    gpu->vkDestroyPipeline(gpu->device, job->pipeline, NULL);
-    gpu->vkDestroyShaderModule(gpu->device, job->shader, NULL);
-    gpu->vkDestroyPipelineLayout(gpu->device, job->layout, NULL);
-    gpu->vkDestroyDescriptorSetLayout(gpu->device, job->set_layout, NULL);
-    gpu->vkDestroySampler(gpu->device, job->sampler, NULL);
-    gpu->vkDestroyImageView(gpu->device, job->view, NULL);
-    gpu->vkDestroyImage(gpu->device, job->image, NULL);
-    gpu->vkFreeMemory(gpu->device, job->memory, NULL);
+    vkDestroyDescriptorPool(gpu->device, job->pool, NULL);
+    vkDestroyPipeline(gpu->device, job->pipeline, NULL);
+    vkDestroyShaderModule(gpu->device, job->shader, NULL);
+    vkDestroyPipelineLayout(gpu->device, job->layout, NULL);
+    vkDestroyDescriptorSetLayout(gpu->device, job->set_layout, NULL);
+    vkDestroySampler(gpu->device, job->sampler, NULL);
+    vkDestroyImageView(gpu->device, job->view, NULL);
+    vkDestroyImage(gpu->device, job->image, NULL);
+    vkFreeMemory(gpu->device, job->memory, NULL);
     dp_gpu_buffer_destroy(gpu, &job->source);
     dp_gpu_buffer_destroy(gpu, &job->result);
 }

@@ -104,7 +104,7 @@ static void plain_texels_agree(void **state) {
                                           FORMAT(R32G32B32A32_SFLOAT, 16, 2)};
     for (size_t f = 0; f < DP_COUNT(formats); f++) {
         VkFormatProperties properties;
-        gpu.vkGetPhysicalDeviceFormatProperties(gpu.physical_device, formats[f].format, &properties);
+        vkGetPhysicalDeviceFormatProperties(gpu.physical_device, formats[f].format, &properties);
         if (!(properties.optimalTilingFeatures & VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT))
             continue;
         const surface_shape shape = {37, 21, 1, formats[f].unit_bytes, false};

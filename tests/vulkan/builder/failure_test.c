@@ -36,18 +36,18 @@ static double lost_share(const dapple_vk_set *set, const dapple_set *baked) {
 static VkResult submit_or_fail(VkQueue queue, uint32_t count, const VkSubmitInfo *submits, VkFence fence) {
     if (rig.layer->fail_countdown && --rig.layer->fail_countdown == 0)
         return VK_ERROR_OUT_OF_HOST_MEMORY;
-    return rig.gpu.vkQueueSubmit(queue, count, submits, fence);
+    return vkQueueSubmit(queue, count, submits, fence);
 }
 
 static PFN_vkVoidFunction get_function(VkDevice device, const char *name) {
-    return strcmp(name, "vkQueueSubmit") ? rig.gpu.vkGetDeviceProcAddr(device, name)
+    return strcmp(name, "vkQueueSubmit") ? vkGetDeviceProcAddr(device, name)
                                          : (PFN_vkVoidFunction)submit_or_fail;
 }
 
 static void submit_and_wait(void) {
     const dapple_vk_submission submission = {.queue = rig.gpu.queue, .queue_family = rig.gpu.queue_family};
     RETRY(dapple_vk_submit(rig.builder, &submission, &error));
-    rig.gpu.vkQueueWaitIdle(rig.gpu.queue);
+    vkQueueWaitIdle(rig.gpu.queue);
     dapple_vk_idle(rig.builder);
 }
 

@@ -28,8 +28,8 @@ static void spoil_barrier(VkCommandBuffer commands, VkPipelineStageFlags before,
         barrier.dstAccessMask = VK_ACCESS_ACCELERATION_STRUCTURE_READ_BIT_KHR;
     if (!(fault == NO_UPLOAD_BARRIER && upload) && !(fault == NO_LAST_BARRIER && last) &&
         !(fault == NO_SCRATCH_BARRIER && scratch))
-        rig.gpu.vkCmdPipelineBarrier(commands, before, after, flags, count, &barrier, buffer_count, buffers,
-                                     image_count, images);
+        vkCmdPipelineBarrier(commands, before, after, flags, count, &barrier, buffer_count, buffers,
+                             image_count, images);
 }
 
 static VkResult spoil_buffer(VkDevice device, const VkBufferCreateInfo *info,
@@ -37,12 +37,12 @@ static VkResult spoil_buffer(VkDevice device, const VkBufferCreateInfo *info,
     VkBufferCreateInfo spoilt = *info;
     if (fault == NO_INPUT_USAGE)
         spoilt.usage &= ~(VkFlags)VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR;
-    return rig.gpu.vkCreateBuffer(device, &spoilt, callbacks, buffer);
+    return vkCreateBuffer(device, &spoilt, callbacks, buffer);
 }
 
 static void spoil_reset(VkCommandBuffer commands, VkQueryPool pool, uint32_t first, uint32_t count) {
     if (fault != NO_QUERY_RESET)
-        rig.gpu.vkCmdResetQueryPool(commands, pool, first, count);
+        vkCmdResetQueryPool(commands, pool, first, count);
 }
 
 static void spoil_build(VkCommandBuffer commands, uint32_t count,
@@ -55,15 +55,15 @@ static void spoil_build(VkCommandBuffer commands, uint32_t count,
         info.scratchData.deviceAddress += fault == ASKEW_SCRATCH ? 8 : 0;
         ((VkAccelerationStructureGeometryMicromapDataKHR *)info.pGeometries->pNext)->data +=
             fault == ASKEW_INPUTS ? 64 : 0;
-        rig.gpu.vkCmdBuildAccelerationStructuresKHR(commands, 1, &info, &given);
+        vkCmdBuildAccelerationStructuresKHR(commands, 1, &info, &given);
     }
 }
 
 static void spoil_sizes(VkDevice device, VkAccelerationStructureBuildTypeKHR where,
                         const VkAccelerationStructureBuildGeometryInfoKHR *info, const uint32_t *counts,
                         VkAccelerationStructureBuildSizesInfoKHR *sizes) {
-    rig.gpu.vkGetAccelerationStructureBuildSizesKHR(
-        device, where, info, fault == WITH_PRIMITIVE_COUNTS ? &(uint32_t){1} : counts, sizes);
+    vkGetAccelerationStructureBuildSizesKHR(device, where, info,
+                                            fault == WITH_PRIMITIVE_COUNTS ? &(uint32_t){1} : counts, sizes);
     sizes->accelerationStructureSize -= fault == TOO_SMALL;
 }
 
@@ -79,7 +79,7 @@ static PFN_vkVoidFunction get_spoilt(VkDevice device, const char *name) {
     for (size_t i = 0; i < sizeof spoilers / sizeof *spoilers; i++)
         if (!strcmp(name, spoilers[i].name))
             return spoilers[i].function;
-    return rig.gpu.vkGetDeviceProcAddr(device, name);
+    return vkGetDeviceProcAddr(device, name);
 }
 
 static dapple_set *baked;
@@ -148,8 +148,8 @@ static void a_forbidden_update_is_caught(void **state) {
 static void validation_sees_a_missing_barrier(void **state) {
     (void)state;
     assert_ok(dp_gpu_begin(&rig.gpu, &error));
-    rig.gpu.vkCmdFillBuffer(rig.gpu.commands, rig.vertices.buffer, 0, 4, 0);
-    rig.gpu.vkCmdFillBuffer(rig.gpu.commands, rig.vertices.buffer, 0, 4, 0);
+    vkCmdFillBuffer(rig.gpu.commands, rig.vertices.buffer, 0, 4, 0);
+    vkCmdFillBuffer(rig.gpu.commands, rig.vertices.buffer, 0, 4, 0);
     assert_ok(dp_gpu_finish(&rig.gpu, &error));
     assert_true(rig.validation_messages > 0);
     rig.validation_messages = 0;

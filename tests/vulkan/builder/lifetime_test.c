@@ -164,7 +164,7 @@ static void a_frame_in_flight_keeps_what_it_uses(void **state) {
     assert_true(before.retiring > 0 && before.temporary > 0);
     assert_int_equal(retiring(), before.retiring);
     assert_int_equal(dapple_vk_get_memory(rig.builder).temporary, before.temporary);
-    rig.gpu.vkQueueWaitIdle(rig.gpu.queue);
+    vkQueueWaitIdle(rig.gpu.queue);
     dapple_vk_frame(rig.builder, 7, 5);
     assert_int_equal(retiring() + dapple_vk_get_memory(rig.builder).temporary, 0);
     dapple_set_destroy(baked);

@@ -212,7 +212,7 @@ static void the_budget_settles_after_any_change(void **state) {
         for (uint32_t recording = 0; recording < 4 * SLOTS; recording++) {
             assert_true(dapple_vk_get_memory(rig.builder).current <= 3 * whole / 2);
             rig_submit();
-            rig.gpu.vkQueueWaitIdle(rig.gpu.queue);
+            vkQueueWaitIdle(rig.gpu.queue);
             dapple_vk_idle(rig.builder);
         }
         rig_submit();
@@ -228,14 +228,14 @@ static VkResult create_askew(void *user, const VkBufferCreateInfo *info, bool ho
     const dp_gpu *gpu = &rig.gpu;
     VkMemoryRequirements needs;
     VkDeviceMemory memory = VK_NULL_HANDLE;
-    assert_int_equal(gpu->vkCreateBuffer(gpu->device, info, NULL, &buffer->buffer), VK_SUCCESS);
-    gpu->vkGetBufferMemoryRequirements(gpu->device, buffer->buffer, &needs);
+    assert_int_equal(vkCreateBuffer(gpu->device, info, NULL, &buffer->buffer), VK_SUCCESS);
+    vkGetBufferMemoryRequirements(gpu->device, buffer->buffer, &needs);
     needs.size += 512;
     assert_ok(dp_gpu_allocate(gpu, &needs, true, &memory, &error));
     void *mapped;
-    gpu->vkMapMemory(gpu->device, memory, 0, VK_WHOLE_SIZE, 0, &mapped);
+    vkMapMemory(gpu->device, memory, 0, VK_WHOLE_SIZE, 0, &mapped);
     const uint64_t offset = (256 - (uintptr_t)mapped % 256) + needs.alignment;
-    gpu->vkBindBufferMemory(gpu->device, buffer->buffer, memory, offset);
+    vkBindBufferMemory(gpu->device, buffer->buffer, memory, offset);
     buffer->mapped = host_visible ? (char *)mapped + offset : NULL;
     buffer->allocation = (void *)memory;
     ++*(uint32_t *)user;
@@ -243,8 +243,8 @@ static VkResult create_askew(void *user, const VkBufferCreateInfo *info, bool ho
 }
 
 static void destroy_askew(void *user, const dapple_vk_buffer *buffer) {
-    rig.gpu.vkDestroyBuffer(rig.gpu.device, buffer->buffer, NULL);
-    rig.gpu.vkFreeMemory(rig.gpu.device, (VkDeviceMemory)buffer->allocation, NULL);
+    vkDestroyBuffer(rig.gpu.device, buffer->buffer, NULL);
+    vkFreeMemory(rig.gpu.device, (VkDeviceMemory)buffer->allocation, NULL);
     --*(uint32_t *)user;
 }
 
@@ -296,7 +296,7 @@ static void a_soak_stays_flat(void **state) {
             }
         }
         rig_submit();
-        rig.gpu.vkQueueWaitIdle(rig.gpu.queue);
+        vkQueueWaitIdle(rig.gpu.queue);
         if (frame % 20 == 0 && sets[frame / 20 % SLOTS])
             assert_matches(sets[frame / 20 % SLOTS], held[frame / 20 % SLOTS]);
         const uint64_t allocated = dapple_vk_get_memory(rig.builder).allocated, half = 2 * frame / FRAMES;

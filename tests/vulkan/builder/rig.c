@@ -10,11 +10,10 @@
 test_rig rig;
 static uint32_t validation_version;
 
-static void find_validation_layer(const dp_gpu *gpu) {
+static void find_validation_layer(void) {
     VkLayerProperties layers[64];
     uint32_t count = 64;
-    ((PFN_vkEnumerateInstanceLayerProperties)gpu->vkGetInstanceProcAddr(
-        NULL, "vkEnumerateInstanceLayerProperties"))(&count, layers);
+    vkEnumerateInstanceLayerProperties(&count, layers);
     for (uint32_t i = 0; i < count; i++)
         if (!strcmp(layers[i].layerName, VALIDATION_LAYER))
             validation_version = layers[i].specVersion;
@@ -32,7 +31,7 @@ void rig_prepare(void) {
     static dp_gpu probe;
     dapple_error error;
     if (dp_gpu_open(&probe, &(dp_gpu_options){.ray_query = true}, &error) == DAPPLE_OK)
-        find_validation_layer(&probe);
+        find_validation_layer();
     if (validation_version)
         return;
     printf("skipped: %s. See scripts/vulkan-env.\n", probe.device ? "no validation layer" : error.message);
@@ -95,7 +94,7 @@ void rig_start(dapple_vk_options options) {
 
 int rig_end_test(void **state) {
     (void)state;
-    rig.gpu.vkDeviceWaitIdle(rig.gpu.device);
+    vkDeviceWaitIdle(rig.gpu.device);
     dapple_vk_destroy(rig.builder);
     rig.builder = NULL;
     assert_int_equal(rig.memory.live_bytes, 0);

@@ -124,7 +124,7 @@ static void submitting_signals_once_with_work_or_without(void **state) {
                                                 .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
     const VkSemaphoreCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, .pNext = &timeline};
     dapple_vk_submission submission = {.queue = gpu->queue, .queue_family = gpu->queue_family};
-    assert_int_equal(gpu->vkCreateSemaphore(gpu->device, &info, NULL, &submission.semaphore), VK_SUCCESS);
+    assert_int_equal(vkCreateSemaphore(gpu->device, &info, NULL, &submission.semaphore), VK_SUCCESS);
     assert_ok(dapple_vk_create(&gpu->support, gpu->device, NULL, NULL, &rig.builder, &error));
     dapple_set *baked = random_set((set_shape){2, 30, 10, .max_level = 3});
     for (int i = 0; i < 3; i++)
@@ -136,11 +136,11 @@ static void submitting_signals_once_with_work_or_without(void **state) {
                                           .semaphoreCount = 1,
                                           .pSemaphores = &submission.semaphore,
                                           .pValues = &submission.value};
-        assert_int_equal(gpu->vkWaitSemaphores(gpu->device, &wait, 60000000000), VK_SUCCESS);
+        assert_int_equal(vkWaitSemaphores(gpu->device, &wait, 60000000000), VK_SUCCESS);
         assert_int_equal(rig.layer->submissions - before, submission.value);
     }
     assert_int_equal(dapple_vk_submit(NULL, &submission, NULL), DAPPLE_ERROR_ARGUMENT);
-    gpu->vkDestroySemaphore(gpu->device, submission.semaphore, NULL);
+    vkDestroySemaphore(gpu->device, submission.semaphore, NULL);
     dapple_set_destroy(baked);
 }
 

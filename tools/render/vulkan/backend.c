@@ -1,5 +1,5 @@
 /* Opening a device, and putting a model and its micromaps on it. */
-#include "render/vulkan/backend.h"
+#include "render/vulkan/state.h"
 
 #include "base/memory.h"
 
@@ -32,7 +32,7 @@ static dapple_status open_device(dp_renderer *renderer, dapple_error *error) {
     const VkQueryPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                         .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                         .queryCount = 2};
-    DP_VK_TRY(gpu->vkCreateQueryPool(gpu->device, &pool, NULL, &own->timestamps), "vkCreateQueryPool", error);
+    DP_VK_TRY(vkCreateQueryPool(gpu->device, &pool, NULL, &own->timestamps), "vkCreateQueryPool", error);
     dapple_vk_builder *builder;
     DP_TRY(dapple_vk_create(&gpu->support, gpu->device, NULL, &renderer->host, &builder, error));
     own->opt_in = dapple_vk_get_opt_in(builder);
@@ -46,8 +46,8 @@ static void close_device(dp_renderer *renderer) {
         dp_gpu *gpu = &own->gpu;
         dp_vk_destroy_pipelines(own);
         for (size_t i = 0; i < DP_SAMPLER_KINDS; i++)
-            gpu->vkDestroySampler(gpu->device, own->samplers[i], NULL);
-        gpu->vkDestroyQueryPool(gpu->device, own->timestamps, NULL);
+            vkDestroySampler(gpu->device, own->samplers[i], NULL);
+        vkDestroyQueryPool(gpu->device, own->timestamps, NULL);
         dp_gpu_close(gpu);
     }
     dp_free(&renderer->host, own);
@@ -145,8 +145,7 @@ static dapple_status make_descriptors(dp_accel *accel, dapple_error *error) {
                                              .maxSets = 1,
                                              .poolSizeCount = DP_COUNT(sizes),
                                              .pPoolSizes = sizes};
-    DP_VK_TRY(gpu->vkCreateDescriptorPool(gpu->device, &pool, NULL, &own->pool), "vkCreateDescriptorPool",
-              error);
+    DP_VK_TRY(vkCreateDescriptorPool(gpu->device, &pool, NULL, &own->pool), "vkCreateDescriptorPool", error);
     const VkDescriptorSetVariableDescriptorCountAllocateInfo counts = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_ALLOCATE_INFO,
         .descriptorSetCount = 1,
@@ -156,7 +155,7 @@ static dapple_status make_descriptors(dp_accel *accel, dapple_error *error) {
                                              .descriptorPool = own->pool,
                                              .descriptorSetCount = 1,
                                              .pSetLayouts = &renderer->set_layout};
-    DP_VK_TRY(gpu->vkAllocateDescriptorSets(gpu->device, &set, &own->descriptors), "vkAllocateDescriptorSets",
+    DP_VK_TRY(vkAllocateDescriptorSets(gpu->device, &set, &own->descriptors), "vkAllocateDescriptorSets",
               error);
 
     dp_gpu_buffer *frame = &own->buffers[DP_VK_FRAME];
@@ -168,7 +167,7 @@ static dapple_status make_descriptors(dp_accel *accel, dapple_error *error) {
                                         .descriptorType = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
                                         .pBufferInfo =
                                             &(VkDescriptorBufferInfo){frame->buffer, 0, sizeof(Frame)}};
-    gpu->vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
+    vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
     return DAPPLE_OK;
 }
 
@@ -191,7 +190,7 @@ static void unload_accel(dp_accel *accel) {
     dp_vk_destroy_structures(accel);
     dp_vk_unload_textures(accel);
     dapple_vk_destroy(own->builder);
-    own->gpu->vkDestroyDescriptorPool(own->gpu->device, own->pool, NULL);
+    vkDestroyDescriptorPool(own->gpu->device, own->pool, NULL);
     for (size_t i = 0; i < DP_VK_BUFFER_COUNT; i++)
         dp_gpu_buffer_destroy(own->gpu, &own->buffers[i]);
     dp_free(&accel->renderer->host, own);

@@ -1,4 +1,4 @@
-#include "render/vulkan/backend.h"
+#include "render/vulkan/state.h"
 
 #include "base/memory.h"
 

@@ -1,4 +1,4 @@
-#include "render/vulkan/backend.h"
+#include "render/vulkan/state.h"
 
 #include "base/memory.h"
 
@@ -15,8 +15,8 @@ static dapple_status reserve_output(dp_vk_accel *own, VkDeviceSize size, dapple_
 }
 
 static void copy(const dp_vk_accel *own, dp_vk_buffer_name from, dp_vk_buffer_name to, VkDeviceSize size) {
-    own->gpu->vkCmdCopyBuffer(own->gpu->commands, own->buffers[from].buffer, own->buffers[to].buffer, 1,
-                              &(VkBufferCopy){.size = size});
+    vkCmdCopyBuffer(own->gpu->commands, own->buffers[from].buffer, own->buffers[to].buffer, 1,
+                    &(VkBufferCopy){.size = size});
 }
 
 static void record(const dp_vk_renderer *renderer, const dp_vk_accel *own, const dp_vk_launch *launch) {
@@ -25,20 +25,20 @@ static void record(const dp_vk_renderer *renderer, const dp_vk_accel *own, const
     const VkPipelineBindPoint point =
         pipeline->table.buffer ? VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR : VK_PIPELINE_BIND_POINT_COMPUTE;
     copy(own, DP_VK_TRANSFER, DP_VK_FRAME, sizeof(Frame));
-    gpu->vkCmdResetQueryPool(gpu->commands, renderer->timestamps, 0, 2);
-    gpu->vkCmdBindPipeline(gpu->commands, point, pipeline->pipeline);
-    gpu->vkCmdBindDescriptorSets(gpu->commands, point, renderer->layout, 0, 1, &own->descriptors, 0, NULL);
-    gpu->vkCmdPushConstants(gpu->commands, renderer->layout, VK_SHADER_STAGE_ALL, 0, sizeof launch->job,
-                            &launch->job);
+    vkCmdResetQueryPool(gpu->commands, renderer->timestamps, 0, 2);
+    vkCmdBindPipeline(gpu->commands, point, pipeline->pipeline);
+    vkCmdBindDescriptorSets(gpu->commands, point, renderer->layout, 0, 1, &own->descriptors, 0, NULL);
+    vkCmdPushConstants(gpu->commands, renderer->layout, VK_SHADER_STAGE_ALL, 0, sizeof launch->job,
+                       &launch->job);
     dp_gpu_barrier(gpu);
-    gpu->vkCmdWriteTimestamp(gpu->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, renderer->timestamps, 0);
+    vkCmdWriteTimestamp(gpu->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, renderer->timestamps, 0);
     if (point == VK_PIPELINE_BIND_POINT_COMPUTE)
-        gpu->vkCmdDispatch(gpu->commands, launch->width, launch->height, 1);
+        vkCmdDispatch(gpu->commands, launch->width, launch->height, 1);
     else
-        gpu->vkCmdTraceRaysKHR(gpu->commands, &pipeline->generation, &pipeline->misses, &pipeline->hits,
-                               &(VkStridedDeviceAddressRegionKHR){0}, launch->width, launch->height, 1);
+        vkCmdTraceRaysKHR(gpu->commands, &pipeline->generation, &pipeline->misses, &pipeline->hits,
+                          &(VkStridedDeviceAddressRegionKHR){0}, launch->width, launch->height, 1);
     dp_gpu_barrier(gpu);
-    gpu->vkCmdWriteTimestamp(gpu->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, renderer->timestamps, 1);
+    vkCmdWriteTimestamp(gpu->commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, renderer->timestamps, 1);
     copy(own, DP_VK_OUTPUT, DP_VK_TRANSFER, launch->output_size);
 }
 
@@ -62,8 +62,8 @@ dapple_status dp_vk_run(dp_accel *accel, Frame *frame, dp_vk_launch launch, doub
     record(renderer, own, &launch);
     DP_TRY(dp_gpu_finish(gpu, error));
     uint64_t ticks[2];
-    DP_VK_TRY(gpu->vkGetQueryPoolResults(gpu->device, renderer->timestamps, 0, 2, sizeof ticks, ticks,
-                                         sizeof *ticks, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+    DP_VK_TRY(vkGetQueryPoolResults(gpu->device, renderer->timestamps, 0, 2, sizeof ticks, ticks,
+                                    sizeof *ticks, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
               "vkGetQueryPoolResults", error);
     /* Timestamps have at least 36 bits. */
     const uint64_t elapsed = (ticks[1] - ticks[0]) & ((UINT64_C(1) << 36) - 1);

@@ -1,4 +1,4 @@
-#include "render/vulkan/backend.h"
+#include "render/vulkan/state.h"
 
 #include "base/memory.h"
 
@@ -76,7 +76,7 @@ dapple_status dp_vk_create_layouts(dp_vk_renderer *renderer, dapple_error *error
                                                  .pNext = &flag_info,
                                                  .bindingCount = DP_COUNT(bindings),
                                                  .pBindings = bindings};
-    DP_VK_TRY(gpu->vkCreateDescriptorSetLayout(gpu->device, &set, NULL, &renderer->set_layout),
+    DP_VK_TRY(vkCreateDescriptorSetLayout(gpu->device, &set, NULL, &renderer->set_layout),
               "vkCreateDescriptorSetLayout", error);
     const VkPipelineLayoutCreateInfo layout = {
         .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
@@ -84,7 +84,7 @@ dapple_status dp_vk_create_layouts(dp_vk_renderer *renderer, dapple_error *error
         .pSetLayouts = &renderer->set_layout,
         .pushConstantRangeCount = 1,
         .pPushConstantRanges = &(VkPushConstantRange){VK_SHADER_STAGE_ALL, 0, sizeof(dp_vk_job)}};
-    return dp_vk_check(gpu->vkCreatePipelineLayout(gpu->device, &layout, NULL, &renderer->layout),
+    return dp_vk_check(vkCreatePipelineLayout(gpu->device, &layout, NULL, &renderer->layout),
                        "vkCreatePipelineLayout", error);
 }
 
@@ -102,8 +102,8 @@ static dapple_status create_compute(const dp_vk_renderer *renderer, shader sourc
                                         .layout = renderer->layout};
     DP_TRY(create_stage(gpu, source, &info.stage, error));
     const VkResult result =
-        gpu->vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline->pipeline);
-    gpu->vkDestroyShaderModule(gpu->device, info.stage.module, NULL);
+        vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline->pipeline);
+    vkDestroyShaderModule(gpu->device, info.stage.module, NULL);
     return dp_vk_check(result, "vkCreateComputePipelines", error);
 }
 
@@ -125,9 +125,9 @@ static dapple_status create_table(dp_gpu *gpu, dp_vk_pipeline *pipeline, dapple_
         DP_MAX(gpu->ray_pipeline.shaderGroupBaseAlignment, gpu->ray_pipeline.shaderGroupHandleSize);
     uint8_t table[GROUP_COUNT * 64] = {0}; /* Vulkan caps both at 64 */
     for (uint32_t i = 0; i < GROUP_COUNT; i++)
-        DP_VK_TRY(gpu->vkGetRayTracingShaderGroupHandlesKHR(gpu->device, pipeline->pipeline, i, 1,
-                                                            gpu->ray_pipeline.shaderGroupHandleSize,
-                                                            table + i * stride),
+        DP_VK_TRY(vkGetRayTracingShaderGroupHandlesKHR(gpu->device, pipeline->pipeline, i, 1,
+                                                       gpu->ray_pipeline.shaderGroupHandleSize,
+                                                       table + i * stride),
                   "vkGetRayTracingShaderGroupHandlesKHR", error);
     DP_TRY(dp_gpu_upload(gpu, table, sizeof table, VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR,
                          &pipeline->table, error));
@@ -166,11 +166,11 @@ static dapple_status create_ray_tracing(dp_vk_renderer *renderer, dp_vk_pipeline
     for (size_t i = 0; i < SHADER_COUNT && status == DAPPLE_OK; i++)
         status = create_stage(gpu, sources[i], &stages[i], error);
     if (status == DAPPLE_OK)
-        status = dp_vk_check(gpu->vkCreateRayTracingPipelinesKHR(gpu->device, VK_NULL_HANDLE, VK_NULL_HANDLE,
-                                                                 1, &info, NULL, &pipeline->pipeline),
+        status = dp_vk_check(vkCreateRayTracingPipelinesKHR(gpu->device, VK_NULL_HANDLE, VK_NULL_HANDLE, 1,
+                                                            &info, NULL, &pipeline->pipeline),
                              "vkCreateRayTracingPipelinesKHR", error);
     for (size_t i = 0; i < SHADER_COUNT; i++)
-        gpu->vkDestroyShaderModule(gpu->device, stages[i].module, NULL);
+        vkDestroyShaderModule(gpu->device, stages[i].module, NULL);
     return status;
 }
 
@@ -197,9 +197,9 @@ void dp_vk_destroy_pipelines(dp_vk_renderer *renderer) {
     const dp_gpu *gpu = &renderer->gpu;
     dp_vk_pipeline *const pipelines[] = {&renderer->drawing, &renderer->filter_check};
     for (size_t i = 0; i < DP_COUNT(pipelines); i++) {
-        gpu->vkDestroyPipeline(gpu->device, pipelines[i]->pipeline, NULL);
+        vkDestroyPipeline(gpu->device, pipelines[i]->pipeline, NULL);
         dp_gpu_buffer_destroy(gpu, &pipelines[i]->table);
     }
-    gpu->vkDestroyPipelineLayout(gpu->device, renderer->layout, NULL);
-    gpu->vkDestroyDescriptorSetLayout(gpu->device, renderer->set_layout, NULL);
+    vkDestroyPipelineLayout(gpu->device, renderer->layout, NULL);
+    vkDestroyDescriptorSetLayout(gpu->device, renderer->set_layout, NULL);
 }

@@ -1,4 +1,4 @@
-#include "render/vulkan/backend.h"
+#include "render/vulkan/state.h"
 
 #include "base/align.h"
 #include "base/memory.h"
@@ -36,9 +36,8 @@ describe_build(const dp_gpu *gpu, const level *builds, uint32_t i,
     *sizes = (VkAccelerationStructureBuildSizesInfoKHR){
         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_SIZES_INFO_KHR};
     if (info.geometryCount)
-        gpu->vkGetAccelerationStructureBuildSizesKHR(gpu->device,
-                                                     VK_ACCELERATION_STRUCTURE_BUILD_TYPE_DEVICE_KHR, &info,
-                                                     builds->primitive_counts + builds->firsts[i], sizes);
+        vkGetAccelerationStructureBuildSizesKHR(gpu->device, VK_ACCELERATION_STRUCTURE_BUILD_TYPE_DEVICE_KHR,
+                                                &info, builds->primitive_counts + builds->firsts[i], sizes);
     return info;
 }
 
@@ -56,12 +55,12 @@ static dapple_status record_builds(const dp_gpu *gpu, const level *builds, dappl
             .offset = offset,
             .size = sizes.accelerationStructureSize,
             .type = builds->type};
-        DP_VK_TRY(gpu->vkCreateAccelerationStructureKHR(gpu->device, &create, NULL, &builds->structures[i]),
+        DP_VK_TRY(vkCreateAccelerationStructureKHR(gpu->device, &create, NULL, &builds->structures[i]),
                   "vkCreateAccelerationStructureKHR", error);
         info.dstAccelerationStructure = builds->structures[i];
         info.scratchData.deviceAddress = scratch;
         const VkAccelerationStructureBuildRangeInfoKHR *ranges = builds->ranges + builds->firsts[i];
-        gpu->vkCmdBuildAccelerationStructuresKHR(gpu->commands, 1, &info, &ranges);
+        vkCmdBuildAccelerationStructuresKHR(gpu->commands, 1, &info, &ranges);
         offset += aligned(sizes.accelerationStructureSize);
         scratch += aligned(sizes.buildScratchSize);
     }
@@ -164,7 +163,7 @@ static VkAccelerationStructureInstanceKHR describe_instance(const dp_accel *acce
         .accelerationStructure = own->structures[blas]};
     if (own->structures[blas])
         instance.accelerationStructureReference =
-            own->gpu->vkGetAccelerationStructureDeviceAddressKHR(own->gpu->device, &info);
+            vkGetAccelerationStructureDeviceAddressKHR(own->gpu->device, &info);
     return instance;
 }
 
@@ -219,13 +218,13 @@ dapple_status dp_vk_build_structures(dp_accel *accel, dapple_error *error) {
                                         .dstBinding = BINDING_SCENE,
                                         .descriptorCount = 1,
                                         .descriptorType = VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR};
-    own->gpu->vkUpdateDescriptorSets(own->gpu->device, 1, &write, 0, NULL);
+    vkUpdateDescriptorSets(own->gpu->device, 1, &write, 0, NULL);
     return DAPPLE_OK;
 }
 
 void dp_vk_destroy_structures(dp_accel *accel) {
     dp_vk_accel *own = accel->own;
     for (uint32_t i = 0; own->structures && i <= accel->model->blas_count; i++)
-        own->gpu->vkDestroyAccelerationStructureKHR(own->gpu->device, own->structures[i], NULL);
+        vkDestroyAccelerationStructureKHR(own->gpu->device, own->structures[i], NULL);
     dp_free(&accel->renderer->host, own->structures);
 }

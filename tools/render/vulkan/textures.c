@@ -1,4 +1,4 @@
-#include "render/vulkan/backend.h"
+#include "render/vulkan/state.h"
 
 #include "base/align.h"
 #include "base/memory.h"
@@ -20,7 +20,7 @@ static dapple_status create_image(const dp_gpu *gpu, const dp_model_image *sourc
                                   dapple_error *error) {
     const dapple_image *top = &source->mips[0];
     VkFormatProperties format;
-    gpu->vkGetPhysicalDeviceFormatProperties(gpu->physical_device, format_of(source), &format);
+    vkGetPhysicalDeviceFormatProperties(gpu->physical_device, format_of(source), &format);
     if (DP_MAX(top->width, top->height) > gpu->properties.limits.maxImageDimension2D ||
         !(format.optimalTilingFeatures & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT))
         return DP_FAIL(error, DAPPLE_ERROR_UNSUPPORTED,
@@ -37,13 +37,13 @@ static dapple_status create_image(const dp_gpu *gpu, const dp_model_image *sourc
                                     .arrayLayers = 1,
                                     .samples = VK_SAMPLE_COUNT_1_BIT,
                                     .usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
-    return dp_vk_check(gpu->vkCreateImage(gpu->device, &info, NULL, image), "vkCreateImage", error);
+    return dp_vk_check(vkCreateImage(gpu->device, &info, NULL, image), "vkCreateImage", error);
 }
 
 /* Places an image at the end of `whole`, and returns its offset. */
 static VkDeviceSize place_image(const dp_gpu *gpu, VkImage image, VkMemoryRequirements *whole) {
     VkMemoryRequirements needs;
-    gpu->vkGetImageMemoryRequirements(gpu->device, image, &needs);
+    vkGetImageMemoryRequirements(gpu->device, image, &needs);
     const VkDeviceSize offset = (whole->size + needs.alignment - 1) / needs.alignment * needs.alignment;
     whole->size = offset + needs.size;
     whole->memoryTypeBits &= needs.memoryTypeBits;
@@ -62,8 +62,8 @@ static dapple_status create_images(const dp_model *model, dp_vk_accel *own, dapp
         DP_TRY(dp_gpu_allocate(gpu, &whole, false, &own->image_memory, error));
     whole.size = 0;
     for (uint32_t i = 0; i < model->image_count; i++)
-        DP_VK_TRY(gpu->vkBindImageMemory(gpu->device, own->images[i], own->image_memory,
-                                         place_image(gpu, own->images[i], &whole)),
+        DP_VK_TRY(vkBindImageMemory(gpu->device, own->images[i], own->image_memory,
+                                    place_image(gpu, own->images[i], &whole)),
                   "vkBindImageMemory", error);
     return DAPPLE_OK;
 }
@@ -87,8 +87,8 @@ static void change_layout(const dp_gpu *gpu, VkImage image, VkImageLayout from, 
         .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
         .image = image,
         .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, VK_REMAINING_MIP_LEVELS, 0, 1}};
-    gpu->vkCmdPipelineBarrier(gpu->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                              VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
+    vkCmdPipelineBarrier(gpu->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                         VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
 }
 
 /* `staging` grows to suit. */
@@ -112,8 +112,8 @@ static dapple_status upload_image(dp_gpu *gpu, const dp_model_image *source, VkI
                     (uint8_t *)staging->mapped + regions[i].bufferOffset);
     DP_TRY(dp_gpu_begin(gpu, error));
     change_layout(gpu, image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
-    gpu->vkCmdCopyBufferToImage(gpu->commands, staging->buffer, image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL,
-                                source->mip_count, regions);
+    vkCmdCopyBufferToImage(gpu->commands, staging->buffer, image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL,
+                           source->mip_count, regions);
     change_layout(gpu, image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
     return dp_gpu_finish(gpu, error);
 }
@@ -145,7 +145,7 @@ static dapple_status sampler_for(dp_vk_renderer *renderer, const dapple_sampler 
     VkSampler *kept =
         &renderer->samplers[((wanted->wrap_u * 5 + wanted->wrap_v) * 2 + wanted->filter) * 2 + white];
     if (!*kept)
-        DP_VK_TRY(gpu->vkCreateSampler(gpu->device, &info, NULL, kept), "vkCreateSampler", error);
+        DP_VK_TRY(vkCreateSampler(gpu->device, &info, NULL, kept), "vkCreateSampler", error);
     *sampler = *kept;
     return DAPPLE_OK;
 }
@@ -161,8 +161,7 @@ static dapple_status bind_slot(dp_accel *accel, uint32_t number, dapple_error *e
         .format = format_of(slot->image),
         .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, slot->sampler.first_mip,
                              slot->sampler.last_mip - slot->sampler.first_mip + 1, 0, 1}};
-    DP_VK_TRY(gpu->vkCreateImageView(gpu->device, &view, NULL, &own->views[number]), "vkCreateImageView",
-              error);
+    DP_VK_TRY(vkCreateImageView(gpu->device, &view, NULL, &own->views[number]), "vkCreateImageView", error);
     VkDescriptorImageInfo image = {.imageView = own->views[number],
                                    .imageLayout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL};
     DP_TRY(sampler_for(accel->renderer->own, &slot->sampler, &image.sampler, error));
@@ -173,7 +172,7 @@ static dapple_status bind_slot(dp_accel *accel, uint32_t number, dapple_error *e
                                         .descriptorCount = 1,
                                         .descriptorType = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
                                         .pImageInfo = &image};
-    gpu->vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
+    vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
     return DAPPLE_OK;
 }
 
@@ -198,10 +197,10 @@ void dp_vk_unload_textures(dp_accel *accel) {
     dp_vk_accel *own = accel->own;
     const dp_gpu *gpu = own->gpu;
     for (uint32_t i = 0; own->views && i < accel->model->slot_count; i++)
-        gpu->vkDestroyImageView(gpu->device, own->views[i], NULL);
+        vkDestroyImageView(gpu->device, own->views[i], NULL);
     for (uint32_t i = 0; own->images && i < accel->model->image_count; i++)
-        gpu->vkDestroyImage(gpu->device, own->images[i], NULL);
-    gpu->vkFreeMemory(gpu->device, own->image_memory, NULL);
+        vkDestroyImage(gpu->device, own->images[i], NULL);
+    vkFreeMemory(gpu->device, own->image_memory, NULL);
     dp_free(&accel->renderer->host, own->views);
     dp_free(&accel->renderer->host, own->images);
 }

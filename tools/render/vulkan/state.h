@@ -1,6 +1,6 @@
-/* The two Vulkan back ends, which differ only in their pipelines. */
-#ifndef DP_RENDER_VULKAN_BACKEND_H
-#define DP_RENDER_VULKAN_BACKEND_H
+/* What the files of the two Vulkan back ends share. The back ends differ only in their pipelines. */
+#ifndef DP_RENDER_VULKAN_STATE_H
+#define DP_RENDER_VULKAN_STATE_H
 
 #include "render/accel.h"
 #include "vk_device/gpu.h"
