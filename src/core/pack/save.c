@@ -173,7 +173,7 @@ dapple_status dapple_pack_save(const dapple_pack *pack, const dapple_host *host,
     *data = NULL;
     *size = 0;
     saver self = {.set = pack->set, .host = host};
-    DP_TRY(dp_set_check(self.set, error));
+    DP_TRY(dapple_check_set(self.set, error));
     DP_TRY(measure(&self, error));
     for (int section = 0; section < SECTION_COUNT; section++)
         self.sections[section].host = host;

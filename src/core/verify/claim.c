@@ -1,6 +1,6 @@
 #include "core/verify/claim.h"
 
-#include "core/mesh/read.h"
+#include "base/mesh_arrays.h"
 #include "core/verify/search.h"
 
 #define MIXED (-1)

@@ -20,7 +20,7 @@ typedef struct dp_tap_span {
     int64_t first, last;
 } dp_tap_span;
 
-/* `image` comes from dp_texture_open(). Free `blocks` with dp_free(). */
+/* `image` comes from dapple_texture_open(). Free `blocks` with dp_free(). */
 dapple_status dp_range_pyramid_build(dp_range_pyramid *ranges, const dapple_image *image,
                                      const dapple_host *host, dapple_error *error);
 

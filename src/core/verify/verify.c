@@ -3,11 +3,9 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "core/mesh/check.h"
-#include "core/mesh/read.h"
-#include "core/mesh/texture.h"
-#include "core/micromap/set.h"
+#include "base/mesh_arrays.h"
 #include "core/verify/queue.h"
+#include <dapple/check.h>
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -103,7 +101,7 @@ static dapple_status open_one(void *context, size_t item, uint32_t worker, dappl
         const dapple_image image = {&opaque, 1, 1, DAPPLE_UNORM8, 1, 1};
         return dp_range_pyramid_build(&texture->mips[0], &image, &self->workers.host, error);
     }
-    const dapple_status status = dp_texture_open(texture_of(texture->first), texture->images, error);
+    const dapple_status status = dapple_texture_open(texture_of(texture->first), texture->images, error);
     if (status != DAPPLE_OK) {
         dp_error_prefix(error, "meshes[%" PRIu32 "]", texture->first->mesh);
         return status;
@@ -123,7 +121,7 @@ static void close_one(const verifier *self, open_texture *texture) {
     for (int mip = 0; mip < DAPPLE_MAX_MIPS; mip++)
         dp_free(&self->workers.host, texture->mips[mip].blocks);
     if (texture->open)
-        dp_texture_close(texture_of(texture->first), texture->images);
+        dapple_texture_close(texture_of(texture->first), texture->images);
 }
 
 static dapple_status run_queue(verifier *self, dapple_error *error) {
@@ -210,8 +208,8 @@ static void sum_findings(const verifier *self, dapple_findings *total, dapple_fi
 
 static dapple_status check_arguments(const dapple_set *set, const dapple_mesh *meshes, uint32_t mesh_count,
                                      dapple_error *error) {
-    DP_TRY(dp_set_check(set, error));
-    DP_TRY(dp_check_meshes(meshes, mesh_count, error));
+    DP_TRY(dapple_check_set(set, error));
+    DP_TRY(dapple_check_meshes(meshes, mesh_count, error));
     if (set->mesh_count != mesh_count)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
                        "the set has %" PRIu32 " meshes, but mesh_count is %" PRIu32

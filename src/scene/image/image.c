@@ -1,5 +1,5 @@
 #include "base/memory.h"
-#include "core/mesh/read.h"
+#include "base/mesh_arrays.h"
 #include "scene/image/gpu_image.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "scene/image/pixels.h"
 
-#include "core/mesh/read.h"
+#include "base/mesh_arrays.h"
 
 #include <string.h>
 

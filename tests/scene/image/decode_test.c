@@ -1,6 +1,6 @@
 /* Every format gives the pixels that were written. device_test.c checks what blocks decode to. */
 #include "base/memory.h"
-#include "core/mesh/read.h"
+#include "base/mesh_arrays.h"
 #include "scene/image/encoders.h"
 #include "scene/image/image.h"
 #include "support/files.h"

@@ -2,8 +2,7 @@
 #include "bench/bench.h"
 #include "bench/program.h"
 
-#include "core/mesh/read.h"
-#include "core/mesh/texture.h"
+#include "base/mesh_arrays.h"
 #include "scene/io/text.h"
 
 #include <stdio.h>
@@ -36,8 +35,8 @@ static dapple_status decode(void *context, dapple_error *error) {
     const trip *self = context;
     for (size_t i = 0; i < self->texture_count; i++) {
         dapple_image mips[DAPPLE_MAX_MIPS];
-        DP_TRY(dp_texture_open(self->textures[i], mips, error));
-        dp_texture_close(self->textures[i], mips);
+        DP_TRY(dapple_texture_open(self->textures[i], mips, error));
+        dapple_texture_close(self->textures[i], mips);
     }
     return DAPPLE_OK;
 }

@@ -1,6 +1,5 @@
 /* Decoding each alpha texture of a model, and making its mips. */
 #include "bench/bench.h"
-#include "core/mesh/texture.h"
 
 typedef struct texture_run {
     const dapple_texture *texture;
@@ -10,12 +9,12 @@ typedef struct texture_run {
 
 static dapple_status decode(void *context, dapple_error *error) {
     texture_run *self = context;
-    return dp_texture_open(self->texture, self->mips, error);
+    return dapple_texture_open(self->texture, self->mips, error);
 }
 
 static void discard(void *context) {
     texture_run *self = context;
-    dp_texture_close(self->texture, self->mips);
+    dapple_texture_close(self->texture, self->mips);
 }
 
 static dapple_status make_mips(void *context, dapple_error *error) {
