@@ -143,7 +143,7 @@ typedef struct dapple_mesh {
     uint32_t variant_count;
     float priority;        /* multiplies `weights`; 0 for 1 */
     const uint8_t *levels; /* optional level per triangle, in place of the material's rule */
-    const float *weights;  /* optional worth per triangle, such as world area times instances; else 1 */
+    const float *weights;  /* optional importance per triangle, such as world area times instances; else 1 */
 } dapple_mesh;
 
 #ifdef __cplusplus

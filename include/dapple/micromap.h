@@ -11,7 +11,7 @@ extern "C" {
 /* Level L cuts a triangle into 4^L micro-triangles. */
 #define DAPPLE_MAX_LEVEL 12
 
-/* An unknown state's low bit is the side that it leans to; rays that force two states use it. */
+/* An unknown state's low bit says which known state it becomes for a ray that forces two states. */
 typedef enum dapple_state {
     DAPPLE_TRANSPARENT = 0,
     DAPPLE_OPAQUE = 1,
@@ -90,8 +90,8 @@ static inline size_t dapple_record_bytes(uint32_t level, uint32_t format) {
     return (((size_t)format << (2 * level)) + 7) / 8;
 }
 
-/* The place along the curve of the micro-triangle that holds a hit. As in the hit's barycentrics, u
- * weights corner 1 and v corner 2. */
+/* A record lists its micro-triangles along a space-filling curve. This is the index in that order of the one
+ * that holds a hit. As in the hit's barycentrics, u weights corner 1 and v corner 2. */
 static inline uint32_t dapple_curve_index(float u, float v, uint32_t level) {
     /* Whole cells of the grid along u, v and w = 1 - u - v. Hits that rounding put outside move in. */
     const uint32_t last = (1u << level) - 1;
@@ -117,7 +117,7 @@ static inline uint32_t dapple_curve_index(float u, float v, uint32_t level) {
     return (uint32_t)(spread | spread >> 31);
 }
 
-/* The state at place `index` along a record's curve. */
+/* The state of a record's micro-triangle `index`. */
 static inline dapple_state dapple_record_state(const uint8_t *states, dapple_record record, uint32_t index) {
     const uint32_t bit = index * record.format;
     return (dapple_state)((uint32_t)states[record.offset + (size_t)(bit / 8)] >> (bit % 8) &

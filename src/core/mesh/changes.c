@@ -37,8 +37,8 @@ const char *dapple_describe_changes(uint32_t changes, char text[DAPPLE_CHANGES_T
     return text;
 }
 
-static dapple_status check_shape(const dapple_set *set, const dapple_mesh *meshes, uint32_t mesh_count,
-                                 dapple_error *error) {
+static dapple_status check_counts(const dapple_set *set, const dapple_mesh *meshes, uint32_t mesh_count,
+                                  dapple_error *error) {
     if (set->mesh_count != mesh_count)
         return DP_FAIL(error, DAPPLE_ERROR_DATA,
                        "the bake is stale: it has %" PRIu32 " meshes, not %" PRIu32 "; bake again",
@@ -60,14 +60,14 @@ dapple_status dapple_check_fresh(const dapple_set *set, const dapple_mesh *meshe
                                  uint32_t ignored, const dapple_host *host, dapple_error *error) {
     if (!set || (mesh_count && !meshes))
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "dapple_check_fresh needs `set` and `meshes`");
-    DP_TRY(check_shape(set, meshes, mesh_count, error));
+    DP_TRY(check_counts(set, meshes, mesh_count, error));
     dapple_fingerprint *now = dp_alloc(host, mesh_count, sizeof *now);
     if (!now)
         return DP_OUT_OF_MEMORY(error);
     dapple_status status = dapple_fingerprint_meshes(meshes, mesh_count, host, now, error);
     for (uint32_t m = 0; m < mesh_count && status == DAPPLE_OK; m++) {
         char text[DAPPLE_CHANGES_TEXT_SIZE];
-        /* Ignored texels must not hide a change of order. */
+        /* A change of order is reported only when alpha is unchanged, so make ignored alpha equal. */
         if (ignored & DAPPLE_CHANGED_ALPHA)
             now[m].alpha = set->meshes[m].fingerprint.alpha;
         const uint32_t changes = dapple_fingerprint_changes(&set->meshes[m].fingerprint, &now[m]) & ~ignored;

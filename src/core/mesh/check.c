@@ -12,14 +12,14 @@
             return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, __VA_ARGS__); \
     } while (0)
 
-static bool is_amount(float value) {
+static bool is_finite_nonnegative(float value) {
     return value >= 0 && value <= FLT_MAX;
 }
 
 static dapple_status check_texture(const dapple_texture *texture, dapple_error *error) {
     REQUIRE(texture->mips && texture->mip_count >= 1 && texture->mip_count <= DAPPLE_MAX_MIPS,
             "texture->mips must hold 1 to %d images", DAPPLE_MAX_MIPS);
-    REQUIRE(is_amount(texture->tolerance), "texture->tolerance must be finite and 0 or more");
+    REQUIRE(is_finite_nonnegative(texture->tolerance), "texture->tolerance must be finite and 0 or more");
     for (uint32_t mip = 0; mip < texture->mip_count; mip++) {
         const dapple_image *image = &texture->mips[mip];
         REQUIRE(image->width && image->height, "texture->mips[%" PRIu32 "] has a width or height of 0", mip);
@@ -48,7 +48,7 @@ dapple_status dapple_check_material(const dapple_material *material, dapple_erro
     REQUIRE(material, "material is NULL");
     REQUIRE(material->format == DAPPLE_FORMAT_2_STATE || material->format == DAPPLE_FORMAT_4_STATE,
             "material->format is no dapple_format; start from dapple_mask_material()");
-    REQUIRE(is_amount(material->factor), "material->factor must be finite and 0 or more");
+    REQUIRE(is_finite_nonnegative(material->factor), "material->factor must be finite and 0 or more");
     REQUIRE(isfinite(material->transparent_below) && isfinite(material->opaque_from) &&
                 material->transparent_below <= material->opaque_from,
             "material->transparent_below and opaque_from must be finite, and in that order");
@@ -99,9 +99,9 @@ static dapple_status check_indices(const dapple_mesh *mesh, dapple_error *error)
 }
 
 dapple_status dp_check_worth(const float *weights, uint32_t count, float priority, dapple_error *error) {
-    REQUIRE(is_amount(priority), "priority must be finite and 0 or more");
+    REQUIRE(is_finite_nonnegative(priority), "priority must be finite and 0 or more");
     for (uint32_t t = 0; weights && t < count; t++)
-        REQUIRE(is_amount(weights[t]), "weights[%" PRIu32 "] must be finite and 0 or more", t);
+        REQUIRE(is_finite_nonnegative(weights[t]), "weights[%" PRIu32 "] must be finite and 0 or more", t);
     return DAPPLE_OK;
 }
 

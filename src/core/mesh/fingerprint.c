@@ -16,14 +16,14 @@ typedef struct hashed_texture {
     uint64_t hash;
 } hashed_texture;
 
-/* Sums over a run of triangles. Only `order` knows where a corner stands, so moving triangles or turning
- * them changes it alone. */
+/* Sums of hashes over a run of triangles. Only the hashes in `order` include a corner's position in the mesh,
+ * so reordering or rotating triangles changes that sum and neither of the others. */
 typedef struct corner_run {
     uint32_t mesh, first_triangle;
     uint64_t order, uvs, alpha;
 } corner_run;
 
-typedef struct fingerprinter {
+typedef struct fingerprint_job {
     const dapple_mesh *meshes;
     uint32_t mesh_count;
     hashed_texture *textures; /* distinct ones that lack a hash */
@@ -32,27 +32,27 @@ typedef struct fingerprinter {
     size_t slot_count;
     corner_run *runs;
     size_t run_count;
-} fingerprinter;
+} fingerprint_job;
 
-/* The two zeros are one value. */
+/* -0 gives the bits of +0. */
 static uint32_t float_bits(float value) {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
     return bits == 0x80000000u ? 0 : bits;
 }
 
-static uint64_t chain_float(uint64_t hash, float value) {
-    return dp_chain(hash, float_bits(value));
+static uint64_t append_float(uint64_t hash, float value) {
+    return dp_hash_append(hash, float_bits(value));
 }
 
-static size_t *find_slot(const fingerprinter *job, const dapple_texture *texture) {
-    size_t slot = (size_t)(dp_scramble((uintptr_t)texture) % job->slot_count);
+static size_t *find_slot(const fingerprint_job *job, const dapple_texture *texture) {
+    size_t slot = (size_t)(dp_hash_mix((uintptr_t)texture) % job->slot_count);
     while (job->slots[slot] && job->textures[job->slots[slot] - 1].texture != texture)
         slot = (slot + 1) % job->slot_count;
     return &job->slots[slot];
 }
 
-static void list_work(fingerprinter *job) {
+static void list_work(fingerprint_job *job) {
     for (uint32_t m = 0; m < job->mesh_count; m++) {
         const dapple_mesh *mesh = &job->meshes[m];
         for (uint32_t first = 0; first < mesh->triangle_count; first += RUN_TRIANGLES)
@@ -76,10 +76,10 @@ static dapple_status find_hash(hashed_texture *entry, dp_workers *workers, dappl
 
 static dapple_status hash_one_texture(void *context, size_t item, uint32_t worker, dapple_error *error) {
     (void)worker;
-    return find_hash(&((fingerprinter *)context)->textures[item], NULL, error);
+    return find_hash(&((fingerprint_job *)context)->textures[item], NULL, error);
 }
 
-static dapple_status hash_textures(fingerprinter *job, dp_workers *workers, dapple_error *error) {
+static dapple_status hash_textures(fingerprint_job *job, dp_workers *workers, dapple_error *error) {
     if (job->texture_count >= workers->count)
         return dp_parallel_for(workers, job->texture_count, hash_one_texture, job, error);
     for (size_t i = 0; i < job->texture_count; i++)
@@ -89,7 +89,7 @@ static dapple_status hash_textures(fingerprinter *job, dp_workers *workers, dapp
 
 DP_INLINE void sum_corners(const dapple_mesh *mesh, dapple_surface surface, bool textured,
                            uint32_t surface_number, corner_run *run) {
-    const uint64_t key = dp_chain(0, surface_number);
+    const uint64_t key = dp_hash_append(0, surface_number);
     const uint32_t end = DP_MIN(run->first_triangle + RUN_TRIANGLES, mesh->triangle_count);
     uint64_t order = 0, uvs = 0, alpha = 0;
     for (uint32_t t = run->first_triangle; t < end; t++) {
@@ -101,37 +101,38 @@ DP_INLINE void sum_corners(const dapple_mesh *mesh, dapple_surface surface, bool
             if (textured) {
                 float uv[2];
                 dp_read_uv(&surface.uvs, vertices[c], uv);
-                corner = dp_scramble(key + ((uint64_t)float_bits(uv[1]) << 32 | float_bits(uv[0])));
+                corner = dp_hash_mix(key + ((uint64_t)float_bits(uv[1]) << 32 | float_bits(uv[0])));
                 uvs += corner;
             }
             const float vertex_alpha = dp_read_vertex_alpha(&surface.vertex_alpha, vertices[c]);
             if (vertex_alpha != 1) {
-                const uint64_t hash = chain_float(key, vertex_alpha);
+                const uint64_t hash = append_float(key, vertex_alpha);
                 alpha += hash;
                 corner += hash;
             }
             corners = (corners << 21 | corners >> 43) + corner;
         }
-        order += dp_chain(t, corners);
+        order += dp_hash_append(t, corners);
     }
     run->order += order;
     run->uvs += uvs;
     run->alpha += alpha;
 }
 
-/* The usual layouts get a loop of their own, in which the readers have nothing to decide. */
+/* Indexed lists with float UVs are the usual case. Passing their layout as constants lets the compiler drop
+ * the readers' branches. */
 static void add_corners(const dapple_mesh *mesh, uint32_t surface_number, corner_run *run) {
     const dapple_surface surface = *dp_mesh_surface(mesh, surface_number);
-    const dapple_surface plain = {
+    const dapple_surface float_uvs = {
         .uvs = {surface.uvs.data, surface.uvs.stride ? surface.uvs.stride : 8, DAPPLE_FLOAT32}};
     const bool usual = surface.material->texture && surface.uvs.type == DAPPLE_FLOAT32 &&
                        !surface.vertex_alpha.data && mesh->indices && mesh->topology == DAPPLE_TRIANGLE_LIST;
     dapple_mesh list = {.triangle_count = mesh->triangle_count, .indices = mesh->indices, .index_size = 2};
     if (usual && mesh->index_size == 2) {
-        sum_corners(&list, plain, true, surface_number, run);
+        sum_corners(&list, float_uvs, true, surface_number, run);
     } else if (usual && mesh->index_size == 4) {
         list.index_size = 4;
-        sum_corners(&list, plain, true, surface_number, run);
+        sum_corners(&list, float_uvs, true, surface_number, run);
     } else {
         sum_corners(mesh, surface, surface.material->texture != NULL, surface_number, run);
     }
@@ -140,15 +141,16 @@ static void add_corners(const dapple_mesh *mesh, uint32_t surface_number, corner
 static dapple_status hash_run(void *context, size_t item, uint32_t worker, dapple_error *error) {
     (void)worker;
     (void)error;
-    const fingerprinter *job = context;
+    const fingerprint_job *job = context;
     const dapple_mesh *mesh = &job->meshes[job->runs[item].mesh];
     for (uint32_t s = 0; s <= mesh->variant_count; s++)
         add_corners(mesh, s, &job->runs[item]);
     return DAPPLE_OK;
 }
 
-/* Fields that cannot matter are left out, and defaults are spelt out. */
-static uint64_t chain_sampler(uint64_t hash, const dapple_sampler *sampler) {
+/* Equal samplers hash alike: an unused border is left out, and a default counts as the value it stands for.
+ */
+static uint64_t append_sampler(uint64_t hash, const dapple_sampler *sampler) {
     const bool border = sampler->wrap_u == DAPPLE_WRAP_BORDER || sampler->wrap_v == DAPPLE_WRAP_BORDER;
     const uint32_t fields[] = {sampler->filter,
                                sampler->wrap_u,
@@ -159,42 +161,42 @@ static uint64_t chain_sampler(uint64_t hash, const dapple_sampler *sampler) {
                                sampler->fraction_bits ? sampler->fraction_bits : 8,
                                sampler->half_uvs};
     for (size_t i = 0; i < DP_COUNT(fields); i++)
-        hash = dp_chain(hash, fields[i]);
+        hash = dp_hash_append(hash, fields[i]);
     return hash;
 }
 
-static void add_material(const fingerprinter *job, const dapple_material *material,
-                         dapple_fingerprint *print) {
-    print->cutoff = chain_float(print->cutoff, material->factor);
-    print->cutoff = chain_float(print->cutoff, material->transparent_below);
-    print->cutoff = chain_float(print->cutoff, material->opaque_from);
-    print->settings = dp_chain(print->settings, material->allow_opaque);
+static void add_material(const fingerprint_job *job, const dapple_material *material,
+                         dapple_fingerprint *fingerprint) {
+    fingerprint->cutoff = append_float(fingerprint->cutoff, material->factor);
+    fingerprint->cutoff = append_float(fingerprint->cutoff, material->transparent_below);
+    fingerprint->cutoff = append_float(fingerprint->cutoff, material->opaque_from);
+    fingerprint->settings = dp_hash_append(fingerprint->settings, material->allow_opaque);
     const dapple_texture *texture = material->texture;
     if (!texture) {
-        print->alpha = dp_chain(print->alpha, 0);
+        fingerprint->alpha = dp_hash_append(fingerprint->alpha, 0);
         return;
     }
     const uint64_t texels = texture->hash ? texture->hash : job->textures[*find_slot(job, texture) - 1].hash;
-    print->alpha = chain_float(dp_chain(print->alpha, texels), texture->tolerance);
-    print->sampler = chain_sampler(print->sampler, &material->sampler);
+    fingerprint->alpha = append_float(dp_hash_append(fingerprint->alpha, texels), texture->tolerance);
+    fingerprint->sampler = append_sampler(fingerprint->sampler, &material->sampler);
     for (int i = 0; i < 6; i++)
-        print->transform = chain_float(print->transform, material->uv_transform[i / 3][i % 3]);
+        fingerprint->transform = append_float(fingerprint->transform, material->uv_transform[i / 3][i % 3]);
 }
 
 static uint64_t hash_settings(const dapple_mesh *mesh) {
     const dapple_material *material = mesh->surface.material;
-    uint64_t hash = chain_float(material->format, mesh->priority == 0 ? 1 : mesh->priority);
+    uint64_t hash = append_float(material->format, mesh->priority == 0 ? 1 : mesh->priority);
     if (mesh->levels)
-        return dp_chain(hash, XXH3_64bits(mesh->levels, mesh->triangle_count));
-    hash = dp_chain(dp_chain(hash, material->level_rule), material->level);
-    return material->level_rule == DAPPLE_LEVEL_BY_FOOTPRINT ? chain_float(hash, material->texels_per_edge)
+        return dp_hash_append(hash, XXH3_64bits(mesh->levels, mesh->triangle_count));
+    hash = dp_hash_append(dp_hash_append(hash, material->level_rule), material->level);
+    return material->level_rule == DAPPLE_LEVEL_BY_FOOTPRINT ? append_float(hash, material->texels_per_edge)
                                                              : hash;
 }
 
-static void assemble(const fingerprinter *job, dapple_fingerprint *fingerprints) {
+static void assemble(const fingerprint_job *job, dapple_fingerprint *fingerprints) {
     for (uint32_t m = 0; m < job->mesh_count; m++) {
         const dapple_mesh *mesh = &job->meshes[m];
-        fingerprints[m] = (dapple_fingerprint){.triangles = dp_chain(0, mesh->triangle_count),
+        fingerprints[m] = (dapple_fingerprint){.triangles = dp_hash_append(0, mesh->triangle_count),
                                                .settings = hash_settings(mesh)};
         for (uint32_t s = 0; s <= mesh->variant_count; s++)
             add_material(job, dp_mesh_surface(mesh, s)->material, &fingerprints[m]);
@@ -206,7 +208,7 @@ static void assemble(const fingerprinter *job, dapple_fingerprint *fingerprints)
     }
 }
 
-static dapple_status run_job(fingerprinter *job, dp_workers *workers, dapple_fingerprint *fingerprints,
+static dapple_status run_job(fingerprint_job *job, dp_workers *workers, dapple_fingerprint *fingerprints,
                              dapple_error *error) {
     if (!job->textures || !job->slots || !job->runs)
         return DP_OUT_OF_MEMORY(error);
@@ -225,7 +227,7 @@ dapple_status dp_fingerprint_meshes(const dapple_mesh *meshes, uint32_t mesh_cou
         surfaces += 1 + (size_t)meshes[m].variant_count;
         runs += meshes[m].triangle_count / RUN_TRIANGLES + 1;
     }
-    fingerprinter job = {.meshes = meshes, .mesh_count = mesh_count, .slot_count = 2 * surfaces + 1};
+    fingerprint_job job = {.meshes = meshes, .mesh_count = mesh_count, .slot_count = 2 * surfaces + 1};
     job.textures = dp_alloc_zero(host, surfaces, sizeof *job.textures);
     job.slots = dp_alloc_zero(host, job.slot_count, sizeof *job.slots);
     job.runs = dp_alloc(host, runs, sizeof *job.runs);

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Texels made at a time by the general filter, which keeps their column sums on the stack. */
-#define STRETCH 256
+#define CHUNK_TEXELS 256
 
 uint32_t dapple_mip_count(uint32_t width, uint32_t height) {
     uint32_t count = 1;
@@ -71,26 +71,26 @@ static inline void halve_row(uint8_t *restrict to, const uint8_t *restrict upper
     }
 }
 
-/* Along one axis, a texel covers up to three of the mip before, from twice its own place on. */
-typedef struct coverage {
+/* Along one axis, texel i covers up to three texels of the mip before, starting at 2i. */
+typedef struct box_taps {
     uint32_t count;
     double weights[3], total;
-} coverage;
+} box_taps;
 
-static inline coverage cover(uint32_t size, uint32_t at) {
+static inline box_taps box_taps_at(uint32_t size, uint32_t at) {
     const uint32_t half = size / 2;
     if (size == 1)
-        return (coverage){1, {1}, 1};
+        return (box_taps){1, {1}, 1};
     if (size % 2 == 0)
-        return (coverage){2, {1, 1}, 2};
-    return (coverage){3, {half - at, half, at + 1}, size};
+        return (box_taps){2, {1, 1}, 2};
+    return (box_taps){3, {half - at, half, at + 1}, size};
 }
 
 static inline void filter_row(uint8_t *restrict to, const dapple_image *from, uint32_t y, uint32_t width,
                               dapple_type type, size_t stride) {
-    const coverage rows = cover(from->height, y);
-    for (uint32_t first = 0; first < width; first += STRETCH) {
-        double columns[2 * STRETCH + 1] = {0};
+    const box_taps rows = box_taps_at(from->height, y);
+    for (uint32_t first = 0; first < width; first += CHUNK_TEXELS) {
+        double columns[2 * CHUNK_TEXELS + 1] = {0};
         const size_t column_count = DP_MIN(DP_COUNT(columns), from->width - 2 * first);
         for (size_t row = 0; row < rows.count; row++) {
             const uint8_t *texels = (const uint8_t *)from->pixels + (2 * (size_t)y + row) * from->row_stride +
@@ -98,8 +98,8 @@ static inline void filter_row(uint8_t *restrict to, const dapple_image *from, ui
             for (size_t i = 0; i < column_count; i++)
                 columns[i] += rows.weights[row] * load(texels + i * stride, type);
         }
-        for (uint32_t x = first; x < DP_MIN(width, first + STRETCH); x++) {
-            const coverage across = cover(from->width, x);
+        for (uint32_t x = first; x < DP_MIN(width, first + CHUNK_TEXELS); x++) {
+            const box_taps across = box_taps_at(from->width, x);
             const double *column = columns + 2 * (size_t)(x - first);
             double sum = across.weights[0] * column[0] + across.weights[1] * column[1];
             if (across.count == 3)
@@ -109,7 +109,7 @@ static inline void filter_row(uint8_t *restrict to, const dapple_image *from, ui
     }
 }
 
-static inline void shrink_as(uint8_t *to, const dapple_image *from, dapple_type type, size_t stride) {
+static inline void downsample_as(uint8_t *to, const dapple_image *from, dapple_type type, size_t stride) {
     const uint32_t width = dapple_mip_size(from->width, 1), height = dapple_mip_size(from->height, 1);
     for (uint32_t y = 0; y < height; y++, to += width * dp_type_size(type)) {
         const uint8_t *upper = (const uint8_t *)from->pixels + 2 * (size_t)y * from->row_stride;
@@ -120,17 +120,17 @@ static inline void shrink_as(uint8_t *to, const dapple_image *from, dapple_type 
     }
 }
 
-static void shrink(uint8_t *to, const dapple_image *from) {
+static void downsample(uint8_t *to, const dapple_image *from) {
     if (from->type == DAPPLE_UNORM8 && from->pixel_stride == 1)
-        shrink_as(to, from, DAPPLE_UNORM8, 1);
+        downsample_as(to, from, DAPPLE_UNORM8, 1);
     else if (from->type == DAPPLE_UNORM8 && from->pixel_stride == 4)
-        shrink_as(to, from, DAPPLE_UNORM8, 4);
+        downsample_as(to, from, DAPPLE_UNORM8, 4);
     else if (from->type == DAPPLE_UNORM16 && from->pixel_stride == 2)
-        shrink_as(to, from, DAPPLE_UNORM16, 2);
+        downsample_as(to, from, DAPPLE_UNORM16, 2);
     else if (from->type == DAPPLE_FLOAT32 && from->pixel_stride == 4)
-        shrink_as(to, from, DAPPLE_FLOAT32, 4);
+        downsample_as(to, from, DAPPLE_FLOAT32, 4);
     else
-        shrink_as(to, from, from->type, from->pixel_stride);
+        downsample_as(to, from, from->type, from->pixel_stride);
 }
 
 dapple_status dapple_generate_mips(dapple_image *mips, uint32_t mip_count, void *memory,
@@ -150,7 +150,7 @@ dapple_status dapple_generate_mips(dapple_image *mips, uint32_t mip_count, void 
     const size_t texel_size = dp_type_size(mips->type);
     uint8_t *next = memory;
     for (uint32_t mip = 1; mip < mip_count; mip++) {
-        shrink(next, mip == 1 ? opened : &mips[mip - 1]);
+        downsample(next, mip == 1 ? opened : &mips[mip - 1]);
         const uint32_t across = dapple_mip_size(width, mip), down = dapple_mip_size(height, mip);
         mips[mip] = (dapple_image){next, across, down, mips->type, texel_size, across * texel_size};
         next += mips[mip].row_stride * down;

@@ -1,6 +1,7 @@
-/* Vulkan's texture filtering, plainly and in double precision. Images come from dapple_texture_open(). */
-#ifndef DP_VERIFY_SAMPLER_H
-#define DP_VERIFY_SAMPLER_H
+/* The reference sampler: Vulkan's texture filtering in double precision. Images come from
+ * dapple_texture_open(). */
+#ifndef DP_MESH_SAMPLER_H
+#define DP_MESH_SAMPLER_H
 
 #include "base/mesh_arrays.h"
 

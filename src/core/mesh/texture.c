@@ -5,10 +5,10 @@
 
 #include <inttypes.h>
 
-static dapple_status complete(dapple_image *image, const dapple_image *promised, dapple_error *error) {
+static dapple_status check_image(dapple_image *image, const dapple_image *declared, dapple_error *error) {
     if (!image->pixels)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "pixels is NULL");
-    if (image->width != promised->width || image->height != promised->height)
+    if (image->width != declared->width || image->height != declared->height)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "`load` changed the size; give the true size first");
     if (image->type != DAPPLE_UNORM8 && image->type != DAPPLE_UNORM16 && image->type != DAPPLE_FLOAT32)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
@@ -37,7 +37,7 @@ dapple_status dapple_texture_open(const dapple_texture *texture, dapple_image mi
             return DP_FAIL(error, status, "%s", failure.message);
     }
     for (uint32_t mip = 0; mip < texture->mip_count; mip++) {
-        const dapple_status status = complete(&mips[mip], &texture->mips[mip], error);
+        const dapple_status status = check_image(&mips[mip], &texture->mips[mip], error);
         if (status != DAPPLE_OK) {
             dp_error_prefix(error, "texture->mips[%" PRIu32 "]", mip);
             dapple_texture_close(texture, mips);

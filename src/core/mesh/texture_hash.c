@@ -1,6 +1,5 @@
 #include "core/mesh/texture_hash.h"
 
-
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/hash.h"
@@ -62,7 +61,8 @@ static uint64_t hash_rows(const dapple_image *image, size_t first, size_t end) {
             const uint8_t *texels =
                 (const uint8_t *)image->pixels + y * image->row_stride + x * image->pixel_stride;
             const uint8_t *packed = pack_run(image, texels, count, buffer);
-            sum += dp_chain((uint64_t)y << 32 | x, XXH3_64bits(packed, count * dp_type_size(image->type)));
+            sum +=
+                dp_hash_append((uint64_t)y << 32 | x, XXH3_64bits(packed, count * dp_type_size(image->type)));
         }
     return sum;
 }
@@ -99,8 +99,8 @@ dapple_status dp_hash_texture(const dapple_texture *texture, dp_workers *workers
         const dapple_image *image = &mips[mip];
         uint64_t texels = 0;
         status = hash_image(image, workers, &texels, error);
-        whole = dp_chain(whole, (uint64_t)image->width << 32 | image->height);
-        whole = dp_chain(dp_chain(whole, image->type), texels);
+        whole = dp_hash_append(whole, (uint64_t)image->width << 32 | image->height);
+        whole = dp_hash_append(dp_hash_append(whole, image->type), texels);
     }
     dapple_texture_close(texture, mips);
     *hash = whole ? whole : 1;

@@ -7,15 +7,15 @@
 #include <dapple/mesh.h>
 
 /* A bijection in which every bit of the input reaches every bit of the output. */
-static inline uint64_t dp_scramble(uint64_t value) {
+static inline uint64_t dp_hash_mix(uint64_t value) {
     value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9u;
     value = (value ^ value >> 27) * 0x94d049bb133111ebu;
     return value ^ value >> 31;
 }
 
 /* Appends a value to a hash. */
-static inline uint64_t dp_chain(uint64_t hash, uint64_t value) {
-    return dp_scramble((hash + 1) * 0x9e3779b97f4a7c15u + value);
+static inline uint64_t dp_hash_append(uint64_t hash, uint64_t value) {
+    return dp_hash_mix((hash + 1) * 0x9e3779b97f4a7c15u + value);
 }
 
 /* `workers` may be NULL, to stay on this thread. */

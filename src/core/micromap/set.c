@@ -19,38 +19,38 @@ static size_t aligned_index_bytes(const dapple_mesh_map *mesh) {
     return (size_t)dp_align(index_bytes(mesh), 4);
 }
 
-dapple_status dp_set_allocate(const dapple_set *shape, const dapple_host *host, dp_set **set,
+dapple_status dp_set_allocate(const dapple_set *counts, const dapple_host *host, dp_set **set,
                               dapple_error *error) {
     dp_set *made = dp_alloc_zero(host, 1, sizeof *made);
     if (!made)
         return DP_OUT_OF_MEMORY(error);
     size_t all_index_bytes = 0;
-    for (uint32_t m = 0; m < shape->mesh_count; m++)
-        all_index_bytes += aligned_index_bytes(&shape->meshes[m]);
+    for (uint32_t m = 0; m < counts->mesh_count; m++)
+        all_index_bytes += aligned_index_bytes(&counts->meshes[m]);
     made->host = dp_memory_host(host);
-    made->states = dp_alloc(host, shape->state_bytes, 1);
-    made->records = dp_alloc(host, shape->record_count, sizeof *made->records);
-    made->meshes = dp_alloc(host, shape->mesh_count, sizeof *made->meshes);
+    made->states = dp_alloc(host, counts->state_bytes, 1);
+    made->records = dp_alloc(host, counts->record_count, sizeof *made->records);
+    made->meshes = dp_alloc(host, counts->mesh_count, sizeof *made->meshes);
     made->indices = dp_alloc(host, all_index_bytes, 1);
     if (!made->states || !made->records || !made->meshes || !made->indices) {
         dapple_set_destroy(&made->view);
         return DP_OUT_OF_MEMORY(error);
     }
     const uint8_t *indices = made->indices;
-    for (uint32_t m = 0; m < shape->mesh_count; m++) {
+    for (uint32_t m = 0; m < counts->mesh_count; m++) {
         dapple_mesh_map *mesh = &made->meshes[m];
-        *mesh = shape->meshes[m];
+        *mesh = counts->meshes[m];
         mesh->indices = mesh->index_size ? indices : NULL;
         mesh->usage = NULL;
         mesh->usage_count = 0;
         indices += aligned_index_bytes(mesh);
     }
     made->view = (dapple_set){.states = made->states,
-                              .state_bytes = shape->state_bytes,
+                              .state_bytes = counts->state_bytes,
                               .records = made->records,
-                              .record_count = shape->record_count,
+                              .record_count = counts->record_count,
                               .meshes = made->meshes,
-                              .mesh_count = shape->mesh_count};
+                              .mesh_count = counts->mesh_count};
     *set = made;
     return DAPPLE_OK;
 }

@@ -17,9 +17,9 @@ typedef struct dp_set {
     dapple_host host;
 } dp_set;
 
-/* Takes the counts from `shape` and its meshes, whose array pointers are not read. The new arrays are
+/* Sizes the arrays by `counts` and its meshes, whose own array pointers are not read. The new arrays are
  * not initialised. Free with dapple_set_destroy(&set->view). */
-dapple_status dp_set_allocate(const dapple_set *shape, const dapple_host *host, dp_set **set,
+dapple_status dp_set_allocate(const dapple_set *counts, const dapple_host *host, dp_set **set,
                               dapple_error *error);
 
 static inline void *dp_set_indices(const dp_set *set, uint32_t mesh) {

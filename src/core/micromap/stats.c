@@ -6,21 +6,21 @@
 
 #include <string.h>
 
-typedef struct record_tally {
-    uint32_t counts[4];  /* micro-triangles by state */
-    uint32_t users;      /* meshes that use the record */
-    uint32_t users_paid; /* of which this many have been charged */
-    uint32_t last_visit;
-} record_tally;
+typedef struct record_counts {
+    uint32_t states[4];  /* micro-triangles by state */
+    uint32_t users;      /* meshes that use the record, and divide its bytes */
+    uint32_t users_seen; /* how many of them have been given their part */
+    uint32_t last_mesh;  /* 1 + the last mesh that was found to use it */
+} record_counts;
 
 enum {
-    /* Words whose byte-wide sums, of up to 4 each, can be added without a carry. */
+    /* Each word adds up to 4 to each byte of a sum, and 63 * 4 still fits in a byte. */
     WORDS_PER_SUM = 63
 };
 
 #define LOW_BITS 0x5555555555555555u
 
-/* From a bit per 2-bit field to their count per byte. */
+/* `bits` has only the low bit of each 2-bit field. Each byte of the result counts those set in it. */
 static uint64_t byte_counts(uint64_t bits) {
     const uint64_t nibbles = (bits + (bits >> 2)) & 0x3333333333333333u;
     return (nibbles + (nibbles >> 4)) & 0x0f0f0f0f0f0f0f0fu;
@@ -66,37 +66,37 @@ static void count_states(const uint8_t *states, dapple_record record, uint32_t c
     counts[DAPPLE_TRANSPARENT] = all - counts[1] - counts[2] - counts[3];
 }
 
-static void tally_records(const dapple_set *set, record_tally *tallies) {
+static void count_records(const dapple_set *set, record_counts *counted) {
     for (uint32_t m = 0; m < set->mesh_count; m++) {
         const dapple_mesh_map mesh = set->meshes[m];
         for (uint32_t t = 0; mesh.index_size && t < mesh.triangle_count; t++) {
             const int64_t record = dapple_triangle_record(&mesh, t);
-            if (record < 0 || tallies[record].last_visit == m + 1)
+            if (record < 0 || counted[record].last_mesh == m + 1)
                 continue;
-            tallies[record].last_visit = m + 1;
-            if (tallies[record].users++ == 0)
-                count_states(set->states, set->records[record], tallies[record].counts);
+            counted[record].last_mesh = m + 1;
+            if (counted[record].users++ == 0)
+                count_states(set->states, set->records[record], counted[record].states);
         }
     }
     for (uint32_t r = 0; r < set->record_count; r++)
-        tallies[r].last_visit = 0;
+        counted[r].last_mesh = 0;
 }
 
-/* The next user's part of `bytes`. The parts are whole, and add up to it. */
-static uint64_t next_part(uint64_t bytes, const record_tally *tally) {
-    if (tally->users == 1)
+/* Divides `bytes` among a record's meshes in whole numbers that add up to it, and gives the next one's. */
+static uint64_t next_part(uint64_t bytes, const record_counts *entry) {
+    if (entry->users == 1)
         return bytes;
-    return bytes * (tally->users_paid + 1ull) / tally->users - bytes * tally->users_paid / tally->users;
+    return bytes * (entry->users_seen + 1ull) / entry->users - bytes * entry->users_seen / entry->users;
 }
 
-static void charge_record(dapple_record record, record_tally *tally, dapple_stats *stats) {
+static void add_record_cost(dapple_record record, record_counts *entry, dapple_stats *stats) {
     stats->min_level = stats->records ? DP_MIN(stats->min_level, record.level) : record.level;
     stats->max_level = DP_MAX(stats->max_level, record.level);
     stats->formats |= record.format;
     stats->records++;
-    stats->state_bytes += next_part(dapple_record_bytes(record.level, record.format), tally);
-    stats->record_bytes += next_part(sizeof record, tally);
-    tally->users_paid++;
+    stats->state_bytes += next_part(dapple_record_bytes(record.level, record.format), entry);
+    stats->record_bytes += next_part(sizeof record, entry);
+    entry->users_seen++;
 }
 
 static bool has_weight(const float *weights, uint32_t count) {
@@ -107,7 +107,7 @@ static bool has_weight(const float *weights, uint32_t count) {
 }
 
 static dapple_stats mesh_stats(const dapple_set *set, uint32_t number, dapple_worth worth,
-                               record_tally *tallies) {
+                               record_counts *counted) {
     const dapple_mesh_map mesh = set->meshes[number];
     const float *weights = has_weight(worth.weights, mesh.triangle_count) ? worth.weights : NULL;
     dapple_stats stats = {.triangles = mesh.triangle_count,
@@ -122,14 +122,14 @@ static dapple_stats mesh_stats(const dapple_set *set, uint32_t number, dapple_wo
             continue;
         }
         const dapple_record record = set->records[index];
-        record_tally *tally = &tallies[index];
+        record_counts *entry = &counted[index];
         const double each = weight / (double)(1u << 2 * record.level);
         stats.level_triangles[record.level]++;
         for (int state = 0; state < 4; state++)
-            stats.share[state] += each * tally->counts[state];
-        if (tally->last_visit != number + 1)
-            charge_record(record, tally, &stats);
-        tally->last_visit = number + 1;
+            stats.share[state] += each * entry->states[state];
+        if (entry->last_mesh != number + 1)
+            add_record_cost(record, entry, &stats);
+        entry->last_mesh = number + 1;
     }
     for (int state = 0; state < 4 && stats.weight > 0; state++)
         stats.share[state] /= stats.weight;
@@ -166,18 +166,18 @@ dapple_status dapple_set_stats(const dapple_set *set, const dapple_worth *worth,
                                dapple_stats *meshes, dapple_stats *total, dapple_error *error) {
     if (!set)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "dapple_set_stats needs `set`");
-    record_tally *tallies = dp_alloc_zero(host, set->record_count, sizeof *tallies);
-    if (!tallies)
+    record_counts *counted = dp_alloc_zero(host, set->record_count, sizeof *counted);
+    if (!counted)
         return DP_OUT_OF_MEMORY(error);
-    tally_records(set, tallies);
+    count_records(set, counted);
     dapple_stats sum = {0};
     for (uint32_t m = 0; m < set->mesh_count; m++) {
-        const dapple_stats stats = mesh_stats(set, m, worth ? worth[m] : (dapple_worth){0}, tallies);
+        const dapple_stats stats = mesh_stats(set, m, worth ? worth[m] : (dapple_worth){0}, counted);
         dapple_stats_add(&sum, &stats);
         if (meshes)
             meshes[m] = stats;
     }
-    dp_free(host, tallies);
+    dp_free(host, counted);
     /* Another baker's set may hold records and padding that no mesh uses. */
     sum.records = set->record_count;
     sum.state_bytes = set->state_bytes;

@@ -29,18 +29,18 @@ static quad *reset(quad *q) {
     return q;
 }
 
-static dapple_fingerprint print_of(const quad *q) {
-    dapple_fingerprint print = {0};
-    assert_ok(dapple_fingerprint_meshes(&q->mesh, 1, NULL, &print, &error));
-    return print;
+static dapple_fingerprint fingerprint_of(const quad *q) {
+    dapple_fingerprint fingerprint = {0};
+    assert_ok(dapple_fingerprint_meshes(&q->mesh, 1, NULL, &fingerprint, &error));
+    return fingerprint;
 }
 
 #define assert_changes(edit, expected)                                            \
     do {                                                                          \
         quad q;                                                                   \
-        const dapple_fingerprint baked = print_of(reset(&q));                     \
+        const dapple_fingerprint baked = fingerprint_of(reset(&q));               \
         edit;                                                                     \
-        const dapple_fingerprint now = print_of(&q);                              \
+        const dapple_fingerprint now = fingerprint_of(&q);                        \
         assert_int_equal(dapple_fingerprint_changes(&baked, &now), expected);     \
         assert_int_equal(memcmp(&baked, &now, sizeof now) != 0, (expected) != 0); \
     } while (0)
@@ -114,11 +114,11 @@ static void ignores_how_the_input_is_stored(void **state) {
 static void never_changes(void **state) {
     (void)state;
     quad q;
-    const dapple_fingerprint print = print_of(reset(&q)),
+    const dapple_fingerprint fingerprint = fingerprint_of(reset(&q)),
                              stored = {0xa0d08a114aeaf5c8u, 0x08de5db864785979u, 0x3c2a712662c5ebbbu,
                                        0xbea51511ad41e0c6u, 0xc02e58f767e8c4c1u, 0x38bbf7d8c0940c7bu,
                                        0x79fc53f756e82004u};
-    assert_memory_equal(&print, &stored, sizeof print);
+    assert_memory_equal(&fingerprint, &stored, sizeof fingerprint);
 }
 
 static dapple_status count_load(void *user, dapple_image *mips, dapple_error *error) {
@@ -169,7 +169,7 @@ static dapple_status check_quad(const void *set, const dapple_host *host) {
 static void checks_a_set_at_load(void **state) {
     (void)state;
     quad q;
-    dapple_mesh_map map = {.triangle_count = 2, .fingerprint = print_of(reset(&q))};
+    dapple_mesh_map map = {.triangle_count = 2, .fingerprint = fingerprint_of(reset(&q))};
     const dapple_set set = {.meshes = &map, .mesh_count = 1};
     assert_survives_scarcity(check_quad, &set);
     q.texels[0] = 1;
