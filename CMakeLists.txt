@@ -13,9 +13,12 @@ option(DAPPLE_INSTALL "Add the install rules, shared libraries and packages" ${P
 option(DAPPLE_WERROR "Treat warnings as errors" OFF)
 set(DAPPLE_SANITIZE "" CACHE STRING "Value of -fsanitize=, such as address,undefined")
 
+set(dapple_SHADER_DIR ${PROJECT_SOURCE_DIR}/shaders CACHE INTERNAL "")
+set(DAPPLE_SHADER_INCLUDE_DIRS ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tools)
+include(cmake/Shaders.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/CompileOptions.cmake)
-include(cmake/Shaders.cmake)
+include(cmake/Libraries.cmake)
 
 add_subdirectory(src)
 

@@ -1,8 +1,23 @@
+# The examples. They are part of Dapple's own build, and also build alone against an installed Dapple:
+#
+#     cmake -S examples -B build -DCMAKE_PREFIX_PATH=PREFIX && cmake --build build
+cmake_minimum_required(VERSION 3.21)
+if(NOT TARGET dapple::dapple)
+    project(dapple_examples C)
+    find_package(dapple 0.1 REQUIRED)
+endif()
+
+set(CMAKE_C_STANDARD 17)
+# Dapple's own build has its warnings and sanitizers in these, and its private folders in the last.
+add_compile_options(${DAPPLE_COMPILE_OPTIONS})
+add_link_options(${DAPPLE_LINK_OPTIONS})
+unset(DAPPLE_SHADER_INCLUDE_DIRS)
+
 add_subdirectory(tree)
 add_subdirectory(library)
 add_subdirectory(migrate)
 
-if(DAPPLE_HAVE_VULKAN)
+if(TARGET dapple::vulkan AND DAPPLE_GLSLANG)
     add_subdirectory(common)
     add_subdirectory(shaders)
     add_subdirectory(shadow)

@@ -1,5 +1,5 @@
-add_subdirectory(core)
 add_subdirectory(base)
+add_subdirectory(core)
 if(DAPPLE_HAVE_VULKAN)
     add_subdirectory(vulkan)
 endif()

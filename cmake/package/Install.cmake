@@ -9,111 +9,75 @@ file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_I
 string(REGEX REPLACE "/$" "" pc_to_prefix ${pc_to_prefix})
 file(MAKE_DIRECTORY ${staging})
 
-# The libraries that the tests link show their private names. These copies, static and shared, do not.
-function(add_sealed_libraries target name)
-    set(object ${staging}/${target}.o)
-    set(core $<$<NOT:$<STREQUAL:${target},dapple>>:$<TARGET_FILE:dapple>>)
-    set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/Seal.cmake)
-    add_custom_command(OUTPUT ${object}
-        COMMAND ${CMAKE_COMMAND} -DLINKER=${DAPPLE_GNU_LINKER} -DOBJCOPY=${CMAKE_OBJCOPY}
-            -DARCHIVE=$<TARGET_FILE:${target}> -DCORE=${core} -DOUTPUT=${object} -P ${script}
-        DEPENDS ${target} dapple ${script} COMMENT "Hiding the private names of ${target}" VERBATIM)
-    add_custom_target(${target}_sealed DEPENDS ${object})
-    foreach(kind IN ITEMS static shared)
-        string(TOUPPER ${kind} type)
-        add_library(${target}_${kind} ${type} ${object})
-        add_dependencies(${target}_${kind} ${target}_sealed)
-        set_target_properties(${target}_${kind} PROPERTIES LINKER_LANGUAGE C OUTPUT_NAME ${target}
-            ARCHIVE_OUTPUT_DIRECTORY ${staging} LIBRARY_OUTPUT_DIRECTORY ${staging})
+# Sorts a static library's dependencies into pkg-config `modules` and plain `libraries`, by their names alone,
+# as the installed files must hold no path of this machine.
+function(name_dependencies target)
+    get_property(links TARGET ${target} PROPERTY LINK_LIBRARIES)
+    list(REMOVE_DUPLICATES links)
+    list(REMOVE_ITEM links dapple Threads::Threads)
+    set(modules "")
+    set(libraries "")
+    foreach(link IN LISTS links)
+        if(link MATCHES "^PkgConfig::(.*)")
+            list(APPEND modules ${${CMAKE_MATCH_1}_MODULE_NAME})
+            continue()
+        elseif(TARGET ${link})
+            get_target_property(link ${link} LOCATION)
+        endif()
+        cmake_path(GET link FILENAME link)
+        string(REGEX REPLACE "^lib|[.](so.*|a|dll|dylib|lib)$" "" link ${link})
+        list(APPEND libraries ${link})
     endforeach()
-
-    # Until 1.0, any minor version may change the binary interface.
-    set_target_properties(${target}_shared PROPERTIES EXPORT_NAME ${name}_shared INSTALL_RPATH $ORIGIN
-        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-    get_target_property(links ${target} LINK_LIBRARIES)
-    list(REMOVE_ITEM links dapple)
-    target_link_libraries(${target}_shared PRIVATE ${links} ${ARGN} Threads::Threads m)
-    target_link_options(${target}_shared PRIVATE LINKER:--as-needed)
-    if(NOT target STREQUAL "dapple")
-        target_link_libraries(${target}_shared PUBLIC dapple_shared)
+    get_target_property(language ${target}_shared LINKER_LANGUAGE)
+    if(language STREQUAL "CXX" AND NOT MSVC)
+        list(APPEND libraries stdc++)
     endif()
-    install(TARGETS ${target}_shared EXPORT dapple INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+    set(modules ${modules} PARENT_SCOPE)
+    set(libraries ${libraries} PARENT_SCOPE)
 endfunction()
 
-# install_library(TARGET NAME DESCRIPTION [MODULES pkg-config names] [LIBRARIES plain names]): as dapple::NAME.
-# The lists say what a static link needs.
-function(install_library target name description)
-    cmake_parse_arguments(NEEDS "" "" "MODULES;LIBRARIES" ${ARGN})
-    set(static ${target})
-    if(DAPPLE_GNU_LINKER)
-        add_sealed_libraries(${target} ${name} ${NEEDS_LIBRARIES})
-        set(static ${target}_static)
-    endif()
-
-    set(needs ${NEEDS_LIBRARIES})
+# install_library(TARGET DESCRIPTION): the static and the shared library, and their pkg-config file.
+function(install_library target description)
+    name_dependencies(${target})
+    string(JOIN " " pc_modules ${modules})
     if(target STREQUAL "dapple")
-        list(APPEND needs Threads::Threads)
+        set(needs Threads::Threads)
         set(pc_flags ${CMAKE_THREAD_LIBS_INIT})
     else()
-        list(PREPEND needs dapple::dapple)
+        set(needs dapple)
         set(pc_requires "dapple = ${PROJECT_VERSION}")
     endif()
-    if(NEEDS_MODULES)
-        list(PREPEND needs PkgConfig::dapple_scene_needs)
+    if(modules)
+        # dappleConfig.cmake looks for them under this name.
+        list(APPEND needs PkgConfig::${target}_needs)
+        set(${target}_modules ${pc_modules} PARENT_SCOPE)
     endif()
-    get_property(links_here TARGET ${static} PROPERTY INTERFACE_LINK_LIBRARIES)
-    set_target_properties(${static} PROPERTIES EXPORT_NAME ${name}
-        INTERFACE_LINK_LIBRARIES "$<BUILD_INTERFACE:${links_here}>")
-    # By name, as the alias dapple::dapple would otherwise stand for the library with private names.
-    string(REPLACE dapple::dapple "$<1:dapple>::dapple" needs "${needs}")
-    set_property(TARGET ${static} APPEND PROPERTY INTERFACE_LINK_LIBRARIES "$<INSTALL_INTERFACE:${needs}>")
-    install(TARGETS ${static} EXPORT dapple INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+    get_property(links_here TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES)
+    set_property(TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES
+        "$<BUILD_INTERFACE:${links_here}>" "$<INSTALL_INTERFACE:${needs};${libraries}>")
+    install(TARGETS ${target} ${target}_shared EXPORT dapple INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 
-    list(TRANSFORM NEEDS_LIBRARIES PREPEND -l)
-    string(JOIN " " pc_flags ${pc_flags} ${NEEDS_LIBRARIES})
-    string(JOIN " " pc_modules ${NEEDS_MODULES})
+    list(TRANSFORM libraries PREPEND -l)
+    string(JOIN " " pc_flags ${pc_flags} ${libraries})
     string(REPLACE _ - pc_name ${target})
     configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/dapple.pc.in ${staging}/${pc_name}.pc @ONLY)
     install(FILES ${staging}/${pc_name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endfunction()
 
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-    execute_process(COMMAND ${CMAKE_C_COMPILER} -print-prog-name=ld.bfd OUTPUT_VARIABLE linker
-        OUTPUT_STRIP_TRAILING_WHITESPACE)
-    find_program(DAPPLE_GNU_LINKER ${linker})
-    set(math m)
-endif()
-
-install_library(dapple dapple "${PROJECT_DESCRIPTION}" LIBRARIES ${math})
-
+install_library(dapple "${PROJECT_DESCRIPTION}")
 if(DAPPLE_HAVE_VULKAN)
-    install_library(dapple_vulkan vulkan "Dapple's micromaps on a Vulkan device")
+    install_library(dapple_vulkan "Dapple's micromaps on a Vulkan device")
 endif()
-
 if(DAPPLE_BUILD_SCENE)
-    get_target_property(links dapple_scene LINK_LIBRARIES)
-    list(REMOVE_DUPLICATES links)
-    foreach(link IN LISTS links)
-        if(link MATCHES "^PkgConfig::(.*)")
-            string(APPEND scene_modules " ${${CMAKE_MATCH_1}_MODULE_NAME}")
-        endif()
-    endforeach()
-    string(STRIP "${scene_modules}" scene_modules)
-    if(DAPPLE_HAVE_MESHOPTIMIZER)
-        list(APPEND scene_libraries meshoptimizer)
-    endif()
-    if(DAPPLE_HAVE_DRACO)
-        list(APPEND scene_libraries stdc++)
-    endif()
-    install_library(dapple_scene scene "Dapple's micromaps for glTF scenes"
-        MODULES ${scene_modules} LIBRARIES ${scene_libraries})
+    install_library(dapple_scene "Dapple's micromaps for glTF scenes")
 endif()
 
 install(EXPORT dapple NAMESPACE dapple:: FILE dappleTargets.cmake DESTINATION ${package_dir})
 configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/dappleConfig.cmake.in ${staging}/dappleConfig.cmake
     INSTALL_DESTINATION ${package_dir} PATH_VARS shader_dir)
-write_basic_package_version_file(${staging}/dappleConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-install(FILES ${staging}/dappleConfig.cmake ${staging}/dappleConfigVersion.cmake DESTINATION ${package_dir})
+write_basic_package_version_file(${staging}/dappleConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${staging}/dappleConfig.cmake ${staging}/dappleConfigVersion.cmake cmake/Shaders.cmake
+    DESTINATION ${package_dir})
 
 install(DIRECTORY include/dapple TYPE INCLUDE)
 install(DIRECTORY shaders/dapple DESTINATION ${shader_dir})

@@ -1,7 +1,16 @@
-add_executable(make-tree grow.c main.c paint.c)
-dapple_compile_options(make-tree)
-target_link_libraries(make-tree PRIVATE dapple_scene PkgConfig::JANSSON PkgConfig::PNG)
+# Makes tree.glb, a scene to try the command on. It uses no part of Dapple.
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+    pkg_check_modules(TREE_NEEDS QUIET IMPORTED_TARGET jansson libpng)
+endif()
+if(NOT TREE_NEEDS_FOUND)
+    message(STATUS "Leaving out the example tree, which needs jansson and libpng")
+    return()
+endif()
 
-add_custom_command(OUTPUT ${DAPPLE_EXAMPLE_TREE} COMMAND make-tree ${DAPPLE_EXAMPLE_TREE} DEPENDS make-tree
-    VERBATIM)
-add_custom_target(example_tree ALL DEPENDS ${DAPPLE_EXAMPLE_TREE})
+add_executable(make-tree grow.c main.c paint.c)
+target_link_libraries(make-tree PRIVATE PkgConfig::TREE_NEEDS $<$<BOOL:${UNIX}>:m>)
+
+cmake_path(SET scene NORMALIZE ${CMAKE_CURRENT_BINARY_DIR}/../tree.glb)
+add_custom_command(OUTPUT ${scene} COMMAND make-tree ${scene} DEPENDS make-tree VERBATIM)
+add_custom_target(example_tree ALL DEPENDS ${scene})

@@ -26,7 +26,7 @@ static vec3 turned(vec3 side, vec3 axis, float angle) {
 }
 
 static void add_vertex(part *to, vertex corner) {
-    dp_text_append(&to->vertices, (const char *)&corner, sizeof corner);
+    append(&to->vertices, &corner, sizeof corner);
 }
 
 /* Joins the last `count` vertices to the `count` before them. */
@@ -34,7 +34,7 @@ static void join_rows(part *to, uint32_t count) {
     const uint32_t top = (uint32_t)(to->vertices.size / sizeof(vertex)) - count, bottom = top - count;
     for (uint32_t i = 0; i + 1 < count; i++) {
         const uint32_t quad[6] = {bottom + i, bottom + i + 1, top + i + 1, bottom + i, top + i + 1, top + i};
-        dp_text_append(&to->indices, (const char *)quad, sizeof quad);
+        append(&to->indices, quad, sizeof quad);
     }
 }
 

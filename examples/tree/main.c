@@ -1,9 +1,6 @@
 /* Writes the example scene as a .glb file. */
 #include "tree.h"
 
-#include "base/memory.h"
-#include "scene/io/output.h"
-
 #include <jansson.h>
 #include <math.h>
 #include <png.h>
@@ -18,26 +15,43 @@ enum {
     GL_CLAMP_TO_EDGE = 33071
 };
 
-static const struct look {
+static const struct material {
     const char *name;
     void (*paint)(picture canvas);
     int size;
     bool cut_out;
-} looks[PART_COUNT] = {[BARK] = {"Bark", paint_bark, 256, false},
-                       [LEAVES] = {"Leaves", paint_leaves, 1024, true},
-                       [GRASS] = {"Grass", paint_grass, 512, true}};
+} materials[PART_COUNT] = {[BARK] = {"Bark", paint_bark, 256, false},
+                           [LEAVES] = {"Leaves", paint_leaves, 1024, true},
+                           [GRASS] = {"Grass", paint_grass, 512, true}};
 
 typedef struct document {
     json_t *root;
-    dp_text binary; /* its `failed` stands for the whole document */
+    byte_array binary;
 } document;
+
+static void require(bool succeeded, const char *what) {
+    if (succeeded)
+        return;
+    perror(what);
+    exit(2);
+}
+
+void append(byte_array *array, const void *data, size_t size) {
+    if (array->size + size >= array->capacity) {
+        array->capacity = 2 * (array->size + size) + 1;
+        array->data = realloc(array->data, array->capacity);
+        require(array->data, "make-tree");
+    }
+    memcpy(array->data + array->size, data, size);
+    array->size += size;
+}
 
 /* Returns the item's number in the top-level list `key`. */
 static int add(document *scene, const char *key, json_t *item) {
     if (!json_object_get(scene->root, key))
         json_object_set_new(scene->root, key, json_array());
     json_t *list = json_object_get(scene->root, key);
-    scene->binary.failed |= json_array_append_new(list, item) != 0;
+    require(json_array_append_new(list, item) == 0, key);
     return (int)json_array_size(list) - 1;
 }
 
@@ -46,37 +60,34 @@ static int add_view(document *scene, const void *data, size_t size, int stride) 
         json_pack("{sisisi}", "buffer", 0, "byteOffset", (int)scene->binary.size, "byteLength", (int)size);
     if (stride)
         json_object_set_new(view, "byteStride", json_integer(stride));
-    dp_text_append(&scene->binary, data, size);
-    dp_text_append(&scene->binary, "\0\0\0", -size & 3);
+    append(&scene->binary, data, size);
+    append(&scene->binary, "\0\0\0", -size & 3);
     return add(scene, "bufferViews", view);
 }
 
-static int add_image(document *scene, const struct look *look) {
+static int add_image(document *scene, const struct material *material) {
     png_image png = {.version = PNG_IMAGE_VERSION, .format = PNG_FORMAT_RGBA};
-    png.width = png.height = (png_uint_32)look->size;
+    png.width = png.height = (png_uint_32)material->size;
     png_alloc_size_t size = (png_alloc_size_t)png.width * png.height * 8;
-    const picture canvas = {look->size, dp_alloc(NULL, size, 1)};
-    void *encoded = dp_alloc(NULL, size, 1);
-    int view = -1;
-    if (canvas.pixels && encoded) {
-        look->paint(canvas);
-        if (png_image_write_to_memory(&png, encoded, &size, 0, canvas.pixels, 0, NULL))
-            view = add_view(scene, encoded, size, 0);
-    }
-    scene->binary.failed |= view < 0;
-    dp_free(NULL, encoded);
-    dp_free(NULL, canvas.pixels);
+    const picture canvas = {material->size, malloc(size)};
+    void *encoded = malloc(size);
+    require(canvas.pixels && encoded, material->name);
+    material->paint(canvas);
+    require(png_image_write_to_memory(&png, encoded, &size, 0, canvas.pixels, 0, NULL), material->name);
+    const int view = add_view(scene, encoded, size, 0);
+    free(encoded);
+    free(canvas.pixels);
     return add(scene, "images",
-               json_pack("{sssssi}", "name", look->name, "mimeType", "image/png", "bufferView", view));
+               json_pack("{sssssi}", "name", material->name, "mimeType", "image/png", "bufferView", view));
 }
 
-static int add_material(document *scene, const struct look *look) {
-    const int wrap = look->cut_out ? GL_CLAMP_TO_EDGE : GL_REPEAT, image = add_image(scene, look);
+static int add_material(document *scene, const struct material *material) {
+    const int wrap = material->cut_out ? GL_CLAMP_TO_EDGE : GL_REPEAT, image = add_image(scene, material);
     const int sampler = add(scene, "samplers", json_pack("{sisi}", "wrapS", wrap, "wrapT", wrap));
     const int texture = add(scene, "textures", json_pack("{sisi}", "source", image, "sampler", sampler));
     return add(scene, "materials",
-               json_pack("{sssssbs{s{si}sf}}", "name", look->name, "alphaMode",
-                         look->cut_out ? "MASK" : "OPAQUE", "doubleSided", look->cut_out,
+               json_pack("{sssssbs{s{si}sf}}", "name", material->name, "alphaMode",
+                         material->cut_out ? "MASK" : "OPAQUE", "doubleSided", material->cut_out,
                          "pbrMetallicRoughness", "baseColorTexture", "index", texture, "metallicFactor",
                          0.0));
 }
@@ -95,7 +106,7 @@ static json_t *extreme(const vertex *vertices, size_t count, float (*pick)(float
     return json_pack("[fff]", found.x, found.y, found.z);
 }
 
-static json_t *add_attributes(document *scene, const dp_text *bytes) {
+static json_t *add_attributes(document *scene, const byte_array *bytes) {
     const size_t count = bytes->size / sizeof(vertex);
     const int view = add_view(scene, bytes->data, bytes->size, sizeof(vertex));
     json_t *positions = accessor(view, offsetof(vertex, position), count, GL_FLOAT, "VEC3");
@@ -107,17 +118,13 @@ static json_t *add_attributes(document *scene, const dp_text *bytes) {
     return json_pack("{sisisi}", "POSITION", first, "NORMAL", first + 1, "TEXCOORD_0", first + 2);
 }
 
-static json_t *add_primitive(document *scene, const part *shape, const struct look *look) {
-    if (shape->vertices.failed || shape->indices.failed) {
-        scene->binary.failed = true;
-        return NULL;
-    }
+static json_t *add_primitive(document *scene, const part *shape, const struct material *material) {
     json_t *attributes = add_attributes(scene, &shape->vertices);
     const int view = add_view(scene, shape->indices.data, shape->indices.size, 0);
     const size_t count = shape->indices.size / sizeof(uint32_t);
     const int indices = add(scene, "accessors", accessor(view, 0, count, GL_UNSIGNED_INT, "SCALAR"));
     return json_pack("{sosisi}", "attributes", attributes, "indices", indices, "material",
-                     add_material(scene, look));
+                     add_material(scene, material));
 }
 
 static void describe(document *scene) {
@@ -125,9 +132,9 @@ static void describe(document *scene) {
     grow_scene(parts);
     json_t *primitives = json_array();
     for (int i = 0; i < PART_COUNT; i++) {
-        json_array_append_new(primitives, add_primitive(scene, &parts[i], &looks[i]));
-        dp_free(NULL, parts[i].vertices.data);
-        dp_free(NULL, parts[i].indices.data);
+        json_array_append_new(primitives, add_primitive(scene, &parts[i], &materials[i]));
+        free(parts[i].vertices.data);
+        free(parts[i].indices.data);
     }
     add(scene, "meshes", json_pack("{ssso}", "name", "Maple", "primitives", primitives));
     add(scene, "nodes", json_pack("{sssi}", "name", "Maple", "mesh", 0));
@@ -135,32 +142,27 @@ static void describe(document *scene) {
     add(scene, "buffers", json_pack("{si}", "byteLength", (int)scene->binary.size));
 }
 
-static void append_chunk(dp_text *file, const char *type, const char *data, size_t size) {
+static void append_chunk(byte_array *file, const char *type, const char *data, size_t size) {
     const uint32_t padded = (uint32_t)(size + (-size & 3));
-    dp_text_append(file, (const char *)&padded, 4);
-    dp_text_append(file, type, 4);
-    dp_text_append(file, data, size);
-    dp_text_append(file, "   ", -size & 3);
+    append(file, &padded, 4);
+    append(file, type, 4);
+    append(file, data, size);
+    append(file, "   ", -size & 3);
 }
 
-static dapple_status save(const document *scene, const char *path, dapple_error *error) {
-    char *json = scene->binary.failed ? NULL : json_dumps(scene->root, JSON_COMPACT);
-    if (!json)
-        return DP_OUT_OF_MEMORY(error);
-    dp_text file = {0};
-    dp_text_append(&file, "glTF\2\0\0\0size", 12);
-    append_chunk(&file, "JSON", json, strlen(json));
-    append_chunk(&file, "BIN", scene->binary.data, scene->binary.size);
+static void save(const document *scene, const char *path) {
+    char *json = json_dumps(scene->root, JSON_COMPACT);
+    require(json, path);
+    byte_array glb = {0};
+    append(&glb, "glTF\2\0\0\0size", 12);
+    append_chunk(&glb, "JSON", json, strlen(json));
+    append_chunk(&glb, "BIN", scene->binary.data, scene->binary.size);
+    const uint32_t size = (uint32_t)glb.size;
+    memcpy(glb.data + 8, &size, 4);
+    FILE *file = fopen(path, "wb");
+    require(file && fwrite(glb.data, 1, size, file) == size && fclose(file) == 0, path);
+    free(glb.data);
     free(json);
-    if (file.failed) {
-        dp_free(NULL, file.data);
-        return DP_OUT_OF_MEMORY(error);
-    }
-    const uint32_t size = (uint32_t)file.size;
-    memcpy(file.data + 8, &size, 4);
-    const dapple_status status = dp_write_file(path, file.data, file.size, NULL, error);
-    dp_free(NULL, file.data);
-    return status;
 }
 
 int main(int argc, char **argv) {
@@ -171,11 +173,8 @@ int main(int argc, char **argv) {
     document scene = {.root = json_pack("{s{ssss}si}", "asset", "version", "2.0", "generator",
                                         "Dapple example tree", "scene", 0)};
     describe(&scene);
-    dapple_error error;
-    const dapple_status status = save(&scene, argv[1], &error);
-    if (status != DAPPLE_OK)
-        fprintf(stderr, "%s\n", error.message);
+    save(&scene, argv[1]);
     json_decref(scene.root);
-    dp_free(NULL, scene.binary.data);
-    return status == DAPPLE_OK ? 0 : 2;
+    free(scene.binary.data);
+    return 0;
 }

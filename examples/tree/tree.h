@@ -2,7 +2,9 @@
 #ifndef TREE_H
 #define TREE_H
 
-#include "scene/io/text.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 #define PI 3.14159265f
 
@@ -15,9 +17,17 @@ typedef struct vertex {
     float u, v;
 } vertex;
 
-/* The triangles of one material, as growing arrays of bytes. */
+typedef struct byte_array {
+    char *data; /* for free() */
+    size_t size, capacity;
+} byte_array;
+
+/* Ends the program if memory runs out. */
+void append(byte_array *array, const void *data, size_t size);
+
+/* The triangles of one material. */
 typedef struct part {
-    dp_text vertices, indices;
+    byte_array vertices, indices;
 } part;
 
 enum {

@@ -1,1 +1,5 @@
-target_sources(dapple PRIVATE error.c keys.c memory.c threads_$<IF:$<PLATFORM_ID:Windows>,win32,posix>.c version.c workers.c)
+# Support code for any library. The static core holds it for the other static ones.
+add_library(dapple_base OBJECT error.c keys.c memory.c threads_$<IF:$<PLATFORM_ID:Windows>,win32,posix>.c workers.c)
+dapple_compile_options(dapple_base)
+target_include_directories(dapple_base PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(dapple_base SYSTEM PRIVATE ${DAPPLE_XXHASH_INCLUDE_DIR})

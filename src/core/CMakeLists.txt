@@ -1,7 +1,7 @@
 # The core library. Each of its folders adds its own sources.
-dapple_library(dapple)
-add_library(dapple::dapple ALIAS dapple)
-target_link_libraries(dapple PUBLIC Threads::Threads $<$<PLATFORM_ID:Linux>:m>)
+dapple_library(dapple dapple)
+target_sources(dapple PRIVATE version.c)
+target_link_libraries(dapple PUBLIC ${DAPPLE_SYSTEM_LIBRARIES})
 
 add_subdirectory(micromap)
 add_subdirectory(tree)
@@ -10,3 +10,6 @@ add_subdirectory(plan)
 add_subdirectory(bake)
 add_subdirectory(pack)
 add_subdirectory(verify)
+
+dapple_shared_library(dapple)
+target_sources(dapple PRIVATE $<TARGET_OBJECTS:dapple_base>)

@@ -1,7 +1,8 @@
-dapple_library(dapple_vulkan)
-add_library(dapple::vulkan ALIAS dapple_vulkan)
+dapple_library(dapple_vulkan vulkan)
 target_include_directories(dapple_vulkan SYSTEM PUBLIC $<BUILD_INTERFACE:${DAPPLE_VULKAN_INCLUDE_DIR}>)
 target_link_libraries(dapple_vulkan PUBLIC dapple)
 
 add_subdirectory(device)
 add_subdirectory(builder)
+
+dapple_shared_library(dapple_vulkan)

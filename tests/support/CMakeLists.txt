@@ -8,6 +8,7 @@ endfunction()
 
 if(DAPPLE_BUILD_SCENE)
     dapple_test_library(test_files SOURCES files.c LIBRARIES dapple_scene)
+    target_compile_definitions(test_files PRIVATE "TEST_DATA_REQUIRED=$<IN_LIST:corpus,${DAPPLE_TESTS_MUST_RUN}>")
 endif()
 
 if(DAPPLE_BUILD_COMMAND)

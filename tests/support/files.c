@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "scene/io/file.h"
 #include "scene/io/output.h"
+#include "scene/io/path.h"
 #include "scene/io/text.h"
 #include "support/test.h"
 
@@ -72,12 +73,17 @@ const char *scratch_path(const char *format, ...) {
 
 const char *test_data_path(const char *format, ...) {
     const char *folder = getenv("DAPPLE_TEST_DATA");
-    if (!folder || !*folder)
+    if (!folder || !*folder) {
+        if (TEST_DATA_REQUIRED)
+            fail_msg("this build's corpus tests must run, but DAPPLE_TEST_DATA is not set");
         return NULL;
+    }
     va_list arguments;
     va_start(arguments, format);
     const char *path = path_in(folder, format, arguments);
     va_end(arguments);
+    if (TEST_DATA_REQUIRED && !strchr(path, '*') && !dp_path_exists(path))
+        fail_msg("this build's corpus tests must run, but there is no %s", path);
     return path;
 }
 

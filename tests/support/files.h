@@ -9,7 +9,8 @@ DP_PRINTF(1) const char *text_of(const char *format, ...);
 /* A path in a folder of this program's own, which is removed when it ends. */
 DP_PRINTF(1) const char *scratch_path(const char *format, ...);
 
-/* A path under DAPPLE_TEST_DATA, such as "cases/saddles.glb", or NULL if that is not set. */
+/* A path under DAPPLE_TEST_DATA, such as "cases/saddles.glb", or NULL if that is not set. Where
+ * DAPPLE_TESTS_MUST_RUN has `corpus`, it fails the test instead of giving it a reason to skip. */
 DP_PRINTF(1) const char *test_data_path(const char *format, ...);
 
 /* Makes the folder if need be, and returns `path`. */
