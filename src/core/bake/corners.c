@@ -1,11 +1,5 @@
 #include "core/bake/corners.h"
 
-/* Adding the bias pushes the bits below the grid out. Larger UVs have none. */
-DP_INLINE float round_to_grid(float uv, float grid) {
-    const float bias = 0x1.8p23f * grid, used = fabsf(uv) < bias / 4 ? bias : 0;
-    return (uv + used) - used;
-}
-
 DP_INLINE void read_uv(const dapple_surface *surface, uint32_t vertex, float uv[2]) {
     uv[0] = uv[1] = 0;
     if (surface->material->texture)
@@ -22,8 +16,8 @@ dp_corners dp_read_triangle(const dapple_mesh *mesh, uint32_t surface, const dp_
     for (size_t c = 0; c < 3; c++) {
         float uv[2];
         read_uv(source, vertices[c], uv);
-        corners.uvs[c][0] = round_to_grid(uv[0], mapping->grid);
-        corners.uvs[c][1] = round_to_grid(uv[1], mapping->grid);
+        corners.uvs[c][0] = dp_round_to_grid(uv[0], mapping->grid);
+        corners.uvs[c][1] = dp_round_to_grid(uv[1], mapping->grid);
         corners.alphas[c] = dp_read_vertex_alpha(&source->vertex_alpha, vertices[c]);
     }
     return corners;
@@ -52,7 +46,7 @@ DP_INLINE void read_listed_floats(const dapple_mesh *mesh, const dapple_surface 
         (dapple_surface){.uvs = {source->uvs.data, stride, DAPPLE_FLOAT32}}, triangles, count, batch);
 }
 
-static void fill_up(float *values, uint32_t count) {
+static void pad_with_first(float *values, uint32_t count) {
     for (uint32_t i = count; i < DP_BATCH; i++)
         values[i] = values[0];
 }
@@ -80,11 +74,11 @@ void dp_read_batch(const dapple_mesh *mesh, uint32_t surface, const dp_uv_mappin
     }
     for (int c = 0; c < 3; c++) {
         for (int a = 0; a < 2; a++) {
-            fill_up(batch->uvs[c][a], count);
+            pad_with_first(batch->uvs[c][a], count);
             for (int i = 0; i < DP_BATCH; i++)
-                batch->uvs[c][a][i] = round_to_grid(batch->uvs[c][a][i], grid);
+                batch->uvs[c][a][i] = dp_round_to_grid(batch->uvs[c][a][i], grid);
         }
         if (batch->has_alphas)
-            fill_up(batch->alphas[c], count);
+            pad_with_first(batch->alphas[c], count);
     }
 }

@@ -1,8 +1,25 @@
-/* Reading triangles' corners as a view sees them: one at a time, or a batch laid out for vectors. */
+/* Reading triangles' corners, with UVs rounded to the mapping's grid: one at a time, or a batch laid out for
+ * vectors. */
 #ifndef DP_CORNERS_H
 #define DP_CORNERS_H
 
-#include "core/bake/cpu/texel_triangle.h"
+#include "base/mesh_arrays.h"
+#include "core/bake/uv_mapping.h"
+
+/* What a surface gives a triangle's corners. */
+typedef struct dp_corners {
+    float uvs[3][2];
+    float alphas[3];
+} dp_corners;
+
+static inline bool dp_has_vertex_alpha(const dp_corners *corners) {
+    return corners->alphas[0] != 1 || corners->alphas[1] != 1 || corners->alphas[2] != 1;
+}
+
+/* Of vertex alphas or of texel values. Both ends are included. */
+typedef struct dp_interval {
+    float least, most;
+} dp_interval;
 
 enum {
     DP_BATCH = 32

@@ -2,7 +2,7 @@
 #ifndef DP_KERNEL_H
 #define DP_KERNEL_H
 
-#include "core/bake/corners.h"
+#include "core/bake/cpu/sampled_mip.h"
 #include "core/tree/tree.h"
 
 #include <dapple/bake.h>
@@ -16,7 +16,7 @@ typedef enum dp_classify_mode {
 
 /* Asks for the states of a triangle, or with `part_tiers` of one subtree that many tiers down. */
 typedef struct dp_kernel_input {
-    const dp_sampled_mip *mip; /* a shaded one if the corners are */
+    const dp_sampled_mip *mip; /* one that allows for vertex alpha, if the corners have any */
     const dp_uv_mapping *mapping;
     const dp_corners *corners; /* finite, and with no negative alpha */
     dp_classify_mode mode;
@@ -25,10 +25,10 @@ typedef struct dp_kernel_input {
 } dp_kernel_input;
 
 typedef struct dp_kernel {
-    /* A layer's own summaries are filled strip by strip, on any threads, and then finished. */
+    /* A mip's own pyramid is filled strip by strip, on any threads, and then finished. */
     void (*fill_strip)(const dp_sampled_mip *mip, uint32_t strip);
     void (*finish_pyramid)(const dp_sampled_mip *mip);
-    /* Gives, for each side, a bit for each triangle with no vertex alpha whose box is on it. */
+    /* Gives, for each side, a bit for each triangle with no vertex alpha whose bounding box is on it. */
     void (*test_boxes)(const dp_sampled_mip *mip, const dp_uv_mapping *mapping, const dp_corner_batch *batch,
                        uint32_t sides[2]);
     /* `words` has room for dp_most_words(). */
@@ -39,9 +39,5 @@ extern const dp_kernel dp_kernel_scalar, dp_kernel_sse2, dp_kernel_avx2, dp_kern
 
 /* NULL if the instruction set is not available. */
 const dp_kernel *dp_kernel_for(dapple_isa isa);
-
-static inline bool dp_has_vertex_alpha(const dp_corners *corners) {
-    return corners->alphas[0] != 1 || corners->alphas[1] != 1 || corners->alphas[2] != 1;
-}
 
 #endif

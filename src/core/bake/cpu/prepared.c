@@ -2,8 +2,7 @@
 
 #include "base/error.h"
 #include "core/bake/cpu/pyramid.h"
-#include "core/mesh/check.h"
-#include "core/mesh/texture.h"
+#include <dapple/check.h>
 
 struct dapple_prepared {
     dapple_host host;
@@ -71,7 +70,7 @@ dapple_status dapple_prepare(const dapple_material *material, const dapple_host 
     if (!prepared)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "dapple_prepare needs `prepared`");
     *prepared = NULL;
-    DP_TRY(dp_check_material(material, error));
+    DP_TRY(dapple_check_material(material, error));
     dapple_prepared *made = dp_alloc_zero(host, 1, sizeof *made);
     if (!made)
         return DP_OUT_OF_MEMORY(error);
@@ -83,10 +82,10 @@ dapple_status dapple_prepare(const dapple_material *material, const dapple_host 
         made->image.pixels = texture->user;
 
     dapple_image images[DAPPLE_MAX_MIPS];
-    dapple_status status = dp_texture_open(texture, images, error);
+    dapple_status status = dapple_texture_open(texture, images, error);
     if (status == DAPPLE_OK) {
         status = fill(made, material, images, host, error);
-        dp_texture_close(texture, images);
+        dapple_texture_close(texture, images);
     }
     if (status == DAPPLE_OK)
         *prepared = made;

@@ -3,35 +3,9 @@
 #include "base/memory.h"
 
 enum {
-    ALIGNMENT = 16,  /* so that the first summary level has no partial entry */
+    ALIGNMENT = 16,  /* so that the pyramid's first level has no partial entry */
     SEAM_TEXELS = 64 /* boxes up to this size cross a period's seam in one piece */
 };
-
-static const uint8_t white_texel = 255;
-static const dapple_image white_image = {&white_texel, 1, 1, DAPPLE_UNORM8, 1, 1};
-static const dapple_texture white = {.mips = &white_image, .mip_count = 1};
-
-dp_mip_key dp_mip_key_of(const dapple_material *material, dapple_format format, uint32_t mip) {
-    const dapple_sampler plain = {
-        DAPPLE_FILTER_NEAREST, DAPPLE_WRAP_CLAMP, DAPPLE_WRAP_CLAMP, 0, 0, 0, 0, false};
-    const dapple_sampler *sampler = material->texture ? &material->sampler : &plain;
-    dp_mip_key key;
-    memset(&key, 0, sizeof key);
-    key.texture = material->texture ? material->texture : &white;
-    key.test = (dp_alpha_test){material->factor, material->transparent_below, material->opaque_from,
-                               key.texture->tolerance};
-    if (format == DAPPLE_FORMAT_2_STATE) {
-        key.test.opaque_from = material->transparent_below / 2 + material->opaque_from / 2;
-        key.test.transparent_below = key.test.opaque_from;
-        key.test.tolerance = 0;
-    }
-    key.border_alpha = sampler->border_alpha;
-    key.mip = (uint8_t)mip;
-    key.nearest = sampler->filter == DAPPLE_FILTER_NEAREST;
-    key.wrap_u = (uint8_t)sampler->wrap_u;
-    key.wrap_v = (uint8_t)sampler->wrap_v;
-    return key;
-}
 
 static dp_axis axis_of(uint32_t texels, dapple_wrap wrap) {
     const uint32_t copies = wrap == DAPPLE_WRAP_REPEAT ? 1 : wrap == DAPPLE_WRAP_MIRROR ? 2 : 0;
@@ -54,9 +28,9 @@ static void set_axis_region(dp_axis *axis, int32_t first, int32_t last) {
         first = 0;
         last = axis->period + SEAM_TEXELS - DP_WINDOW - 1;
     } else if (!axis->period) {
-        const int32_t rim = (axis->wrap == DAPPLE_WRAP_MIRROR_ONCE ? -axis->texels : 0) - DP_WINDOW;
-        first = dp_clamp(first, rim, axis->texels);
-        last = dp_clamp(last, rim, axis->texels);
+        const int32_t lowest = (axis->wrap == DAPPLE_WRAP_MIRROR_ONCE ? -axis->texels : 0) - DP_WINDOW;
+        first = dp_clamp(first, lowest, axis->texels);
+        last = dp_clamp(last, lowest, axis->texels);
     }
     axis->origin = first - dp_modulo(first, ALIGNMENT);
     axis->size = (last + DP_WINDOW - axis->origin + ALIGNMENT) / ALIGNMENT * ALIGNMENT;
@@ -81,7 +55,7 @@ void dp_mip_bind(dp_sampled_mip *mip, const dapple_image *image) {
                   image->row_stride <= INT32_MAX / image->height;
     mip->one = image->type == DAPPLE_UNORM8 ? 255.0f : image->type == DAPPLE_UNORM16 ? 65535.0f : 1;
     mip->border = mip->border_alpha * mip->one;
-    mip->thresholds = dp_plain_thresholds(&mip->test, mip->one);
+    mip->thresholds = dp_plain_thresholds(mip->test, mip->one);
 }
 
 /* A loop that compilers vectorise, for the usual image. */
@@ -118,16 +92,16 @@ void dp_mip_allow_vertex_alpha(dp_sampled_mip *mip, dp_interval alphas) {
     mip->texels = mip->axes[0].periodic || mip->axes[1].periodic ? texel_range(mip) : (dp_interval){NAN, NAN};
     const float slack = 2 * DP_ALPHA_SLACK * alphas.most;
     mip->thresholds =
-        dp_thresholds_of(&mip->test, mip->one, fmaxf(alphas.least - slack, 0), alphas.most + slack);
+        dp_thresholds_of(mip->test, mip->one, fmaxf(alphas.least - slack, 0), alphas.most + slack);
     mip->thresholds.opaque_from = fminf(mip->thresholds.opaque_from, mip->one);
     mip->thresholds.transparent_below = fminf(mip->thresholds.transparent_below, mip->thresholds.opaque_from);
 }
 
 /* Whether each texel is on exactly one side, as under nearly every mask. */
 static bool is_complementary(const dp_sampled_mip *mip) {
-    const dp_thresholds *thresholds = &mip->thresholds;
+    const dp_thresholds thresholds = mip->thresholds;
     return mip->image.type != DAPPLE_FLOAT32 &&
-           ceilf(thresholds->transparent_below) == ceilf(thresholds->opaque_from) &&
+           ceilf(thresholds.transparent_below) == ceilf(thresholds.opaque_from) &&
            dp_is_on_side(mip->border, thresholds, DAPPLE_OPAQUE) !=
                dp_is_on_side(mip->border, thresholds, DAPPLE_TRANSPARENT);
 }

@@ -1,41 +1,29 @@
-/* One mip of a texture under one sampler and one alpha test, with the summaries that answer for a whole
- * box of texels at once. Coordinates are whole texels, before wrapping. */
+/* One mip of a texture under one sampler and one alpha test, with a pyramid of bit planes that answers for a
+ * whole box of texels at once. Coordinates are whole texels, before wrapping. */
 #ifndef DP_SAMPLED_MIP_H
 #define DP_SAMPLED_MIP_H
 
-#include "base/bits.h"
-#include "core/bake/thresholds.h"
-#include "core/mesh/read.h"
+#include "base/mesh_arrays.h"
+#include "core/bake/corners.h"
+#include "core/bake/mip_key.h"
 
 enum {
     DP_WINDOW = 8,         /* a plane is read 8x8 bits at a time */
-    DP_STRIP_LEVELS = 3,   /* a strip of rows is summarised up to this level by itself */
+    DP_STRIP_LEVELS = 3,   /* a strip of rows fills the pyramid up to this level by itself */
     DP_STRIP_ROWS = 64,    /* DP_WINDOW << DP_STRIP_LEVELS */
     DP_PYRAMID_LEVELS = 16 /* each halves the one before */
 };
-
-/* Past this many texels from the origin, floats are too coarse to say where a triangle lies. */
-#define DP_FAR (1 << 22)
-
-/* Both ends are included. */
-typedef struct dp_box {
-    int32_t first[2], last[2];
-} dp_box;
 
 typedef struct dp_axis {
     int32_t texels;
     dapple_wrap wrap;
     int32_t period; /* 0 if the wrap mode does not repeat */
     float per_period;
-    /* The summaries cover `size` unwrapped texels from `origin`: what the triangles touch, or if that is
-     * more, one period and a little, or the image and a rim. */
+    /* The pyramid covers `size` unwrapped texels from `origin`: what the triangles touch, or if that is
+     * more, one period and a little, or the image and a margin around it. */
     int32_t origin, size;
     bool periodic;
 } dp_axis;
-
-typedef struct dp_interval {
-    float least, most;
-} dp_interval;
 
 typedef struct dp_pyramid_level {
     uint32_t width, height;
@@ -44,7 +32,6 @@ typedef struct dp_pyramid_level {
     uint8_t *planes[2];
     size_t stride;
     uint64_t flips[2]; /* XOR what is read with this: complementary planes share their bytes */
-
 } dp_pyramid_level;
 
 typedef struct dp_sampled_mip {
@@ -58,33 +45,21 @@ typedef struct dp_sampled_mip {
     bool packed;              /* a cell is two pairs of bytes, at offsets that fit 31 bits */
     float one, border;        /* raw values */
     dp_thresholds thresholds; /* that the planes hold */
-    dp_interval texels;       /* of a shaded layer: raw values that no texel passes */
+    dp_interval texels;       /* for vertex alpha: the least and most raw value, or NaN if not known */
     uint32_t level_count;
     dp_pyramid_level levels[DP_PYRAMID_LEVELS];
     void *plane_memory; /* NULL if the planes are borrowed */
 } dp_sampled_mip;
 
-/* What makes two layers the same. It has no padding. */
-typedef struct dp_mip_key {
-    const dapple_texture *texture;
-    dp_alpha_test test;
-    float border_alpha;
-    uint8_t mip, nearest, wrap_u, wrap_v;
-    uint64_t unused;
-} dp_mip_key;
-
-/* A material with no texture gets a white one. Two states come from one cut, between the thresholds. */
-dp_mip_key dp_mip_key_of(const dapple_material *material, dapple_format format, uint32_t mip);
-
 void dp_mip_init(dp_sampled_mip *mip, const dp_mip_key *key);
 
-/* Chooses what the summaries cover. Any box that is asked about must lie in `touched`. */
+/* Chooses what the pyramid covers. Any box that is asked about must lie in `touched`. */
 void dp_mip_set_region(dp_sampled_mip *mip, const dp_box *touched);
 
 void dp_mip_bind(dp_sampled_mip *mip, const dapple_image *image);
 
-/* Turns a bound layer into one for triangles with vertex alpha. Its planes then hold the texels that are
- * on a side under every such alpha, and texels of 1 count as opaque wherever any can be. */
+/* Turns a bound mip into one for triangles whose vertex alphas lie in `alphas`. Its planes then hold the
+ * texels that are on a side under every such alpha, and texels of 1 count as opaque wherever any can be. */
 void dp_mip_allow_vertex_alpha(dp_sampled_mip *mip, dp_interval alphas);
 
 /* Leaves the kernel to fill them. */

@@ -1,4 +1,5 @@
-/* Most triangles of a dense mesh lie far from any contour. This settles them a vector at a time. */
+/* Most triangles of a dense mesh lie far from any contour. This settles them by their bounding boxes, a
+ * vector at a time. */
 #ifndef DP_BOX_TEST_H
 #define DP_BOX_TEST_H
 
@@ -10,8 +11,7 @@ DP_INLINE wide wide_floor(wide value) {
     return wide_select(wide_less(value, whole), whole - 1.0f, whole);
 }
 
-/* Sets one axis of the boxes, in the planes, and returns the lanes that lie there in one piece. The guard
- * is wider than a patch's, as this is all in floats. */
+/* Sets one axis of the boxes, in the planes, and returns the lanes that lie there in one piece. */
 DP_INLINE uint32_t place_lanes(const dp_sampled_mip *mip, const dp_uv_mapping *mapping,
                                const dp_corner_batch *corners, int axis, int lane, int32_t *firsts,
                                int32_t *lasts) {
@@ -23,10 +23,10 @@ DP_INLINE uint32_t place_lanes(const dp_sampled_mip *mip, const dp_uv_mapping *m
                    from_v = wide_load(corners->uvs[c][1] + lane) * row[1];
         low = wide_min(from_u + from_v, low);
         high = wide_max(from_u + from_v, high);
-        magnitude += wide_abs(from_u) + wide_abs(from_v);
+        magnitude = wide_max(wide_abs(from_u) + wide_abs(from_v), magnitude);
     }
-    const wide guard = 2 * mapping->fraction + (magnitude + (fabsf(row[2]) + 0x1p-14f)) *
-                                                   ((mapping->uv_error + 8 * DP_ROUNDING) * texels);
+    const wide guard = DP_GUARD(mapping->fraction, mapping->uv_error + DP_FLOAT_CORNER_ERROR, texels,
+                                magnitude + fabsf(row[2]), (high - low) * texels);
     const float offset = row[2] * texels - (mip->nearest ? 0 : 0.5f);
     low = low * texels + offset - guard;
     high = high * texels + offset + guard;

@@ -1,14 +1,12 @@
-/* The exact test: does a child stay on its side throughout one cell, guard band and margin included?
- *
- * Bilinear alpha has no extreme inside a cell and is linear along the cell's borders. So it is enough to
- * look along the child's edges, where it is quadratic, and at the cell's corners inside the child. */
+/* Collects pairs of a child and a cell, and runs the exact test of shared/cell_test.h a vector at a time. */
 #ifndef DP_CELL_QUEUE_H
 #define DP_CELL_QUEUE_H
 
 #include "core/bake/cpu/kernel/sample.h"
 
-/* A child's code: its number in the batch, how it lies, and its anchor in children's edges from the first
- * node's. A cell is its column and row from the one that holds that anchor. Both have a bias. */
+/* A child's code: its number in the batch, whether it is upside down, the side under test, and its anchor in
+ * children's edges from the first node's. A cell is its column and row from the one that holds that anchor.
+ * Both have a bias. */
 enum {
     CODE_UPSIDE_DOWN = 8,
     CODE_SIDE = 9,
@@ -55,76 +53,9 @@ DP_INLINE uint32_t enqueue(cell_queue *queue, uint32_t count, int32_t code, int3
     return count;
 }
 
-/* base + along_x x + along_y y + twist x y: how far alpha lies past the threshold, on the child's side. */
-typedef struct surface {
-    wide base, along_x, along_y, twist;
-} surface;
-
-DP_INLINE surface surface_of(const quad *q) {
-    const wide along_x = q->at[1] - q->at[0];
-    return (surface){q->at[0], along_x, q->at[2] - q->at[0], (q->at[3] - q->at[2]) - along_x};
-}
-
-/* Lowers each corner by the blend's margin and by what moving within the guard band can change there.
- * Slopes are linear across the cell, so blending these corners allows enough everywhere. */
-DP_INLINE surface less_allowance(const triangle *tri, const quad *q) {
-    const wide upper = q->at[1] - q->at[0], lower = q->at[3] - q->at[2];
-    const wide everywhere = tri->margin + wide_abs(lower - upper) * (5 * tri->guard[0] * tri->guard[1]);
-    const wide rows[2] = {everywhere + wide_abs(upper) * tri->guard[0],
-                          everywhere + wide_abs(lower) * tri->guard[0]};
-    const wide columns[2] = {wide_abs(q->at[2] - q->at[0]) * tri->guard[1],
-                             wide_abs(q->at[3] - q->at[1]) * tri->guard[1]};
-    quad lowered;
-    for (int corner = 0; corner < 4; corner++)
-        lowered.at[corner] = q->at[corner] - (rows[corner / 2] + columns[corner % 2]);
-    return surface_of(&lowered);
-}
-
-/* The lanes where the surface stays above 0 along an edge, within the cell and its guard band. */
-DP_INLINE uint32_t edge_is_clear(const triangle *tri, const surface *s, wide x, wide y, wide scale,
-                                 wide inverse, int edge) {
-    const wide per_x = inverse * tri->inverses[0][edge], per_y = inverse * tri->inverses[1][edge];
-    const wide left = (-tri->guard[0] - x) * per_x, right = (1 + tri->guard[0] - x) * per_x;
-    const wide top = (-tri->guard[1] - y) * per_y, bottom = (1 + tri->guard[1] - y) * per_y;
-    const wide enter = wide_max(wide_max(wide_min(left, right), wide_min(top, bottom)), wide_of(0));
-    const wide leave = wide_min(wide_min(wide_max(left, right), wide_max(top, bottom)), wide_of(1));
-
-    const wide dx = scale * tri->edges[0][edge], dy = scale * tri->edges[1][edge];
-    const wide slope_x = s->along_x + s->twist * y, slope_y = s->along_y + s->twist * x;
-    const wide start = s->base + s->along_y * y + slope_x * x;
-    const wide slope = slope_x * dx + slope_y * dy, curve = s->twist * dx * dy;
-    /* The control points of the clipped quadratic. Its least value is above 0 if both ends are, and the
-     * middle one is above minus their geometric mean. */
-    const wide from = wide_min(enter, wide_of(1)), to = wide_max(leave, wide_of(0));
-    const wide pace = slope + curve * from;
-    const wide first = start + pace * from, last = start + (slope + curve * to) * to;
-    const wide middle = start + slope * ((from + to) * 0.5f) + curve * from * to;
-    const wide zero = wide_of(0);
-    return wide_bits(wide_less(leave, enter) |
-                     (wide_less(zero, first) & wide_less(zero, last) &
-                      (wide_at_most(zero, middle) | wide_less(middle * middle, first * last))));
-}
-
-/* The lanes where no corner of the cell is both inside the child and short of the margin. */
-DP_INLINE uint32_t corners_are_clear(const triangle *tri, const quad *past, wide x, wide y, wide scale) {
-    /* Twice the areas that a point makes with two of the edges, signed so that inside is positive. */
-    const float area = tri->area;
-    const wide turn = area < 0 ? -scale : scale, whole = scale * scale * fabsf(area);
-    const wide u_x = turn * tri->edges[1][1], u_y = turn * -tri->edges[0][1];
-    const wide v_x = turn * -tri->edges[1][0], v_y = turn * tri->edges[0][0];
-    uint32_t clear = ~0u;
-    for (int corner = 0; corner < 4; corner++) {
-        const wide to_x = (corner & 1 ? 1.0f : 0.0f) - x, to_y = (corner & 2 ? 1.0f : 0.0f) - y;
-        const wide u = u_x * to_x + u_y * to_y, v = v_x * to_x + v_y * to_y;
-        clear &= wide_bits(wide_at_most(wide_min(wide_min(u, v), whole - (u + v)), wide_of(0)) |
-                           wide_less(wide_of(tri->margin), past->at[corner]));
-    }
-    return clear;
-}
-
 #define LANE_THRESHOLD(lane) queue->thresholds[queue->codes[first + (lane)] & 255]
 
-DP_INLINE uint32_t pairs_are_clear(const triangle *tri, const cell_queue *queue, size_t first) {
+DP_INLINE uint32_t pairs_that_hold(const triangle *tri, const cell_queue *queue, size_t first) {
     wide_int codes, cells;
     memcpy(&codes, queue->codes + first, sizeof codes);
     memcpy(&cells, queue->cells + first, sizeof cells);
@@ -140,28 +71,24 @@ DP_INLINE uint32_t pairs_are_clear(const triangle *tri, const cell_queue *queue,
                                              : wide_select(wide_less(towards, wide_of(0)),
                                                            wide_of(tri->thresholds.transparent_below),
                                                            wide_of(tri->thresholds.opaque_from));
-    quad past = fetch(tri, column, row);
+    dp_quad past = fetch(tri, column, row);
     for (int corner = 0; corner < 4; corner++)
         past.at[corner] = (past.at[corner] - threshold) * towards;
-    const surface s = less_allowance(tri, &past);
-    const wide scale = sign * queue->size, inverse = sign * queue->per_size;
-    const uint32_t clear = edge_is_clear(tri, &s, x, y, scale, inverse, 0) &
-                           edge_is_clear(tri, &s, x, y, scale, inverse, 1) &
-                           edge_is_clear(tri, &s, x + scale * tri->edges[0][0], y + scale * tri->edges[1][0],
-                                         scale, inverse, 2) &
-                           corners_are_clear(tri, &past, x, y, scale);
+    const uint32_t holding =
+        wide_bits(dp_cell_holds(tri->shape, past, x, y, sign * queue->size, sign * queue->per_size));
     if (!tri->has_alpha)
-        return clear;
-    /* Shaded planes also send cells that are wholly on this child's side, and so need no margin. */
+        return holding;
+    /* Planes for vertex alpha also yield cells that are wholly on this child's side, and so need no margin.
+     */
     uint32_t reached = ALL_LANES, passed = ALL_LANES;
     for (int corner = 0; corner < 4; corner++) {
         reached &= wide_bits(wide_at_most(wide_of(0), past.at[corner]));
         passed &= wide_bits(wide_less(wide_of(0), past.at[corner]));
     }
-    return clear | passed | (reached & wide_bits(wide_less(wide_of(0), towards)));
+    return holding | passed | (reached & wide_bits(wide_less(wide_of(0), towards)));
 }
 
-/* Empties the list, and notes the children that fail. */
+/* Empties the queue, and notes the children that fail. */
 static void flush_queue(const triangle *tri, cell_queue *queue) {
     const size_t count = queue->count;
     /* The last lanes repeat the first pair. */
@@ -169,7 +96,7 @@ static void flush_queue(const triangle *tri, cell_queue *queue) {
     wide_store_int(queue->codes + count, (wide_int){0} + queue->codes[0]);
     uint64_t failing[QUEUE_ROOM / 64 + 1];
     for (size_t first = 0; first < count; first += WIDTH) {
-        const uint64_t lanes = ~pairs_are_clear(tri, queue, first) & ALL_LANES;
+        const uint64_t lanes = ~pairs_that_hold(tri, queue, first) & ALL_LANES;
         failing[first / 64] = (first % 64 ? failing[first / 64] : 0) | lanes << first % 64;
     }
     for (size_t first = 0; first < count; first += 64)

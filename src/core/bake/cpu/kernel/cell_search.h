@@ -6,13 +6,13 @@
 #include "core/bake/cpu/kernel/coverage.h"
 #include "core/bake/cpu/kernel/pyramid_query.h"
 
-/* What all children of a batch share. */
+/* What the children of up to 16 sibling nodes share. */
 typedef struct batch {
     triangle *triangle;
     cell_queue *queue;
-    bool exactly; /* else only clean summaries count */
+    bool exactly; /* else a child holds only if the pyramid shows no miss */
     bool use_coverage;
-    uint32_t level; /* of the summaries, at which a child fits a window */
+    uint32_t level; /* of the pyramid, at which a child fits a window */
     entry_size entry_size;
 } batch;
 
@@ -25,7 +25,8 @@ typedef struct candidate {
 } candidate;
 
 /* The cells to test. Under the linear filter, a child whose corners are on a side can reach a cell that
- * is wholly off it only through a mixed one. Shaded planes are not those of its own sides. */
+ * is wholly off it only through a mixed one. Planes for vertex alpha do not hold the
+ * child's own thresholds, so there every cell with a miss is tested. */
 DP_INLINE uint64_t cells_to_test(uint64_t misses, bool nearest, bool has_alpha) {
     return nearest ? misses : cells_with_any(misses) & (has_alpha ? UINT64_MAX : ~cells_with_all(misses));
 }
@@ -36,7 +37,7 @@ static bool is_failed(const cell_queue *queue, int32_t code) {
 }
 
 /* Keeps the entries that the child touches, of a window that starts at `start`. Returns false if it
- * encloses any. */
+ * encloses any of them, as it then holds a miss for certain. */
 DP_INLINE bool keep_touched(const batch *p, const candidate *s, uint32_t level, const int32_t start[2],
                             uint64_t *open) {
     const triangle *tri = p->triangle;
@@ -52,7 +53,7 @@ DP_INLINE bool keep_touched(const batch *p, const candidate *s, uint32_t level, 
     return !(*open & enclosed_entries(tri, &g, sign < 0, limits[0], limits[1], limits[2]));
 }
 
-/* Lists the pairs of a child and some cells that fit a window. Returns false if it fails for certain. */
+/* Queues the pairs of a child and some cells that fit a window. Returns false if it fails for certain. */
 DP_INLINE bool search_window(const batch *p, const candidate *s, const dp_box *cells) {
     const triangle *tri = p->triangle;
     const dp_box texels = texels_of(tri, cells);
@@ -94,7 +95,7 @@ typedef enum search_result {
     OPEN
 } search_result;
 
-/* Asks the summaries about a box too large for a window of cells, and shrinks it to what is in doubt. */
+/* Asks the pyramid about a box too large for a window of cells, and shrinks it to what is in doubt. */
 DP_INLINE search_result narrow_box(const batch *p, const candidate *s, dp_box *cells) {
     const triangle *tri = p->triangle;
     const dp_box texels = texels_of(tri, cells);
@@ -116,7 +117,7 @@ DP_INLINE search_result narrow_box(const batch *p, const candidate *s, dp_box *c
     return open && cells->first[0] <= cells->last[0] && cells->first[1] <= cells->last[1] ? OPEN : HOLDS;
 }
 
-/* examine_window() for any box of cells. A large one is halved, and each half narrowed. */
+/* search_window() for any box of cells. A large one is halved, and each half narrowed. */
 static bool search_cells(const batch *p, const candidate *s, const dp_box *cells) {
     const int32_t tile = DP_WINDOW - 1;
     if (box_span(cells) < (uint32_t)(2 * tile)) {
@@ -192,7 +193,7 @@ static bool is_flat(const triangle *tri, subtriangle child) {
         /* With no room for the margin, as in a blend, only cells wholly on the side count. */
         const float room =
             side == DAPPLE_OPAQUE ? tri->mip->one - thresholds.opaque_from : thresholds.transparent_below;
-        if (!tri->mip->nearest && room < tri->margin)
+        if (!tri->mip->nearest && room < tri->shape.margin)
             texels = cells_with_all(texels) & window_mask(columns - 1, rows - 1);
         if (texels)
             return false;

@@ -1,10 +1,11 @@
-/* The first look at a node's children: what their corners say. */
+/* The first test of a node's children: alpha is sampled at the 15 vertices that they share. A child whose
+ * corners disagree is unknown, and one whose corners are on one side is a candidate for that side. */
 #ifndef DP_CORNER_TEST_H
 #define DP_CORNER_TEST_H
 
 #include "core/bake/cpu/kernel/sample.h"
 
-/* Up to this many texels, a child often lies in one cell. */
+/* Up to this many texels, a child often lies in one cell. Tuned with the speed suite. */
 #define LONGEST_IN_CELL 0.4f
 
 /* Sets of children. */
@@ -80,7 +81,7 @@ DP_INLINE void test_corners_in_cells(const triangle *tri, const node *n, child_s
                opaque = wide_of(tri->thresholds.opaque_from);
     vertex_sets c = {0, 0, 0};
     uint32_t proved = 0, undecidable = 0, within = 0, odd[2] = {0, 0};
-    quad q = {{wide_of(0), wide_of(0), wide_of(0), wide_of(0)}};
+    dp_quad q = {{wide_of(0), wide_of(0), wide_of(0), wide_of(0)}};
     if (one_cell)
         q = fetch_one(tri, cells.first[0], cells.first[1]);
     for (int lane = 0; lane < CHILDREN; lane += WIDTH) {
@@ -91,8 +92,8 @@ DP_INLINE void test_corners_in_cells(const triangle *tri, const node *n, child_s
         const wide x = at[0] - cell[0], y = at[1] - cell[1];
         if (!one_cell) {
             q = fetch(tri, cell[0], cell[1]);
-            within |= wide_bits(wide_less(wide_abs(x - 0.5f), wide_of(0.5f - tri->guard[0])) &
-                                wide_less(wide_abs(y - 0.5f), wide_of(0.5f - tri->guard[1])))
+            within |= wide_bits(wide_less(wide_abs(x - 0.5f), wide_of(0.5f - tri->shape.guard[0])) &
+                                wide_less(wide_abs(y - 0.5f), wide_of(0.5f - tri->shape.guard[1])))
                       << lane;
             for (int a = 0; a < 2; a++)
                 odd[a] |= wide_bits(wide_less(wide_whole(cell[a] * 0.5f), cell[a] * 0.5f)) << lane;
@@ -101,11 +102,11 @@ DP_INLINE void test_corners_in_cells(const triangle *tri, const node *n, child_s
                    twist = (q.at[3] - q.at[2]) - along_x;
         const wide slope_x = along_x + twist * y, slope_y = along_y + twist * x;
         const wide value = q.at[0] + along_y * y + slope_x * x;
-        const wide allowance = tri->margin + wide_abs(twist) * (tri->guard[0] * tri->guard[1]) +
-                               (wide_abs(slope_x) * tri->guard[0] + wide_abs(slope_y) * tri->guard[1]);
+        const wide allowance = dp_allowance_at(tri->shape, slope_x, slope_y, twist);
         const wide curvature = wide_abs(twist) * (tri->curvature * n->step * n->step),
                    least = value - allowance, most = value + allowance;
-        /* A cell that is all on one side needs no margin. Adding 0 passes NaN on. */
+        /* A cell that is all on one side needs no margin. The twist is NaN if any texel is, and so then are
+         * these. */
         const wide lowest = wide_min(wide_min(q.at[0], q.at[1]), wide_min(q.at[2], q.at[3])) + twist * 0.0f;
         const wide highest = wide_max(wide_max(q.at[0], q.at[1]), wide_max(q.at[2], q.at[3])) + twist * 0.0f;
         const wide_mask all_opaque = wide_at_most(opaque, lowest), all_clear = wide_less(highest, clear);

@@ -1,19 +1,26 @@
-/* Which of a window's 64 entries a part touches, in three byte compares.
+/* Which of a window's 64 entries a subtriangle touches: a conservative rasteriser of three byte compares.
  *
- * All parts of a triangle have edges in the same three directions. For each, a ramp holds how far every
- * entry lies along the inward normal, in sixteenths of an entry, with 64 at the window's middle. A part's
- * edge is then a bar that the ramp has to pass. */
+ * All subtriangles of a triangle have edges in the same three directions. For each direction, a ramp of 64
+ * bytes holds how far every entry lies along the inward normal, in sixteenths of an entry, with 64 at the
+ * window's middle. An edge is then just a limit, which the ramp exceeds at the entries on its inner side. */
 #ifndef DP_COVERAGE_H
 #define DP_COVERAGE_H
 
 #include "core/bake/cpu/kernel/triangle.h"
 
-/* A window's entries: their size in texels, and how much earlier than its first texel one begins to count. */
+/* In sixteenths of an entry. A ramp's byte is off by up to 0.5 from rounding and 0.06 from the normal's 11
+ * bits, and a limit by up to 1 from truncation. */
+#define RAMP_ERROR 1.7f
+
+/* A limit for enclosing undoes that allowance and makes it the other way. It is also truncated once more. */
+#define ENCLOSING_ERROR 4.7f
+
+/* The size of a window's entries at some level of the pyramid. */
 typedef struct entry_size {
     float middle;    /* from the window's first texel */
     float per_texel; /* sixteenths of an entry */
-    float touch;     /* the bar of an edge through the window's middle */
-    int32_t enclose; /* added to a bar, it passes only entries that lie wholly inside */
+    float touch;     /* the limit of an edge through the window's middle */
+    int32_t enclose; /* added to a limit, it passes only entries that lie wholly inside */
 } entry_size;
 
 static void make_ramps(triangle *tri) {
@@ -21,9 +28,9 @@ static void make_ramps(triangle *tri) {
 #define ROW_OFFSET(bit) ((bit) % 8 * 2 - 7)
     static const int16_t columns[64] = {TABLE_64(COLUMN_OFFSET, 0)}, rows[64] = {TABLE_64(ROW_OFFSET, 0)};
     for (int e = 0; e < 3; e++) {
-        const float dx = tri->edges[0][e], dy = tri->edges[1][e], length = fabsf(dx) + fabsf(dy);
-        /* The second edge runs against the way round. */
-        const float turn = length > 1e-20f ? ((tri->area < 0) != (e == 1) ? -1.0f : 1.0f) / length : 0;
+        const float dx = tri->shape.edges[0][e], dy = tri->shape.edges[1][e], length = fabsf(dx) + fabsf(dy);
+        /* Edge 1 runs from corner 0 to corner 2, against the winding of the other two. */
+        const float turn = length > 1e-20f ? ((tri->shape.area < 0) != (e == 1) ? -1.0f : 1.0f) / length : 0;
         tri->normals[0][e] = -dy * turn;
         tri->normals[1][e] = dx * turn;
         const int16_t across = (int16_t)(tri->normals[0][e] * 2048),
@@ -37,23 +44,24 @@ static void make_ramps(triangle *tri) {
     }
     tri->normals[0][3] = tri->normals[1][3] = tri->edge_offsets[0] = tri->edge_offsets[1] =
         tri->edge_offsets[3] = 0;
-    tri->edge_offsets[2] = tri->normals[0][2] * tri->edges[0][0] + tri->normals[1][2] * tri->edges[1][0];
+    tri->edge_offsets[2] =
+        tri->normals[0][2] * tri->shape.edges[0][0] + tri->normals[1][2] * tri->shape.edges[1][0];
     tri->has_ramps = true;
 }
 
-/* At level 0 an entry is a cell. Above it, an entry is all that its texels take part in. */
+/* At level 0 an entry is a cell. Above it, an entry spans all the cells that read its texels, which under the
+ * linear filter begin one texel early. */
 DP_INLINE entry_size entry_size_at(const triangle *tri, uint32_t level) {
     const float size = (float)(1u << level), early = level && !tri->mip->nearest ? 1.0f : 0,
                 per_texel = 16 / size;
-    const float reach = ((size + early) / 2 + DP_MAX(tri->guard[0], tri->guard[1])) * per_texel;
-    /* Ramps and bars are both rounded, which the constants allow for. */
-    const float enclose = reach + (size - early) / 2 * per_texel + 4.7f;
-    return (entry_size){3.5f * size + (size - early) / 2, per_texel, 64 - reach - 1.7f,
+    const float reach = ((size + early) / 2 + DP_MAX(tri->shape.guard[0], tri->shape.guard[1])) * per_texel;
+    const float enclose = reach + (size - early) / 2 * per_texel + ENCLOSING_ERROR;
+    return (entry_size){3.5f * size + (size - early) / 2, per_texel, 64 - reach - RAMP_ERROR,
                         (int32_t)DP_MIN(enclose, 127)};
 }
 
-/* For floats and for vectors. (x, y) is the window's first texel from the part's anchor, `sign` is -1 for
- * a part that is upside down, and `size` is its scale without that sign. */
+/* For floats and for vectors. (x, y) is the window's first texel from the subtriangle's anchor, `sign` is -1
+ * for one that is upside down, and `size` is its scale without that sign. */
 #define EDGE_LIMIT(tri, g, e, x, y, sign, size)                                             \
     ((g)->touch - (g)->per_texel * ((sign) * ((tri)->normals[0][e] * ((x) + (g)->middle) +  \
                                               (tri)->normals[1][e] * ((y) + (g)->middle)) - \

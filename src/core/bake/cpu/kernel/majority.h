@@ -23,7 +23,8 @@ static uint32_t linear_majority(const child_sets *f, uint32_t child, float middl
     return most;
 }
 
-/* Close votes get more points, the more so the more texels there are to miss. */
+/* Samples 16 points a round, and goes on while the count is close. Longer leaves, with more texels to miss,
+ * get more rounds. The numbers of rounds keep the wrong area within what the tests of two states allow. */
 static uint32_t sampled_majority(const triangle *tri, subtriangle child, float extent) {
     static const float points[][2] = {{0.3333f, 0.3333f}, {0.16f, 0.17f}, {0.67f, 0.16f}, {0.17f, 0.67f},
                                       {0.42f, 0.09f},     {0.08f, 0.45f}, {0.48f, 0.44f}, {0.27f, 0.52f},

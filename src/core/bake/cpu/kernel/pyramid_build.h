@@ -1,4 +1,4 @@
-/* Fills a layer's planes. The loops are plain, so that the compiler vectorises them. */
+/* Fills a mip's pyramid. The loops are plain, so that the compiler vectorises them. */
 #ifndef DP_PYRAMID_BUILD_H
 #define DP_PYRAMID_BUILD_H
 
@@ -95,7 +95,7 @@ static void reverse(uint8_t *bytes, size_t count) {
 
 static void fill_band(const dp_sampled_mip *mip, const band *source, uint32_t side, uint8_t *out) {
     const dp_interval range = range_of_side(mip, side);
-    const uint8_t border = dp_is_on_side(mip->border, &mip->thresholds, side) ? 0 : 0xff;
+    const uint8_t border = dp_is_on_side(mip->border, mip->thresholds, side) ? 0 : 0xff;
     const int32_t size = mip->axes[0].size;
     for (int32_t column = 0; column < size;) {
         const run next = run_at(&mip->axes[0], column);

@@ -1,4 +1,5 @@
-/* Asks a layer's summaries about a box of texels. */
+/* Asks a mip's pyramid about a box of texels. A miss is a texel that is not on the side in question, or
+ * higher up an entry with such a texel. */
 #ifndef DP_PYRAMID_QUERY_H
 #define DP_PYRAMID_QUERY_H
 
@@ -50,7 +51,7 @@ DP_INLINE uint32_t box_span(const dp_box *box) {
     return (uint32_t)DP_MAX(box->last[0] - box->first[0], box->last[1] - box->first[1]);
 }
 
-/* Takes a box within the summaries, which at level `k` lies in one window. */
+/* Takes a box within the pyramid, which at level `k` lies in one window. */
 DP_INLINE uint64_t misses_at(const dp_sampled_mip *mip, uint32_t k, uint32_t side, const dp_box *box) {
     const uint32_t x = (uint32_t)box->first[0] >> k, y = (uint32_t)box->first[1] >> k;
     return read_window(&mip->levels[k], side, x, y) &
@@ -63,7 +64,7 @@ DP_INLINE uint64_t placed_misses(const dp_sampled_mip *mip, uint32_t side, const
     return misses_at(mip, level_for_span(box_span(box)), side, box);
 }
 
-/* Finds where the summaries hold texels `first` to `last`, if they lie there in one piece. */
+/* Finds where the pyramid holds texels `first` to `last`, if they lie there in one piece. */
 DP_INLINE bool place_whole(const dp_axis *axis, int32_t first, int32_t last, int32_t *start) {
     *start = axis->periodic ? dp_modulo(first, axis->period) : first - axis->origin;
     return *start >= 0 && *start + (last - first) < axis->size;
@@ -99,7 +100,7 @@ static uint32_t place_box(const dp_sampled_mip *mip, const dp_box *box, dp_box p
     return count;
 }
 
-/* placed_offenders() for a box anywhere. */
+/* placed_misses() for a box anywhere. */
 static uint64_t box_misses(const dp_sampled_mip *mip, uint32_t side, const dp_box *box) {
     dp_box placed[4];
     uint64_t misses = 0;
@@ -117,14 +118,14 @@ DP_INLINE bool place_in_one_piece(const dp_sampled_mip *mip, const dp_box *box, 
     return whole;
 }
 
-/* box_offenders(), with no call in the usual case. */
+/* box_misses(), with no call in the usual case. */
 DP_INLINE uint64_t any_misses(const dp_sampled_mip *mip, uint32_t side, const dp_box *box) {
     dp_box placed;
     return place_in_one_piece(mip, box, &placed) ? placed_misses(mip, side, &placed)
                                                  : box_misses(mip, side, box);
 }
 
-/* For a box that fits a window, and sides that may not be those of the planes. */
+/* For a box that fits a window, and thresholds that may not be those of the planes. */
 static uint64_t misses_of(const dp_sampled_mip *mip, const dp_thresholds *thresholds, uint32_t side,
                           const dp_box *box) {
     if (side == DAPPLE_OPAQUE ? thresholds->opaque_from == mip->thresholds.opaque_from
@@ -137,7 +138,7 @@ static uint64_t misses_of(const dp_sampled_mip *mip, const dp_thresholds *thresh
         const int32_t row = dp_wrap(&mip->axes[1], box->first[1] + y);
         for (int32_t x = 0; x <= box->last[0] - box->first[0]; x++) {
             const float texel = dp_mip_texel(mip, dp_wrap(&mip->axes[0], box->first[0] + x), row);
-            misses |= (uint64_t)!dp_is_on_side(texel, thresholds, side) << (8 * x + y);
+            misses |= (uint64_t)!dp_is_on_side(texel, *thresholds, side) << (8 * x + y);
         }
     }
     return misses;

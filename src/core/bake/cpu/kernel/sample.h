@@ -5,11 +5,6 @@
 
 #include "core/bake/cpu/kernel/triangle.h"
 
-/* A cell's corners: left and right on the upper row, then on the lower. Nearest cells are flat. */
-typedef struct quad {
-    wide at[4];
-} quad;
-
 /* Rounds towards 0. */
 DP_INLINE wide wide_whole(wide value) {
     return WIDE_FROM_INT(WIDE_TRUNCATE(value));
@@ -59,7 +54,7 @@ static void fetch_taps(const dapple_image *image, const int32_t *columns, const 
 }
 
 /* Any image, and cells anywhere. */
-static void fetch_wrapped(const dp_sampled_mip *mip, const wide at[2], quad *q) {
+static void fetch_wrapped(const dp_sampled_mip *mip, const wide at[2], dp_quad *q) {
     const int taps = mip->nearest ? 1 : 2;
     int32_t wrapped[2][2][WIDTH];
     for (int a = 0; a < 2; a++)
@@ -89,7 +84,7 @@ static void fetch_wrapped(const dp_sampled_mip *mip, const wide at[2], quad *q) 
     (int32_t)(load_pair(upper + offsets[lane]) | (uint32_t)load_pair(lower + offsets[lane]) << 16)
 
 /* Packed bytes under the linear filter, and cells within the image: two loads a lane. */
-DP_INLINE quad fetch_packed(const dapple_image *image, const wide at[2]) {
+DP_INLINE dp_quad fetch_packed(const dapple_image *image, const wide at[2]) {
     const uint8_t *upper = image->pixels, *lower = upper + image->row_stride;
     uint32_t offsets[WIDTH];
     wide_store_int((int32_t *)offsets,
@@ -101,11 +96,11 @@ DP_INLINE quad fetch_packed(const dapple_image *image, const wide at[2]) {
 #else
     const wide_int bytes = LANE_QUAD(0);
 #endif
-    return (quad){{WIDE_FROM_INT(bytes & 255), WIDE_FROM_INT(bytes >> 8 & 255),
-                   WIDE_FROM_INT(bytes >> 16 & 255), WIDE_FROM_INT(bytes >> 24 & 255)}};
+    return (dp_quad){{WIDE_FROM_INT(bytes & 255), WIDE_FROM_INT(bytes >> 8 & 255),
+                      WIDE_FROM_INT(bytes >> 16 & 255), WIDE_FROM_INT(bytes >> 24 & 255)}};
 }
 
-DP_INLINE quad fetch(const triangle *tri, wide column, wide row) {
+DP_INLINE dp_quad fetch(const triangle *tri, wide column, wide row) {
     const dp_sampled_mip *mip = tri->mip;
     wide at[2] = {column + tri->image_corner[0], row + tri->image_corner[1]};
     uint32_t within = ALL_LANES;
@@ -117,17 +112,17 @@ DP_INLINE quad fetch(const triangle *tri, wide column, wide row) {
     if (mip->packed && within == ALL_LANES)
         return fetch_packed(&mip->image, at);
     const wide copy[2] = {at[0], at[1]};
-    quad q;
+    dp_quad q;
     fetch_wrapped(mip, copy, &q);
     return q;
 }
 
 /* The same cell in every lane. */
-DP_INLINE quad fetch_one(const triangle *tri, int32_t column, int32_t row) {
+DP_INLINE dp_quad fetch_one(const triangle *tri, int32_t column, int32_t row) {
     const dp_sampled_mip *mip = tri->mip;
     const int32_t x = tri->corner[0] + column, y = tri->corner[1] + row;
     const int32_t left = dp_wrap(&mip->axes[0], x), right = dp_wrap(&mip->axes[0], x + 1);
-    quad q;
+    dp_quad q;
     for (int down = 0; down < 2; down++) {
         const int32_t line = dp_wrap(&mip->axes[1], y + down);
         for (int across = 0; across < 2; across++) {
@@ -139,16 +134,16 @@ DP_INLINE quad fetch_one(const triangle *tri, int32_t column, int32_t row) {
 }
 
 /* With fractions below 1, the result never leaves the corners' range. */
-DP_INLINE wide blend(const quad *q, wide x, wide y) {
+DP_INLINE wide blend(const dp_quad *q, wide x, wide y) {
     const wide upper = q->at[0] + (q->at[1] - q->at[0]) * x, lower = q->at[2] + (q->at[3] - q->at[2]) * x;
     return upper + (lower - upper) * y;
 }
 
-/* The value that walk->sides applies to. */
+/* The value that tri->thresholds apply to. */
 DP_INLINE wide sample(const triangle *tri, wide u, wide v) {
     const wide x = POSITION(tri, 0, u, v), y = POSITION(tri, 1, u, v), column = wide_whole(x),
                row = wide_whole(y);
-    const quad q = fetch(tri, column, row);
+    const dp_quad q = fetch(tri, column, row);
     const wide value = blend(&q, x - column, y - row);
     if (!tri->alpha_varies)
         return value;

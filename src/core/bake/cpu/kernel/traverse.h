@@ -1,15 +1,13 @@
-/* Walks down a triangle's curve, only where the contour is, and writes its tree. */
+/* Subdivides a triangle two levels at a time, only where the contour is, and writes its tree. */
 #ifndef DP_TRAVERSE_H
 #define DP_TRAVERSE_H
 
 #include "core/bake/cpu/kernel/majority.h"
 #include "core/bake/cpu/kernel/window_test.h"
 
-/* Above the leaves, a child longer than this many texels is cheaper to split than to test exactly. */
+/* Above the leaves, a child longer than this many texels is cheaper to split than to test exactly. Tuned
+ * with the speed suite. */
 #define LONGEST_TESTED 5.0f
-
-/* In texels. A child within a wider guard band is judged by its box, which is then nearly the same shape. */
-#define WIDEST_GUARD 64.0f
 
 /* A node's word, and its children that are unknown all the way down. */
 typedef struct node_states {
@@ -17,18 +15,18 @@ typedef struct node_states {
 } node_states;
 
 static bool is_tested_exactly(const triangle *tri, float extent, bool leaves) {
-    if (tri->guard[0] + tri->guard[1] > DP_MAX(extent, WIDEST_GUARD))
+    if (dp_guard_hides_shape(tri->shape.guard[0], tri->shape.guard[1], extent))
         return false;
     if (!leaves)
         return extent <= LONGEST_TESTED;
     /* A leaf that crosses the texture many times is judged by its box, or its test would never end. */
     const dp_axis *axes = tri->mip->axes;
     return tri->mode <= DP_CLASSIFY_HIDE_OPAQUE &&
-           extent + tri->guard[0] + tri->guard[1] <=
+           extent + tri->shape.guard[0] + tri->shape.guard[1] <=
                (float)dp_clamp(8 * DP_MAX(axes[0].texels, axes[1].texels), 256, CELL_BIAS - 64);
 }
 
-/* Siblings are judged together: their work overlaps in the processor, and their pairs fill the lanes. */
+/* Siblings are classified together: their work overlaps in the processor, and their pairs fill the lanes. */
 static void classify_nodes(triangle *tri, const node *nodes, uint32_t count, bool leaves,
                            node_states *states) {
     child_sets found[CHILDREN];
@@ -129,16 +127,16 @@ static bool leaves_hold_periods(const triangle *tri, uint32_t level) {
     const dp_axis *axes = tri->mip->axes;
     if (!axes[0].period || !axes[1].period || tri->has_alpha)
         return false;
-    /* For two states it is enough that they hold many periods' worth. */
+    /* Two states approximate, and a leaf with the area of 16 periods leans as the whole texture does. */
     const float across = (float)axes[0].period * (float)(1u << level),
                 down = (float)axes[1].period * (float)(1u << level);
     if (tri->mode >= DP_CLASSIFY_MAJORITY)
-        return fabsf(tri->area) > 32 * across * down;
-    /* The inscribed circle's diameter is 4 area / perimeter, and the perimeter is under 4 extents. */
-    return fabsf(tri->area) / 2 > (across + down) * tri->extent;
+        return fabsf(tri->shape.area) > 32 * across * down;
+    return dp_holds_period(fabsf(tri->shape.area) / 2, tri->extent, across, down);
 }
 
-/* A lean for a triangle that is given up: that of the image as a whole, from a few of its texels. */
+/* The state of a triangle that is not worth subdividing. It leans as the image does, by 256 texels of the R2
+ * low-discrepancy sequence, in 16-bit fixed point. */
 static uint32_t unknown_state_of_image(const triangle *tri) {
     const dp_sampled_mip *mip = tri->mip;
     uint32_t leaning = 0;

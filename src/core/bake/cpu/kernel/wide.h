@@ -87,6 +87,9 @@ DP_INLINE wide wide_abs(wide a) { return fabsf(a); }
 #endif
 /* clang-format on */
 
+#define wide_and(a, b) ((a) & (b))
+#define wide_or(a, b) ((a) | (b))
+
 DP_INLINE wide wide_load(const float *from) {
     wide value;
     memcpy(&value, from, sizeof value);
@@ -110,7 +113,7 @@ DP_INLINE void wide_store_int(int32_t *to, wide_int value) {
 #define WIDE_READ_BACK(array) ((void)0)
 #endif
 
-/* Takes three runs of 64 bytes, all 0 or more. Bit i is set if byte i of each is above that run's bar. */
+/* Takes three runs of 64 bytes, all 0 or more. Bit i is set if byte i of each is above that run's limit. */
 DP_INLINE uint64_t bytes_above(const int8_t *runs, int8_t first, int8_t second, int8_t third) {
 #if defined(DP_WIDE_AVX512)
     __mmask64 above = _mm512_cmpgt_epi8_mask(_mm512_loadu_si512(runs), _mm512_set1_epi8(first));

@@ -1,15 +1,16 @@
-/* Proves that children whose corners agree stay on that side: by the summaries where those are clean, and
- * by the exact test in the cells where they are not. */
+/* The second test: does a candidate stay on its side between its corners? It does if its window of the
+ * pyramid has no miss. Otherwise the cells with misses that it touches are queued for the exact test. */
 #ifndef DP_WINDOW_TEST_H
 #define DP_WINDOW_TEST_H
 
 #include "core/bake/cpu/kernel/cell_search.h"
 #include "core/bake/cpu/kernel/corner_test.h"
 
-/* In texels. A shorter child touches most cells of its box anyway. */
+/* In texels. A shorter child touches most cells of its box anyway. Tuned with the speed suite. */
 #define SHORTEST_FOR_COVERAGE 1.2f
 
-/* From this level of the summaries up, a few samples are the cheapest way to rule a child out. */
+/* From this level of the pyramid up, a few samples are the cheapest way to rule a child out. Tuned likewise.
+ */
 #define LOWEST_SAMPLED 3
 
 /* Each child's window in the planes, worked out in lanes. */
@@ -38,8 +39,8 @@ DP_INLINE void find_windows(const batch *p, const node *n, uint32_t children, bo
             const wide anchor = POSITION(tri, a, u, v), one_end = scale * tri->low[a],
                        other_end = scale * tri->high[a];
             wide first =
-                wide_whole(wide_max(anchor + wide_min(one_end, other_end) - tri->guard[a], wide_of(0)));
-            const wide span = wide_whole(wide_min(anchor + wide_max(one_end, other_end) + tri->guard[a],
+                wide_whole(wide_max(anchor + wide_min(one_end, other_end) - tri->shape.guard[a], wide_of(0)));
+            const wide span = wide_whole(wide_min(anchor + wide_max(one_end, other_end) + tri->shape.guard[a],
                                                   wide_of(tri->spans[a]))) -
                               first + reach;
             wide start = first + tri->plane_corner[a];
@@ -85,8 +86,8 @@ DP_INLINE uint64_t read_child(const dp_pyramid_level *level, const windows *foun
                       (uint32_t)found->shifts[child]);
 }
 
-/* For children that fit a window of cells. In the usual case, linear and not shaded, it wants mixed cells,
- * which are the same in a plane and in its complement. */
+/* For children that fit a window of cells. In the usual case, with the linear filter and no vertex alpha, it
+ * wants mixed cells, which are the same in a plane and in its complement. */
 DP_INLINE uint32_t test_small_children(const batch *p, const node *n, uint32_t number, const child_sets *f,
                                        bool use_coverage, bool usual) {
     const triangle *tri = p->triangle;
@@ -126,7 +127,7 @@ DP_INLINE uint32_t test_small_children(const batch *p, const node *n, uint32_t n
     return passed;
 }
 
-/* For larger children, a window of the summaries shows most to be clean or to enclose an offender. */
+/* For larger children, a window higher up the pyramid shows most to have no miss, or to enclose one. */
 static uint32_t test_large_children(const batch *p, const node *n, uint32_t number, const child_sets *f) {
     const triangle *tri = p->triangle;
     const dp_pyramid_level *level = &tri->mip->levels[p->level];
@@ -179,8 +180,8 @@ DP_INLINE uint32_t test_node(const batch *p, const node *n, uint32_t number, con
                            : test_small_children(p, n, number, f, false, true);
 }
 
-/* Shaded planes allow for every vertex alpha, so they may doubt all cells of a child whose own alpha puts the
- * whole image on its side. Testing those would take time for each repeat of the image. */
+/* Planes for vertex alpha allow for all of its values, so they may have misses in all cells of a child whose
+ * own alpha puts the whole image on its side. Testing those would take time for each repeat of the image. */
 static void test_by_texel_range(const triangle *tri, const node *n, child_sets *f) {
     const dp_interval texels = tri->mip->texels;
     for (uint32_t left = f->candidates; left; left &= left - 1) {
@@ -193,7 +194,7 @@ static void test_by_texel_range(const triangle *tri, const node *n, child_sets *
     f->candidates &= ~f->known;
 }
 
-/* Moves the likely children that hold to the known ones. The nodes are siblings. */
+/* Moves the candidates that hold to the known ones. The nodes are siblings. */
 static void test_candidates(triangle *tri, const node *nodes, uint32_t count, child_sets *found,
                             bool exactly) {
     cell_queue queue;
@@ -204,7 +205,7 @@ static void test_candidates(triangle *tri, const node *nodes, uint32_t count, ch
     queue.per_size = 1 / queue.size;
     /* The most texels that a child's box can span; a little more than that, for rounding. */
     const float extent = tri->extent * queue.size,
-                span = extent + 2.5f * DP_MAX(tri->guard[0], tri->guard[1]);
+                span = extent + 2.5f * DP_MAX(tri->shape.guard[0], tri->shape.guard[1]);
     batch p = {tri, &queue, exactly, false, level_for_span((uint32_t)span + 2), {0, 0, 0, 0}};
     p.use_coverage = extent >= SHORTEST_FOR_COVERAGE || p.level > 0;
     if (p.use_coverage) {
