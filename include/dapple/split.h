@@ -2,7 +2,7 @@
 #ifndef DAPPLE_SPLIT_H
 #define DAPPLE_SPLIT_H
 
-#include "micromap.h"
+#include "fit.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -23,6 +23,11 @@ typedef struct dapple_split {
     const dapple_range *ranges;
     const uint32_t *first_range;
     uint32_t mesh_count;
+    const dapple_set *whole;  /* what was split: the caller's set, or a lowered copy that the split owns */
+    uint64_t bytes;           /* dapple_set_bytes() of all parts */
+    uint32_t meshes_cut;      /* that have several ranges */
+    uint32_t records_lowered; /* of the caller's set, those above the target's level limits */
+    bool lossy;               /* the target is lossy, and the set has no 2-state record to prevent it */
 } dapple_split;
 
 /* Copies `set` into parts of at most `max_records` records. Every lookup gives what it did. A mesh is cut
@@ -31,6 +36,13 @@ typedef struct dapple_split {
 DAPPLE_API dapple_status dapple_split_create(const dapple_set *set, uint64_t max_records, bool byte_indices,
                                              const dapple_host *host, dapple_split **split,
                                              dapple_error *error);
+
+/* What a device builds of `set`, as the Vulkan builder finds it. Levels and bytes past the target are lowered
+ * by dapple_fit(). Records past its max_records are kept, in further parts. Nothing is copied unless it has
+ * to change, so `set` must outlive the split. */
+DAPPLE_API dapple_status dapple_split_fit(const dapple_set *set, const dapple_target *target,
+                                          const dapple_worth *worth, const dapple_host *host,
+                                          dapple_split **split, dapple_error *error);
 
 /* Frees the parts too. NULL is fine. */
 DAPPLE_API void dapple_split_destroy(dapple_split *split);

@@ -1,5 +1,5 @@
 /* What a BLAS build needs of a mesh. */
-#include "vulkan/builder/builder.h"
+#include "vulkan/builder/state.h"
 
 static const dapple_vk_range whole_mesh = {.micromap = DAPPLE_VK_NO_MICROMAP};
 
@@ -17,9 +17,9 @@ dapple_vk_mesh dapple_vk_get_mesh(const dapple_vk_set *set, uint32_t number) {
     mesh.bytes = found->bytes;
     mesh.version = version->number;
     if (!set->builder->extension)
-        mesh.lookup =
-            (dapple_vk_lookup){version->kept.address + version->lookup_states,
-                               version->kept.address + version->attachments[found->first_range].index_offset};
+        mesh.lookup = (dapple_vk_lookup){version->storage.address + version->lookup_states,
+                                         version->storage.address +
+                                             version->attachments[found->first_range].index_offset};
     return mesh;
 }
 

@@ -1,11 +1,12 @@
-/* Sharing the builder's budget among sets. Meshes claim it in order of priority, whichever set they are in,
- * and a set whose meshes' shares add up to another size is fitted again from the builder's copy of its bake.
+/* Sharing the builder's budget among sets. Meshes are given it in order of priority, whichever set they are
+ * in, and a set whose meshes' shares add up to another size is fitted again from the builder's copy of its
+ * bake.
  */
 #include "vulkan/builder/budget.h"
 
 #include "base/keys.h"
 #include "base/memory.h"
-#include "vulkan/device/version.h"
+#include "vulkan/builder/version.h"
 
 #include <string.h>
 
@@ -46,18 +47,18 @@ void dp_vk_source_destroy(const dapple_host *host, dp_vk_source *source) {
     dp_free(host, source);
 }
 
-typedef struct claim {
+typedef struct request {
     dapple_vk_set *set;
     uint64_t bytes;
-} claim;
+} request;
 
-typedef struct claims {
-    claim *all;
+typedef struct requests {
+    request *all;
     dp_ranked *order; /* the highest priority first, and among equals the oldest set */
     uint32_t count;
-} claims;
+} requests;
 
-static bool is_held_back(const dapple_vk_set *set) {
+static bool is_reduced(const dapple_vk_set *set) {
     return set->newest->granted != DAPPLE_NO_BUDGET;
 }
 
@@ -67,15 +68,16 @@ static double priority_of(const dapple_vk_set_options *options, uint32_t mesh) {
 }
 
 /* Sets each set's `share` and `unmet`. */
-static void grant(dapple_vk_builder *builder, claims *list) {
+static void compute_shares(dapple_vk_builder *builder, requests *list) {
     DP_EACH (at, &builder->sets) {
         dapple_vk_set *set = DP_ITEM(at, dapple_vk_set, in_builder);
         set->share = 0;
         set->unmet = false;
         for (uint32_t m = 0; m < set->mesh_count; m++, list->count++) {
-            /* A whole set claims what it takes, which leaves what compaction saved to others. */
+            /* A set that is not reduced asks for its present size, so what compaction saved goes to others.
+             */
             list->all[list->count] =
-                (claim){set, is_held_back(set) ? set->source->wanted[m] : set->newest->meshes[m].bytes};
+                (request){set, is_reduced(set) ? set->source->wanted[m] : set->newest->meshes[m].bytes};
             list->order[list->count] =
                 (dp_ranked){dp_descending_key(priority_of(&set->source->options, m)), list->count};
         }
@@ -83,7 +85,7 @@ static void grant(dapple_vk_builder *builder, claims *list) {
     dp_sort_ranked(list->order, list->order + list->count, list->count);
     uint64_t left = builder->budget;
     for (uint32_t i = 0; i < list->count; i++) {
-        const claim *next = &list->all[list->order[i].value];
+        const request *next = &list->all[list->order[i].value];
         const uint64_t given = DP_MIN(next->bytes, left);
         next->set->share += given;
         next->set->unmet |= given < next->bytes;
@@ -91,10 +93,10 @@ static void grant(dapple_vk_builder *builder, claims *list) {
     }
 }
 
-/* Each change costs the application a BLAS build, so a set does not grow by a little. */
+/* Each change costs the application a BLAS build, so a set grows only to its full size or by an eighth. */
 static bool should_grow(const dapple_vk_set *set) {
     const uint64_t granted = set->newest->granted;
-    return is_held_back(set) && set->share > granted && (!set->unmet || set->share - granted > granted / 8);
+    return is_reduced(set) && set->share > granted && (!set->unmet || set->share - granted > granted / 8);
 }
 
 static dapple_status fit_again(dapple_vk_set *set, uint64_t most) {
@@ -102,15 +104,15 @@ static dapple_status fit_again(dapple_vk_set *set, uint64_t most) {
     dp_vk_version *version;
     DP_TRY(dp_vk_version_create(set->builder, set->source->baked, &set->source->options, most, NULL, &version,
                                 NULL));
-    dp_vk_adopt(set, version);
+    dp_vk_make_newest(set, version);
     dp_list_append(&set->builder->staged, &version->in_work);
     dp_vk_log(set->builder, "the budget restaged " DP_VK_VERSION ": %" PRIu64 " bytes, from %" PRIu64,
               DP_VK_VERSION_OF(version), version->bytes, before);
     return DAPPLE_OK;
 }
 
-/* Sets give up only what others will use, and before those take it, so the cap holds after any failure. */
-static dapple_status settle(dapple_vk_builder *builder, const claims *list) {
+/* Sets shrink only by as much as others will grow, and shrink first, so the cap holds after any failure. */
+static dapple_status apply_shares(dapple_vk_builder *builder, const requests *list) {
     uint64_t needed = 0;
     DP_EACH (at, &builder->sets) {
         const dapple_vk_set *set = DP_ITEM(at, dapple_vk_set, in_builder);
@@ -133,23 +135,23 @@ static dapple_status settle(dapple_vk_builder *builder, const claims *list) {
 
 static dapple_status share(dapple_vk_builder *builder) {
     uint64_t mesh_count = 0;
-    bool contested = false;
+    bool any_reduced = false;
     DP_EACH (at, &builder->sets) {
         const dapple_vk_set *set = DP_ITEM(at, dapple_vk_set, in_builder);
         mesh_count += set->mesh_count;
-        contested |= is_held_back(set);
+        any_reduced |= is_reduced(set);
     }
-    if (!contested)
+    if (!any_reduced)
         return DAPPLE_OK;
     const dapple_host *host = &builder->device.host;
-    claims list = {.all = mesh_count <= UINT32_MAX
-                              ? dp_alloc(host, (size_t)mesh_count, sizeof(claim) + 2 * sizeof(dp_ranked))
-                              : NULL};
+    requests list = {.all = mesh_count <= UINT32_MAX
+                                ? dp_alloc(host, (size_t)mesh_count, sizeof(request) + 2 * sizeof(dp_ranked))
+                                : NULL};
     if (!list.all)
         return DAPPLE_ERROR_MEMORY;
     list.order = (void *)(list.all + mesh_count);
-    grant(builder, &list);
-    const dapple_status status = settle(builder, &list);
+    compute_shares(builder, &list);
+    const dapple_status status = apply_shares(builder, &list);
     dp_free(host, list.all);
     return status;
 }

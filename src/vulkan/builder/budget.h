@@ -1,7 +1,7 @@
 #ifndef DP_VK_BUDGET_H
 #define DP_VK_BUDGET_H
 
-#include "vulkan/builder/builder.h"
+#include "vulkan/builder/state.h"
 
 /* What a builder with a budget keeps of a set, to fit it again. */
 typedef struct dp_vk_source {

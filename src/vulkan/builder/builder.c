@@ -1,8 +1,8 @@
-#include "vulkan/builder/builder.h"
+#include "vulkan/builder/state.h"
 
 #include "base/memory.h"
 
-#define DEFAULT_SCRATCH_LIMIT (64ull << 20)
+#define DEFAULT_SCRATCH_LIMIT (64ull << 20) /* as dapple/vulkan.h states */
 
 static dapple_vk_opt_in choose_opt_in(dapple_vk_path offered, const dapple_vk_options *options) {
     if (offered < DAPPLE_VK_EXT)
@@ -25,15 +25,15 @@ static void describe_heaps(dapple_vk_builder *builder) {
         VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
     builder->staging = (dp_vk_heap){&builder->device, VK_BUFFER_USAGE_TRANSFER_SRC_BIT, .host_visible = true,
                                     .align_offsets = true};
-    builder->kept = builder->work =
+    builder->storage = builder->temporary =
         (dp_vk_heap){&builder->device, .usage = on_device | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT};
     if (!extension)
         return;
-    builder->work.usage |= extension->input_usage;
+    builder->temporary.usage |= extension->input_usage;
     /* BLAS builds read the indices that lie beside the micromaps, and a compaction copies them. */
-    builder->kept.usage = on_device | extension->storage_usage | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
-                          VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR;
-    builder->kept.align_offsets = extension->aligns_offsets;
+    builder->storage.usage = on_device | extension->storage_usage | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
+                             VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR;
+    builder->storage.align_offsets = extension->aligns_offsets;
 }
 
 dapple_status dapple_vk_create(const dapple_vk_support *support, VkDevice device,
@@ -47,12 +47,12 @@ dapple_status dapple_vk_create(const dapple_vk_support *support, VkDevice device
                        "the builder needs a device, and `support` from dapple_vk_query");
     const dapple_vk_options chosen = options ? *options : (dapple_vk_options){0};
     const dapple_vk_opt_in opt_in = choose_opt_in(support->path, &chosen);
-    dp_vk_device guest;
-    DP_TRY(dp_vk_device_init(&guest, &support->gpu, device, opt_in.path, &chosen, host, error));
+    dp_vk_device loaded;
+    DP_TRY(dp_vk_device_init(&loaded, &support->gpu, device, opt_in.path, &chosen, host, error));
     dapple_vk_builder *made = dp_alloc(host, 1, sizeof *made);
     if (!made)
         return DP_OUT_OF_MEMORY(error);
-    *made = (dapple_vk_builder){.device = guest,
+    *made = (dapple_vk_builder){.device = loaded,
                                 .support = *support,
                                 .opt_in = opt_in,
                                 .extension = opt_in.path == DAPPLE_VK_KHR   ? &dp_vk_khr

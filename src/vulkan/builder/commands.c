@@ -39,12 +39,12 @@ static void write_copies(const dapple_vk_builder *builder, const dp_vk_work *wor
     copier tables = {.device = &builder->device, .commands = commands}, inputs = tables;
     DP_EACH (at, &builder->staged) {
         const dp_vk_version *version = DP_ITEM(at, dp_vk_version, in_work);
-        copy(&tables, &version->staging, 0, &version->kept, version->table_bytes);
+        copy(&tables, &version->staging, 0, &version->storage, version->table_bytes);
         copy(&inputs, &version->staging, version->table_bytes, &version->inputs, version->input_bytes);
     }
     DP_EACH (at, &work->compactions) {
         const dp_vk_version *version = DP_ITEM(at, dp_vk_version, in_work);
-        copy(&tables, &version->original->kept, 0, &version->kept, version->table_bytes);
+        copy(&tables, &version->original->storage, 0, &version->storage, version->table_bytes);
     }
     flush(&tables);
     flush(&inputs);
@@ -62,7 +62,7 @@ static void write_builds(const dapple_vk_builder *builder, const dp_vk_work *wor
         for (uint32_t i = 0; i < version->micromap_count; i++) {
             const dp_vk_micromap *micromap = &version->micromaps[i];
             if (used + micromap->scratch_size > scratch->size) {
-                extension->build(device, commands, work->builds, count, work->build_room);
+                extension->build(device, commands, work->builds, count, work->build_storage);
                 dp_vk_barrier(device, commands, (dp_vk_scope){extension->stage, extension->write},
                               (dp_vk_scope){extension->stage, extension->read | extension->write});
                 used = count = 0;
@@ -72,7 +72,7 @@ static void write_builds(const dapple_vk_builder *builder, const dp_vk_work *wor
             used += dp_align(micromap->scratch_size, builder->support.scratch_alignment);
         }
     }
-    extension->build(device, commands, work->builds, count, work->build_room);
+    extension->build(device, commands, work->builds, count, work->build_storage);
 }
 
 static void write_queries(const dapple_vk_builder *builder, const dp_vk_work *work,

@@ -31,11 +31,11 @@ static void get_sizes(const dp_vk_device *device, dp_vk_micromap *micromap) {
     micromap->scratch_size = sizes.buildScratchSize;
 }
 
-static dapple_status create(const dp_vk_device *device, const dp_vk_span *kept, dp_vk_micromap *micromap,
+static dapple_status create(const dp_vk_device *device, const dp_vk_span *storage, dp_vk_micromap *micromap,
                             dapple_error *error) {
     const VkMicromapCreateInfoEXT info = {.sType = VK_STRUCTURE_TYPE_MICROMAP_CREATE_INFO_EXT,
-                                          .buffer = kept->buffer,
-                                          .offset = kept->offset + micromap->offset,
+                                          .buffer = storage->buffer,
+                                          .offset = storage->offset + micromap->offset,
                                           .size = micromap->size,
                                           .type = VK_MICROMAP_TYPE_OPACITY_MICROMAP_EXT};
     VkMicromapEXT made;
@@ -63,8 +63,8 @@ static void fill_chain(dp_vk_attachment *attachment, VkDeviceAddress indices,
 }
 
 static void build(const dp_vk_device *device, VkCommandBuffer commands, const dp_vk_build *builds,
-                  uint32_t count, void *room) {
-    VkMicromapBuildInfoEXT *infos = room;
+                  uint32_t count, void *storage) {
+    VkMicromapBuildInfoEXT *infos = storage;
     for (uint32_t i = 0; i < count; i++)
         infos[i] = describe(&builds[i]);
     device->vkCmdBuildMicromapsEXT(commands, count, infos);
@@ -94,7 +94,7 @@ const dp_vk_extension dp_vk_ext = {
     .read = 1ull << 44,  /* VK_ACCESS_2_MICROMAP_READ_BIT_EXT */
     .write = 1ull << 45, /* VK_ACCESS_2_MICROMAP_WRITE_BIT_EXT */
     .compacted_size_query = VK_QUERY_TYPE_MICROMAP_COMPACTED_SIZE_EXT,
-    .build_room = sizeof(VkMicromapBuildInfoEXT),
+    .build_bytes = sizeof(VkMicromapBuildInfoEXT),
     .get_sizes = get_sizes,
     .create = create,
     .destroy = destroy,

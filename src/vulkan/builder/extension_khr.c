@@ -8,18 +8,18 @@ typedef struct micromap_geometry {
 } micromap_geometry;
 
 static VkAccelerationStructureBuildGeometryInfoKHR describe(const dp_vk_build *build,
-                                                            micromap_geometry *room) {
+                                                            micromap_geometry *storage) {
     const dp_vk_micromap *micromap = build->micromap;
-    room->data = (VkAccelerationStructureGeometryMicromapDataKHR){
+    storage->data = (VkAccelerationStructureGeometryMicromapDataKHR){
         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_MICROMAP_DATA_KHR,
         .usageCountsCount = micromap->usage_count,
         .pUsageCounts = (const VkMicromapUsageKHR *)micromap->usage,
         .data = build->inputs ? build->inputs + micromap->states_offset : 0,
         .triangleArray = build->inputs ? build->inputs + micromap->records_offset : 0,
         .triangleArrayStride = sizeof(dapple_record)};
-    room->geometry =
+    storage->geometry =
         (VkAccelerationStructureGeometryKHR){.sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_KHR,
-                                             .pNext = &room->data,
+                                             .pNext = &storage->data,
                                              .geometryType = VK_GEOMETRY_TYPE_MICROMAP_KHR};
     VkBuildAccelerationStructureFlagsKHR flags =
         micromap->fast_build ? VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR
@@ -35,14 +35,14 @@ static VkAccelerationStructureBuildGeometryInfoKHR describe(const dp_vk_build *b
         .mode = VK_BUILD_ACCELERATION_STRUCTURE_MODE_BUILD_KHR,
         .dstAccelerationStructure = micromap->handle.khr,
         .geometryCount = 1,
-        .pGeometries = &room->geometry,
+        .pGeometries = &storage->geometry,
         .scratchData.deviceAddress = build->scratch};
 }
 
 static void get_sizes(const dp_vk_device *device, dp_vk_micromap *micromap) {
-    micromap_geometry room;
+    micromap_geometry storage;
     const VkAccelerationStructureBuildGeometryInfoKHR info =
-        describe(&(dp_vk_build){.micromap = micromap}, &room);
+        describe(&(dp_vk_build){.micromap = micromap}, &storage);
     VkAccelerationStructureBuildSizesInfoKHR sizes = {
         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_SIZES_INFO_KHR};
     device->vkGetAccelerationStructureBuildSizesKHR(
@@ -51,12 +51,12 @@ static void get_sizes(const dp_vk_device *device, dp_vk_micromap *micromap) {
     micromap->scratch_size = sizes.buildScratchSize;
 }
 
-static dapple_status create(const dp_vk_device *device, const dp_vk_span *kept, dp_vk_micromap *micromap,
+static dapple_status create(const dp_vk_device *device, const dp_vk_span *storage, dp_vk_micromap *micromap,
                             dapple_error *error) {
     /* The application's allocator may have added usages of its own. */
     const VkAccelerationStructureCreateInfo2KHR info = {
         .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_CREATE_INFO_2_KHR,
-        .addressRange = {kept->address + micromap->offset, micromap->size},
+        .addressRange = {storage->address + micromap->offset, micromap->size},
         .addressFlags =
             VK_ADDRESS_COMMAND_FULLY_BOUND_BIT_KHR | VK_ADDRESS_COMMAND_UNKNOWN_STORAGE_BUFFER_USAGE_BIT_KHR,
         .type = VK_ACCELERATION_STRUCTURE_TYPE_OPACITY_MICROMAP_KHR};
@@ -83,8 +83,8 @@ static void fill_chain(dp_vk_attachment *attachment, VkDeviceAddress indices,
 }
 
 static void build(const dp_vk_device *device, VkCommandBuffer commands, const dp_vk_build *builds,
-                  uint32_t count, void *room) {
-    VkAccelerationStructureBuildGeometryInfoKHR *infos = room;
+                  uint32_t count, void *storage) {
+    VkAccelerationStructureBuildGeometryInfoKHR *infos = storage;
     micromap_geometry *geometries = (void *)(infos + count);
     const VkAccelerationStructureBuildRangeInfoKHR **ranges = (void *)(geometries + count);
     for (uint32_t i = 0; i < count; i++) {
@@ -117,7 +117,7 @@ const dp_vk_extension dp_vk_khr = {
     .read = VK_ACCESS_ACCELERATION_STRUCTURE_READ_BIT_KHR,
     .write = VK_ACCESS_ACCELERATION_STRUCTURE_WRITE_BIT_KHR,
     .compacted_size_query = VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR,
-    .build_room =
+    .build_bytes =
         sizeof(VkAccelerationStructureBuildGeometryInfoKHR) + sizeof(micromap_geometry) + sizeof(void *),
     .get_sizes = get_sizes,
     .create = create,

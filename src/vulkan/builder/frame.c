@@ -1,7 +1,7 @@
 /* Freeing what finished frames held. Nothing here can fail. */
 #include "base/align.h"
 #include "base/memory.h"
-#include "vulkan/device/version.h"
+#include "vulkan/builder/version.h"
 
 void dp_vk_retire_if_unused(dapple_vk_builder *builder, dp_vk_version *version) {
     const dapple_vk_set *set = version->set;
@@ -18,15 +18,9 @@ void dp_vk_recording_destroy(dapple_vk_builder *builder, dp_vk_recording *record
         device->vkDestroyQueryPool(device->handle, recording->sizes, device->callbacks);
     if (recording->pool)
         device->vkDestroyCommandPool(device->handle, recording->pool, device->callbacks);
-    dp_vk_heap_return(&builder->work, &recording->scratch);
+    dp_vk_heap_return(&builder->temporary, &recording->scratch);
     dp_link_remove(&recording->in_builder);
     dp_free(&device->host, recording);
-}
-
-void dp_vk_trim(dapple_vk_builder *builder, bool keep_spares) {
-    dp_vk_heap_trim(&builder->kept, keep_spares);
-    dp_vk_heap_trim(&builder->staging, keep_spares);
-    dp_vk_heap_trim(&builder->work, keep_spares);
 }
 
 /* Returns whether a compaction would save anything. */
@@ -53,7 +47,7 @@ static void finish_recording(dapple_vk_builder *builder, dp_vk_recording *record
         dp_vk_version *version = DP_ITEM(at, dp_vk_version, in_work);
         dp_link_remove(at);
         dp_vk_heap_return(&builder->staging, &version->staging);
-        dp_vk_heap_return(&builder->work, &version->inputs);
+        dp_vk_heap_return(&builder->temporary, &version->inputs);
         if (!version->compacting)
             continue;
         version->compacting =

@@ -1,33 +1,33 @@
 #include "base/align.h"
 #include "base/memory.h"
-#include "core/micromap/set.h"
-#include "vulkan/device/version.h"
+#include "base/mesh_arrays.h"
+#include "vulkan/builder/version.h"
 
 #include <dapple/stats.h>
 
 #include <string.h>
 
-/* Takes the counts from `shape`, and zeroes the arrays. */
-static dp_vk_version *allocate(const dapple_host *host, const dp_vk_version *shape) {
+/* Takes the counts from `counts`, and zeroes the arrays. */
+static dp_vk_version *allocate(const dapple_host *host, const dp_vk_version *counts) {
     const uint64_t size =
-        sizeof *shape + (uint64_t)shape->mesh_count * sizeof(dp_vk_mesh) +
-        (uint64_t)shape->range_count * (sizeof(dp_vk_attachment) + sizeof(dapple_vk_range)) +
-        (uint64_t)shape->micromap_count * sizeof(dp_vk_micromap) +
-        (uint64_t)shape->usage_count * sizeof(dapple_usage);
+        sizeof *counts + (uint64_t)counts->mesh_count * sizeof(dp_vk_mesh) +
+        (uint64_t)counts->range_count * (sizeof(dp_vk_attachment) + sizeof(dapple_vk_range)) +
+        (uint64_t)counts->micromap_count * sizeof(dp_vk_micromap) +
+        (uint64_t)counts->usage_count * sizeof(dapple_usage);
     dp_vk_version *version = (size_t)size == size ? dp_alloc_zero(host, (size_t)size, 1) : NULL;
     if (!version)
         return NULL;
     dp_link_init(&version->in_set);
     dp_link_init(&version->in_work);
     dp_link_init(&version->in_retiring);
-    version->mesh_count = shape->mesh_count;
-    version->range_count = shape->range_count;
-    version->micromap_count = shape->micromap_count;
+    version->mesh_count = counts->mesh_count;
+    version->range_count = counts->range_count;
+    version->micromap_count = counts->micromap_count;
     version->meshes = (void *)(version + 1);
-    version->micromaps = (void *)(version->meshes + shape->mesh_count);
-    version->attachments = (void *)(version->micromaps + shape->micromap_count);
-    version->ranges = (void *)(version->attachments + shape->range_count);
-    version->usage = (void *)(version->ranges + shape->range_count);
+    version->micromaps = (void *)(version->meshes + counts->mesh_count);
+    version->attachments = (void *)(version->micromaps + counts->micromap_count);
+    version->ranges = (void *)(version->attachments + counts->range_count);
+    version->usage = (void *)(version->ranges + counts->range_count);
     return version;
 }
 
@@ -52,10 +52,10 @@ static uint32_t index_size(const dapple_set *part, const dapple_mesh_map *mesh, 
     return DP_MAX(narrowest, needed);
 }
 
-static void lay_out_range(const dapple_vk_builder *builder, dp_vk_version *version, dp_vk_parts parts,
+static void lay_out_range(const dapple_vk_builder *builder, dp_vk_version *version, const dapple_split *split,
                           uint32_t number) {
-    const dapple_range range = dp_vk_part_range(parts, number);
-    const dapple_set *part = dp_vk_part(parts, range.part);
+    const dapple_range range = split->ranges[number];
+    const dapple_set *part = split->parts[range.part];
     const dapple_mesh_map *mesh = &part->meshes[range.part_mesh];
     version->ranges[number] =
         (dapple_vk_range){NULL, range.first_triangle, range.triangle_count, DAPPLE_VK_NO_MICROMAP};
@@ -93,7 +93,7 @@ static void lay_out_micromap(const dapple_vk_builder *builder, dp_vk_version *ve
     version->compacting = options->compact;
 }
 
-static void lay_out_kept(dp_vk_version *version) {
+static void lay_out_storage(dp_vk_version *version) {
     version->bytes = dp_align(version->table_bytes, DP_VK_ALIGNMENT);
     for (uint32_t i = 0; i < version->micromap_count; i++) {
         version->micromaps[i].offset = version->bytes;
@@ -101,42 +101,39 @@ static void lay_out_kept(dp_vk_version *version) {
     }
 }
 
-static dp_vk_version count(const dapple_vk_builder *builder, dp_vk_parts parts) {
-    const dapple_set *set = parts.set;
-    dp_vk_version shape = {.mesh_count = set->mesh_count,
-                           .range_count =
-                               parts.split ? parts.split->first_range[set->mesh_count] : set->mesh_count};
+static dp_vk_version count(const dapple_vk_builder *builder, const dapple_split *split) {
+    dp_vk_version counts = {.mesh_count = split->mesh_count,
+                            .range_count = split->first_range[split->mesh_count]};
     /* A part has no records only if no triangle of the set uses any, and then it is the only part. */
-    if (builder->extension && dp_vk_part(parts, 0)->record_count)
-        shape.micromap_count = parts.split ? parts.split->part_count : 1;
-    for (uint32_t i = 0; i < shape.micromap_count; i++) {
-        const dapple_set *part = dp_vk_part(parts, i);
-        shape.usage_count += part->usage_count;
+    if (builder->extension && split->parts[0]->record_count)
+        counts.micromap_count = split->part_count;
+    for (uint32_t i = 0; i < counts.micromap_count; i++) {
+        const dapple_set *part = split->parts[i];
+        counts.usage_count += part->usage_count;
         for (uint32_t m = 0; m < part->mesh_count; m++)
-            shape.usage_count += part->meshes[m].usage_count;
+            counts.usage_count += part->meshes[m].usage_count;
     }
-    return shape;
+    return counts;
 }
 
-dp_vk_version *dp_vk_lay_out(const dapple_vk_builder *builder, dp_vk_parts parts,
+dp_vk_version *dp_vk_lay_out(const dapple_vk_builder *builder, const dapple_split *split,
                              const dapple_vk_set_options *options) {
-    const dp_vk_version shape = count(builder, parts);
-    dp_vk_version *version = allocate(&builder->device.host, &shape);
+    const dp_vk_version counts = count(builder, split);
+    dp_vk_version *version = allocate(&builder->device.host, &counts);
     if (!version)
         return NULL;
-    for (uint32_t m = 0; m < version->mesh_count; m++) {
-        const uint32_t *first = parts.split ? parts.split->first_range + m : NULL;
-        version->meshes[m] = first ? (dp_vk_mesh){first[0], first[1] - first[0], 0} : (dp_vk_mesh){m, 1, 0};
-    }
+    for (uint32_t m = 0; m < version->mesh_count; m++)
+        version->meshes[m] =
+            (dp_vk_mesh){split->first_range[m], split->first_range[m + 1] - split->first_range[m], 0};
     for (uint32_t i = 0; i < version->range_count; i++)
-        lay_out_range(builder, version, parts, i);
+        lay_out_range(builder, version, split, i);
     for (uint32_t i = 0; i < version->micromap_count; i++)
-        lay_out_micromap(builder, version, dp_vk_part(parts, i), options, &version->micromaps[i]);
+        lay_out_micromap(builder, version, split->parts[i], options, &version->micromaps[i]);
     if (!builder->extension && version->table_bytes) {
         version->lookup_states = version->table_bytes;
-        version->table_bytes += dp_align(parts.set->state_bytes, 4);
+        version->table_bytes += dp_align(split->whole->state_bytes, 4);
     }
-    lay_out_kept(version);
+    lay_out_storage(version);
     return version;
 }
 
@@ -153,8 +150,8 @@ static void scale_shares(dp_vk_version *version) {
     }
 }
 
-dapple_status dp_vk_attribute(const dapple_vk_builder *builder, dp_vk_version *version, const dapple_set *set,
-                              dapple_error *error) {
+dapple_status dp_vk_divide_bytes(const dapple_vk_builder *builder, dp_vk_version *version,
+                                 const dapple_set *set, dapple_error *error) {
     if (version->mesh_count == 1) {
         version->meshes[0].bytes = version->bytes;
         return DAPPLE_OK;
@@ -196,7 +193,7 @@ dp_vk_version *dp_vk_lay_out_compacted(const dapple_vk_builder *builder, const d
         micromap->usage = keep_usage(version, micromap->usage, micromap->usage_count);
         micromap->size = micromap->compacted_size;
     }
-    lay_out_kept(version);
+    lay_out_storage(version);
     scale_shares(version);
     return version;
 }

@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "vulkan/builder/budget.h"
 #include "vulkan/builder/commands.h"
+#include "vulkan/builder/version.h"
 #include "vulkan/device/result.h"
-#include "vulkan/device/version.h"
 
 static dapple_status prepare_builds(dapple_vk_builder *builder, dp_vk_work *work, dapple_error *error) {
     const dp_vk_device *device = &builder->device;
@@ -19,12 +19,12 @@ static dapple_status prepare_builds(dapple_vk_builder *builder, dp_vk_work *work
     if (work->build_count == 0)
         return DAPPLE_OK;
     work->builds =
-        dp_alloc(&device->host, work->build_count, sizeof *work->builds + builder->extension->build_room);
+        dp_alloc(&device->host, work->build_count, sizeof *work->builds + builder->extension->build_bytes);
     if (!work->builds)
         return DP_OUT_OF_MEMORY(error);
-    work->build_room = work->builds + work->build_count;
-    DP_TRY(dp_vk_heap_take(&builder->work, DP_MIN(scratch, builder->scratch_limit), &work->recording->scratch,
-                           error));
+    work->build_storage = work->builds + work->build_count;
+    DP_TRY(dp_vk_heap_take(&builder->temporary, DP_MIN(scratch, builder->scratch_limit),
+                           &work->recording->scratch, error));
     if (work->query_count == 0)
         return DAPPLE_OK;
     const VkQueryPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
@@ -46,7 +46,7 @@ static void prepare_compactions(dapple_vk_builder *builder, dp_vk_work *work) {
             continue;
         }
         dp_vk_version *version = dp_vk_lay_out_compacted(builder, original);
-        if (!version || dp_vk_place(builder, version, NULL) != DAPPLE_OK) {
+        if (!version || dp_vk_version_allocate(builder, version, NULL) != DAPPLE_OK) {
             dp_vk_version_destroy(builder, version);
             dp_vk_log(builder, "no memory yet to compact " DP_VK_VERSION, DP_VK_VERSION_OF(original));
             return;
@@ -73,7 +73,7 @@ static dapple_status prepare(dapple_vk_builder *builder, dp_vk_work *work, dappl
 }
 
 /* Returns whether any BLAS uses the set. */
-static bool go_live(dapple_vk_builder *builder, dp_vk_recording *recording, dp_vk_version *version) {
+static bool make_live(dapple_vk_builder *builder, dp_vk_recording *recording, dp_vk_version *version) {
     dapple_vk_set *set = version->set;
     dp_vk_version *older = set->live;
     set->live = version;
@@ -89,16 +89,16 @@ static void commit(dapple_vk_builder *builder, dp_vk_work *work) {
         dp_vk_version *version = DP_ITEM(at, dp_vk_version, in_work);
         dp_vk_log(builder, "built " DP_VK_VERSION ": %u micromaps", DP_VK_VERSION_OF(version),
                   version->micromap_count);
-        in_use |= go_live(builder, work->recording, version);
+        in_use |= make_live(builder, work->recording, version);
     }
     DP_EACH (at, &work->compactions) {
         dp_vk_version *version = DP_ITEM(at, dp_vk_version, in_work);
-        dp_vk_adopt(version->original->set, version);
+        dp_vk_make_newest(version->original->set, version);
         dp_vk_log(builder, "compacted into " DP_VK_VERSION ": %" PRIu64 " bytes, from %" PRIu64,
                   DP_VK_VERSION_OF(version), version->bytes, version->original->bytes);
         dp_link_remove(&version->set->live->in_work);
         version->original = NULL;
-        in_use |= go_live(builder, work->recording, version);
+        in_use |= make_live(builder, work->recording, version);
     }
     dp_list_append(&builder->recordings, &work->recording->in_builder);
     if (in_use)
@@ -128,7 +128,7 @@ dapple_status dapple_vk_record(dapple_vk_builder *builder, VkCommandBuffer comma
     if (status == DAPPLE_OK && work.recording)
         dp_vk_write_commands(builder, &work, commands);
     finish(builder, &work, status);
-    return dp_vk_conclude(builder, status, &found, error);
+    return dp_vk_end_call(builder, status, &found, error);
 }
 
 static dapple_status record_own(const dapple_vk_builder *builder, const dp_vk_work *work, uint32_t family,
@@ -188,5 +188,5 @@ dapple_status dapple_vk_submit(dapple_vk_builder *builder, const dapple_vk_submi
     if (status == DAPPLE_OK)
         status = submit(builder, &work, submission, &found);
     finish(builder, &work, status);
-    return dp_vk_conclude(builder, status, &found, error);
+    return dp_vk_end_call(builder, status, &found, error);
 }

@@ -1,41 +1,20 @@
-/* Accounting, the log and the report. */
-#include "vulkan/builder/builder.h"
+/* Accounting, and the text of dapple_vk_report. */
+#include "vulkan/builder/state.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
-#define LINE_BYTES 1200
-
-void dp_vk_log(const dapple_vk_builder *builder, const char *format, ...) {
-    if (!builder->log.line)
-        return;
-    char line[LINE_BYTES];
-    const int used = snprintf(line, sizeof line, "frame %" PRIu64 ": ", builder->frame);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line + used, sizeof line - (size_t)used, format, arguments);
-    va_end(arguments);
-    builder->log.line(builder->log.user, line);
-}
-
-dapple_status dp_vk_conclude(dapple_vk_builder *builder, dapple_status status, const dapple_error *found,
-                             dapple_error *error) {
-    if (status == DAPPLE_OK)
-        return status;
-    dp_vk_trim(builder, false);
-    dp_vk_log(builder, "failed: %s", found->message);
-    return DP_FAIL(error, status, "%s", found->message);
-}
-
 dapple_vk_memory dapple_vk_get_memory(const dapple_vk_builder *builder) {
     if (!builder)
         return (dapple_vk_memory){0};
-    const dp_vk_heap *kept = &builder->kept, *staging = &builder->staging, *work = &builder->work;
+    const dp_vk_heap *storage = &builder->storage, *staging = &builder->staging,
+                     *temporary = &builder->temporary;
     return (dapple_vk_memory){.current = builder->current_bytes,
-                              .retiring = kept->used - builder->current_bytes,
-                              .temporary = staging->used + work->used,
-                              .allocated = kept->allocated + staging->allocated + work->allocated,
-                              .buffer_count = kept->block_count + staging->block_count + work->block_count};
+                              .retiring = storage->used - builder->current_bytes,
+                              .temporary = staging->used + temporary->used,
+                              .allocated = storage->allocated + staging->allocated + temporary->allocated,
+                              .buffer_count =
+                                  storage->block_count + staging->block_count + temporary->block_count};
 }
 
 dapple_vk_set_info dapple_vk_get_set_info(const dapple_vk_set *set) {
@@ -51,7 +30,7 @@ dapple_vk_set_info dapple_vk_get_set_info(const dapple_vk_set *set) {
 }
 
 DP_PRINTF(2) static void put(dapple_vk_writer writer, const char *format, ...) {
-    char line[LINE_BYTES];
+    char line[DP_VK_LINE_BYTES];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
@@ -92,7 +71,7 @@ static void report_range(const dp_vk_version *version, uint32_t number, dapple_v
                  attachment->base_record);
     put(writer, "    triangles %u to %u: %s, %u bytes each at 0x%" PRIx64, range->first_triangle,
         range->first_triangle + range->triangle_count - 1, source, attachment->index_size,
-        version->kept.address + attachment->index_offset);
+        version->storage.address + attachment->index_offset);
 }
 
 static void report_version(const dp_vk_version *version, dapple_vk_writer writer) {

@@ -1,9 +1,10 @@
 /* Adding, replacing and releasing sets. */
 #include "base/memory.h"
-#include "core/mesh/check.h"
 #include "vulkan/builder/budget.h"
-#include "vulkan/device/version.h"
+#include "vulkan/builder/version.h"
+#include <dapple/check.h>
 
+#include <float.h>
 #include <string.h>
 
 /* Keeps whole UTF-8 characters, and none that would break a line of the log. */
@@ -33,16 +34,9 @@ static dapple_status check_baked(const dapple_set *baked, dapple_error *error) {
 
 static dapple_status check_worth(const dapple_set *baked, const dapple_vk_set_options *options,
                                  dapple_error *error) {
-    DP_TRY(dp_check_worth(NULL, 0, options->priority, error));
-    for (uint32_t m = 0; options->worth && m < baked->mesh_count; m++) {
-        const dapple_worth *worth = &options->worth[m];
-        if (dp_check_worth(worth->weights, baked->meshes[m].triangle_count, worth->priority, error) !=
-            DAPPLE_OK) {
-            dp_error_prefix(error, "worth[%u]", m);
-            return DAPPLE_ERROR_ARGUMENT;
-        }
-    }
-    return DAPPLE_OK;
+    if (!(options->priority >= 0 && options->priority <= FLT_MAX))
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "priority must be finite and 0 or more");
+    return dapple_check_worth(baked, options->worth, error);
 }
 
 static dapple_status stage(dapple_vk_set *set, const dapple_set *baked, const dapple_vk_set_options *options,
@@ -67,7 +61,7 @@ static dapple_status stage(dapple_vk_set *set, const dapple_set *baked, const da
     DP_TRY(status);
     set->source = source;
     set->mesh_count = baked->mesh_count;
-    dp_vk_adopt(set, version);
+    dp_vk_make_newest(set, version);
     dp_list_append(&builder->staged, &version->in_work);
     return DAPPLE_OK;
 }
@@ -87,7 +81,7 @@ static dapple_status stage_and_name(dapple_vk_set *set, const dapple_set *baked,
     } else {
         dp_error_prefix(&found, DP_VK_SET, set->number, name);
     }
-    return dp_vk_conclude(set->builder, status, &found, error);
+    return dp_vk_end_call(set->builder, status, &found, error);
 }
 
 dapple_status dapple_vk_add(dapple_vk_builder *builder, const dapple_set *baked,
@@ -100,7 +94,7 @@ dapple_status dapple_vk_add(dapple_vk_builder *builder, const dapple_set *baked,
     dapple_vk_set *made = dp_alloc(&builder->device.host, 1, sizeof *made);
     if (!made) {
         dapple_error found;
-        return dp_vk_conclude(builder, DP_OUT_OF_MEMORY(&found), &found, error);
+        return dp_vk_end_call(builder, DP_OUT_OF_MEMORY(&found), &found, error);
     }
     *made = (dapple_vk_set){.builder = builder, .number = builder->sets_made};
     dp_link_init(&made->in_builder);
@@ -136,7 +130,7 @@ static dapple_status check_unused(dapple_vk_builder *builder, const dapple_vk_se
                  DP_VK_SET " is still in use by BLAS 0x%" PRIx64
                            "; stop tracing that and call dapple_vk_untrack first",
                  set->number, set->name, dp_vk_handle_number(dp_vk_find_user(builder, set)));
-    return dp_vk_conclude(builder, found.status, &found, error);
+    return dp_vk_end_call(builder, found.status, &found, error);
 }
 
 static void release(dapple_vk_builder *builder, dapple_vk_set *set) {

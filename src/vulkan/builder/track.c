@@ -1,6 +1,6 @@
 /* Which BLAS uses which version, and which BLASes have fallen behind. */
 #include "base/memory.h"
-#include "vulkan/builder/builder.h"
+#include "vulkan/builder/state.h"
 
 /* ---- The table ---- */
 
@@ -20,7 +20,7 @@ static dp_vk_blas *find(const dp_vk_blases *table, VkAccelerationStructureKHR ha
     return table->count ? table->slots[find_slot(table, handle)] : NULL;
 }
 
-static bool make_room(const dapple_host *host, dp_vk_blases *table) {
+static bool reserve_slot(const dapple_host *host, dp_vk_blases *table) {
     if (2 * table->count < table->slot_count)
         return true;
     dp_vk_blases grown = *table;
@@ -66,7 +66,7 @@ static bool has_same_geometries(const dp_vk_version *old, const dp_vk_version *l
     return true;
 }
 
-static void judge(dapple_vk_builder *builder, dp_vk_blas *blas) {
+static void update_staleness(dapple_vk_builder *builder, dp_vk_blas *blas) {
     VkBuildAccelerationStructureFlagsKHR needed = VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR;
     if (builder->extension)
         needed |= VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_OPACITY_MICROMAP_UPDATE_BIT_KHR;
@@ -87,7 +87,7 @@ static void judge(dapple_vk_builder *builder, dp_vk_blas *blas) {
 void dp_vk_find_stale(dapple_vk_builder *builder) {
     for (size_t i = 0; i < builder->blases.slot_count; i++)
         if (builder->blases.slots[i])
-            judge(builder, builder->blases.slots[i]);
+            update_staleness(builder, builder->blases.slots[i]);
 }
 
 uint32_t dapple_vk_get_stale(const dapple_vk_builder *builder, dapple_vk_stale *stale, uint32_t capacity) {
@@ -107,7 +107,7 @@ uint32_t dapple_vk_get_stale(const dapple_vk_builder *builder, dapple_vk_stale *
 
 /* ---- References ---- */
 
-static void let_go(dapple_vk_builder *builder, dp_vk_blas *blas) {
+static void destroy_entry(dapple_vk_builder *builder, dp_vk_blas *blas) {
     for (uint32_t i = 0; i < blas->reference_count; i++) {
         const dp_vk_reference *used = &blas->references[i];
         used->set->users--;
@@ -120,7 +120,7 @@ static void let_go(dapple_vk_builder *builder, dp_vk_blas *blas) {
     dp_free(&builder->device.host, blas);
 }
 
-static void enter(dapple_vk_builder *builder, dp_vk_blas *blas) {
+static void add_entry(dapple_vk_builder *builder, dp_vk_blas *blas) {
     for (uint32_t i = 0; i < blas->reference_count; i++) {
         const dp_vk_reference *used = &blas->references[i];
         used->set->users++;
@@ -131,11 +131,11 @@ static void enter(dapple_vk_builder *builder, dp_vk_blas *blas) {
     }
     dp_vk_blas **slot = &builder->blases.slots[find_slot(&builder->blases, blas->handle)];
     if (*slot)
-        let_go(builder, *slot);
+        destroy_entry(builder, *slot);
     else
         builder->blases.count++;
     *slot = blas;
-    judge(builder, blas);
+    update_staleness(builder, blas);
 }
 
 static dapple_status start_entry(dapple_vk_builder *builder, VkAccelerationStructureKHR handle,
@@ -144,7 +144,7 @@ static dapple_status start_entry(dapple_vk_builder *builder, VkAccelerationStruc
     const dapple_host *host = &builder->device.host;
     if (!handle)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "the BLAS to track is VK_NULL_HANDLE");
-    *blas = make_room(host, &builder->blases)
+    *blas = reserve_slot(host, &builder->blases)
                 ? dp_alloc(host, 1, sizeof **blas + capacity * sizeof(dp_vk_reference))
                 : NULL;
     if (!*blas)
@@ -184,10 +184,10 @@ dapple_status dapple_vk_track(dapple_vk_builder *builder, VkAccelerationStructur
     for (uint32_t i = 0; status == DAPPLE_OK && i < mesh_count; i++)
         status = add_reference(builder, entry, &meshes[i], &found);
     if (status == DAPPLE_OK)
-        enter(builder, entry);
+        add_entry(builder, entry);
     else
         dp_free(&builder->device.host, entry);
-    return dp_vk_conclude(builder, status, &found, error);
+    return dp_vk_end_call(builder, status, &found, error);
 }
 
 dapple_status dapple_vk_track_copy(dapple_vk_builder *builder, VkAccelerationStructureKHR copy,
@@ -206,9 +206,9 @@ dapple_status dapple_vk_track_copy(dapple_vk_builder *builder, VkAccelerationStr
     if (status == DAPPLE_OK) {
         for (uint32_t i = 0; i < original->reference_count; i++)
             entry->references[entry->reference_count++] = original->references[i];
-        enter(builder, entry);
+        add_entry(builder, entry);
     }
-    return dp_vk_conclude(builder, status, &found, error);
+    return dp_vk_end_call(builder, status, &found, error);
 }
 
 void dapple_vk_untrack(dapple_vk_builder *builder, VkAccelerationStructureKHR blas) {
@@ -216,13 +216,13 @@ void dapple_vk_untrack(dapple_vk_builder *builder, VkAccelerationStructureKHR bl
     if (!entry)
         return;
     empty_slot(&builder->blases, find_slot(&builder->blases, blas));
-    let_go(builder, entry);
+    destroy_entry(builder, entry);
 }
 
 void dp_vk_untrack_all(dapple_vk_builder *builder) {
     for (size_t i = 0; i < builder->blases.slot_count; i++)
         if (builder->blases.slots[i])
-            let_go(builder, builder->blases.slots[i]);
+            destroy_entry(builder, builder->blases.slots[i]);
     dp_free(&builder->device.host, builder->blases.slots);
     builder->blases = (dp_vk_blases){0};
 }

@@ -1,1 +1,1 @@
-target_sources(dapple_vulkan PRIVATE device.c enable.c heap.c support.c version.c)
+target_sources(dapple_vulkan PRIVATE device.c enable.c heap.c support.c)

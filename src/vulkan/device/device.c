@@ -12,7 +12,7 @@ typedef struct loader {
     const char *missing;
 } loader;
 
-/* Before the version that took it in, a function goes by its extension's name. */
+/* Before the version that made it core, a function goes by its extension's name. */
 static PFN_vkVoidFunction load(loader *from, const char *name) {
     PFN_vkVoidFunction function = from->get(from->device, name);
     if (!function) {
@@ -25,9 +25,8 @@ static PFN_vkVoidFunction load(loader *from, const char *name) {
     return function;
 }
 
-static dapple_status load_functions(dp_vk_device *device, PFN_vkGetDeviceProcAddr get, dapple_vk_path path,
-                                    dapple_error *error) {
-    loader from = {get, device->handle, NULL};
+static dapple_status load_functions(dp_vk_device *device, dapple_vk_path path, dapple_error *error) {
+    loader from = {device->get_proc_addr, device->handle, NULL};
 #define LOAD(name) device->name = (PFN_##name)load(&from, #name);
     DP_VK_SUBMIT_FUNCTIONS(LOAD)
     if (path != DAPPLE_VK_NONE) {
@@ -71,8 +70,9 @@ dapple_status dp_vk_device_init(dp_vk_device *device, const dapple_vk_gpu *gpu, 
         add_queue_family(device, options->queue_families[i]);
     DP_VK_INSTANCE_FUNCTION(gpu, vkGetPhysicalDeviceMemoryProperties)
     (gpu->physical_device, &device->memory_types);
-    const PFN_vkGetDeviceProcAddr get = options->get_device_proc_addr;
-    return load_functions(device, get ? get : DP_VK_INSTANCE_FUNCTION(gpu, vkGetDeviceProcAddr), path, error);
+    device->get_proc_addr = options->get_device_proc_addr ? options->get_device_proc_addr
+                                                          : DP_VK_INSTANCE_FUNCTION(gpu, vkGetDeviceProcAddr);
+    return load_functions(device, path, error);
 }
 
 static dapple_status bind_memory(const dp_vk_device *device, bool host_visible, dapple_vk_buffer *buffer,

@@ -1,4 +1,4 @@
-/* The application's device, as the builder uses it. */
+/* The application's device, as the builder and the baker use it. */
 #ifndef DP_VK_DEVICE_H
 #define DP_VK_DEVICE_H
 
@@ -51,6 +51,7 @@
 
 typedef struct dp_vk_device {
     VkDevice handle;
+    PFN_vkGetDeviceProcAddr get_proc_addr;
     dapple_host host;
     const VkAllocationCallbacks *callbacks;
     dapple_vk_allocator allocator;

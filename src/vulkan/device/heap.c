@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-/* Each new buffer doubles the heap, within these bounds. A larger span gets a buffer of its own size. */
+/* Each new buffer doubles the heap, within these bounds: small scenes stay small, and a gigabyte takes about
+ * 40 of the 4,096 allocations that Vulkan guarantees. A larger span gets a buffer of its own size. */
 #define SMALLEST_BLOCK (256ull << 10)
 #define LARGEST_BLOCK (32ull << 20)
 #define LARGEST_SPARE (4ull << 20)
@@ -31,12 +32,13 @@ struct dp_vk_block {
 
 static dapple_status add_block(dp_vk_heap *heap, uint64_t span_size, dapple_error *error) {
     const dp_vk_device *device = heap->device;
-    const uint64_t room = DP_MAX(span_size, DP_MIN(DP_MAX(heap->allocated, SMALLEST_BLOCK), LARGEST_BLOCK)) &
-                          ~(DP_VK_ALIGNMENT - 1ull);
+    const uint64_t usable =
+        DP_MAX(span_size, DP_MIN(DP_MAX(heap->allocated, SMALLEST_BLOCK), LARGEST_BLOCK)) &
+        ~(DP_VK_ALIGNMENT - 1ull);
     dp_vk_block *block = dp_alloc_zero(&device->host, 1, sizeof *block);
     if (!block)
         return DP_OUT_OF_MEMORY(error);
-    block->size = room + (heap->align_offsets ? 0 : DP_VK_ALIGNMENT);
+    block->size = usable + (heap->align_offsets ? 0 : DP_VK_ALIGNMENT);
     dapple_status status;
     if (dp_reserve(&device->host, &block->holes, &block->hole_capacity, 2, sizeof(hole)))
         status = dp_vk_buffer_create(device, block->size, heap->usage, heap->host_visible, &block->buffer,
@@ -55,7 +57,7 @@ static dapple_status add_block(dp_vk_heap *heap, uint64_t span_size, dapple_erro
     }
     const uint64_t start =
         heap->align_offsets ? 0 : dp_align(block->address, DP_VK_ALIGNMENT) - block->address;
-    block->holes[block->hole_count++] = (hole){start, room};
+    block->holes[block->hole_count++] = (hole){start, usable};
     block->too_large = UINT64_MAX;
     block->next = heap->blocks;
     heap->blocks = block;

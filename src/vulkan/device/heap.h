@@ -22,7 +22,8 @@ typedef struct dp_vk_heap {
     const dp_vk_device *device;
     VkBufferUsageFlags usage;
     bool host_visible;
-    bool align_offsets; /* and not addresses: a buffer may start at any address */
+    bool align_offsets; /* spans are aligned in their buffer, which may start at any address; else by address
+                         */
     dp_vk_block *blocks;
     uint32_t block_count;
     uint64_t allocated, used;

@@ -72,14 +72,14 @@ const char *dapple_vk_path_name(dapple_vk_path path) {
     }
 }
 
-typedef struct offer {
+typedef struct device_info {
     const dapple_vk_gpu *gpu;
     uint32_t version;
     VkExtensionProperties *extensions;
     uint32_t extension_count;
-} offer;
+} device_info;
 
-static bool offers(const offer *device, const char *extension) {
+static bool has_extension(const device_info *device, const char *extension) {
     for (uint32_t i = 0; i < device->extension_count; i++)
         if (strcmp(device->extensions[i].extensionName, extension) == 0)
             return true;
@@ -98,12 +98,12 @@ static bool has_feature(const dapple_vk_gpu *gpu, const dp_vk_feature *feature) 
 }
 
 /* Lists the path's extensions in `support`. Returns the name of the first thing that the device lacks. */
-static const char *find_missing(const offer *device, dapple_vk_path path, dapple_vk_support *support) {
+static const char *find_missing(const device_info *device, dapple_vk_path path, dapple_vk_support *support) {
     for (size_t i = 0; i < DP_COUNT(needed_extensions); i++) {
         const uint32_t core_since = needed_extensions[i].core_since;
         if (!(needed_extensions[i].paths >> path & 1) || (core_since && device->version >= core_since))
             continue;
-        if (!offers(device, needed_extensions[i].name))
+        if (!has_extension(device, needed_extensions[i].name))
             return needed_extensions[i].name;
         support->extensions[support->extension_count++] = needed_extensions[i].name;
     }
@@ -139,12 +139,12 @@ static void read_limits(const dapple_vk_gpu *gpu, dapple_vk_support *support) {
 }
 
 /* KHR takes 8-bit indices, but the name of that index type comes from elsewhere. */
-static bool add_byte_indices(const offer *device, dapple_vk_support *support) {
+static bool add_byte_indices(const device_info *device, dapple_vk_support *support) {
     static const char *const sources[] = {"VK_KHR_index_type_uint8", VK_EXT_INDEX_TYPE_UINT8_EXTENSION_NAME};
     if (device->version >= VK_MAKE_API_VERSION(0, 1, 4, 0))
         return true;
     for (size_t i = 0; i < DP_COUNT(sources); i++) {
-        if (offers(device, sources[i])) {
+        if (has_extension(device, sources[i])) {
             support->extensions[support->extension_count++] = sources[i];
             return true;
         }
@@ -152,7 +152,7 @@ static bool add_byte_indices(const offer *device, dapple_vk_support *support) {
     return false;
 }
 
-static void choose_path(const offer *device, dapple_vk_path best, dapple_vk_support *support) {
+static void choose_path(const device_info *device, dapple_vk_path best, dapple_vk_support *support) {
     for (dapple_vk_path path = best; path >= DAPPLE_VK_EXT; path--) {
         const char *missing = find_missing(device, path, support), *name = dapple_vk_path_name(path);
         if (!missing) {
@@ -175,7 +175,7 @@ uint32_t dp_vk_version(const dapple_vk_gpu *gpu) {
     return DP_MIN(gpu->api_version, properties.apiVersion);
 }
 
-static dapple_status list_extensions(offer *device, const dapple_host *host, dapple_error *error) {
+static dapple_status list_extensions(device_info *device, const dapple_host *host, dapple_error *error) {
     const PFN_vkEnumerateDeviceExtensionProperties list =
         DP_VK_INSTANCE_FUNCTION(device->gpu, vkEnumerateDeviceExtensionProperties);
     VkResult result = list(device->gpu->physical_device, NULL, &device->extension_count, NULL);
@@ -197,7 +197,7 @@ dapple_status dapple_vk_query(const dapple_vk_gpu *gpu, dapple_vk_path best, con
     if (!gpu->get_instance_proc_addr || !gpu->instance || !gpu->physical_device || !gpu->api_version)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
                        "gpu needs get_instance_proc_addr, instance, api_version and physical_device");
-    offer device = {.gpu = gpu, .version = dp_vk_version(gpu)};
+    device_info device = {.gpu = gpu, .version = dp_vk_version(gpu)};
     if (best < DAPPLE_VK_EXT || device.version < VK_API_VERSION_1_1) {
         snprintf(support->reason, sizeof support->reason, "%s",
                  best < DAPPLE_VK_EXT ? "switched off" : "the instance or the device lacks Vulkan 1.1");

@@ -14,7 +14,7 @@ typedef struct dp_vk_feature {
     uint32_t paths; /* a bit per dapple_vk_path */
     VkStructureType type;
     size_t size, offset;
-    /* Its other place, if a version of Vulkan took it in; else 0. */
+    /* Its place in the features of the version that made it core; else 0. */
     VkStructureType core_type;
     size_t core_offset;
 } dp_vk_feature;

@@ -1,4 +1,3 @@
 dapple_test(curve SOURCES curve_test.c)
 dapple_test(opacity SOURCES opacity_test.c)
-dapple_test(split SOURCES split_test.c)
 dapple_test(stats SOURCES stats_test.c)

@@ -1,26 +1,27 @@
-#include "vulkan/device/version.h"
+#include "vulkan/builder/version.h"
 
 #include "base/memory.h"
 
-dapple_status dp_vk_place(dapple_vk_builder *builder, dp_vk_version *version, dapple_error *error) {
-    DP_TRY(dp_vk_heap_take(&builder->kept, version->bytes, &version->kept, error));
+dapple_status dp_vk_version_allocate(dapple_vk_builder *builder, dp_vk_version *version,
+                                     dapple_error *error) {
+    DP_TRY(dp_vk_heap_take(&builder->storage, version->bytes, &version->storage, error));
     if (!version->original) {
         DP_TRY(dp_vk_heap_take(&builder->staging, version->table_bytes + version->input_bytes,
                                &version->staging, error));
-        DP_TRY(dp_vk_heap_take(&builder->work, version->input_bytes, &version->inputs, error));
+        DP_TRY(dp_vk_heap_take(&builder->temporary, version->input_bytes, &version->inputs, error));
     }
     const dp_vk_extension *extension = builder->extension;
     if (!extension)
         return DAPPLE_OK;
     for (uint32_t i = 0; i < version->micromap_count; i++)
-        DP_TRY(extension->create(&builder->device, &version->kept, &version->micromaps[i], error));
+        DP_TRY(extension->create(&builder->device, &version->storage, &version->micromaps[i], error));
     for (uint32_t i = 0; i < version->range_count; i++) {
         dp_vk_attachment *attachment = &version->attachments[i];
         dapple_vk_range *range = &version->ranges[i];
         if (!attachment->index_size)
             continue;
         extension->fill_chain(
-            attachment, version->kept.address + attachment->index_offset,
+            attachment, version->storage.address + attachment->index_offset,
             range->micromap == DAPPLE_VK_NO_MICROMAP ? NULL : &version->micromaps[range->micromap]);
         range->chain = &attachment->chain;
     }
@@ -33,16 +34,16 @@ void dp_vk_version_destroy(dapple_vk_builder *builder, dp_vk_version *version) {
     for (uint32_t i = 0; i < version->micromap_count; i++)
         if (version->micromaps[i].handle.khr)
             builder->extension->destroy(&builder->device, &version->micromaps[i]);
-    dp_vk_heap_return(&builder->kept, &version->kept);
+    dp_vk_heap_return(&builder->storage, &version->storage);
     dp_vk_heap_return(&builder->staging, &version->staging);
-    dp_vk_heap_return(&builder->work, &version->inputs);
+    dp_vk_heap_return(&builder->temporary, &version->inputs);
     dp_link_remove(&version->in_set);
     dp_link_remove(&version->in_work);
     dp_link_remove(&version->in_retiring);
     dp_free(&builder->device.host, version);
 }
 
-void dp_vk_adopt(dapple_vk_set *set, dp_vk_version *version) {
+void dp_vk_make_newest(dapple_vk_set *set, dp_vk_version *version) {
     dapple_vk_builder *builder = set->builder;
     dp_vk_version *older = set->newest;
     version->set = set;

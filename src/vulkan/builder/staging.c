@@ -1,6 +1,6 @@
 /* Writing a version's staging span. That memory may be slow to read, so it is only written, and in order. */
-#include "core/micromap/set.h"
-#include "vulkan/device/version.h"
+#include "base/mesh_arrays.h"
+#include "vulkan/builder/version.h"
 
 #include <string.h>
 
@@ -23,22 +23,23 @@ static void write_lookup(dapple_record *to, const dapple_set *set, dapple_mesh_m
     }
 }
 
-void dp_vk_fill_staging(const dapple_vk_builder *builder, const dp_vk_version *version, dp_vk_parts parts) {
+void dp_vk_fill_staging(const dapple_vk_builder *builder, const dp_vk_version *version,
+                        const dapple_split *split) {
     uint8_t *tables = version->staging.mapped;
     for (uint32_t i = 0; i < version->range_count; i++) {
         const dp_vk_attachment *attachment = &version->attachments[i];
-        const dapple_range range = dp_vk_part_range(parts, i);
-        const dapple_mesh_map *mesh = &dp_vk_part(parts, range.part)->meshes[range.part_mesh];
+        const dapple_range range = split->ranges[i];
+        const dapple_mesh_map *mesh = &split->parts[range.part]->meshes[range.part_mesh];
         if (attachment->index_size && builder->extension)
             write_indices(tables + attachment->index_offset, attachment->index_size, mesh);
         else if (attachment->index_size)
-            write_lookup((void *)(tables + attachment->index_offset), parts.set, *mesh);
+            write_lookup((void *)(tables + attachment->index_offset), split->whole, *mesh);
     }
-    if (version->lookup_states && parts.set->state_bytes)
-        memcpy(tables + version->lookup_states, parts.set->states, parts.set->state_bytes);
+    if (version->lookup_states && split->whole->state_bytes)
+        memcpy(tables + version->lookup_states, split->whole->states, split->whole->state_bytes);
     for (uint32_t i = 0; i < version->micromap_count; i++) {
         const dp_vk_micromap *micromap = &version->micromaps[i];
-        const dapple_set *part = dp_vk_part(parts, i);
+        const dapple_set *part = split->parts[i];
         uint8_t *inputs = tables + version->table_bytes;
         memcpy(inputs + micromap->records_offset, part->records, part->record_count * sizeof *part->records);
         memcpy(inputs + micromap->states_offset, part->states, part->state_bytes);

@@ -1,7 +1,7 @@
 /* The builder's state. A set's data is a version, which never changes: a replacement or a compaction makes
  * the next one. A version is staged, then recorded and live, then retiring until nothing can use it. */
-#ifndef DP_VK_BUILDER_H
-#define DP_VK_BUILDER_H
+#ifndef DP_VK_STATE_H
+#define DP_VK_STATE_H
 
 #include "base/error.h"
 #include "vulkan/builder/extension.h"
@@ -22,15 +22,15 @@ typedef struct dp_vk_version {
     uint32_t number;     /* in its set, from 1 */
     size_t users;        /* references from tracked BLASes */
     uint64_t last_frame; /* that may use it, when it is retiring */
-    uint64_t granted;    /* what the builder's budget held it to, or DAPPLE_NO_BUDGET if that cost nothing */
+    uint64_t granted;    /* the bytes that the builder's budget reduced it to, or DAPPLE_NO_BUDGET */
     bool lowered, lossy, compacting;
     const struct dp_vk_version *original; /* what it is a compaction of, until that is recorded */
 
-    /* `kept` is `table_bytes` of indices or lookup data, then the micromaps. `staging` is the same tables,
+    /* `storage` is `table_bytes` of indices or lookup data, then the micromaps. `staging` is the same tables,
      * then the build's inputs. */
     uint64_t table_bytes, input_bytes, bytes;
     uint64_t lookup_states; /* where they start in the tables, on the SHADER path */
-    dp_vk_span kept, staging, inputs;
+    dp_vk_span storage, staging, inputs;
 
     /* In the same allocation. There is an attachment for each range. */
     uint32_t mesh_count, range_count, micromap_count;
@@ -54,8 +54,8 @@ struct dapple_vk_set {
 
     /* Only under the builder's budget. */
     struct dp_vk_source *source;
-    uint64_t share; /* what its meshes' priorities earn */
-    bool unmet;     /* that is less than it wants */
+    uint64_t share; /* the bytes that its meshes' priorities give it */
+    bool unmet;     /* its share is less than it would take with no budget */
 };
 
 /* What one call of dapple_vk_record or dapple_vk_submit holds until its frame has finished. */
@@ -98,7 +98,7 @@ struct dapple_vk_builder {
     uint64_t budget, scratch_limit;
     dapple_vk_writer log;
 
-    dp_vk_heap kept, staging, work;
+    dp_vk_heap storage, staging, temporary; /* the last is for build inputs and scratch */
     uint64_t current_bytes;
     bool budget_is_shared; /* no set has come, gone or changed since */
     uint64_t frame;
@@ -119,7 +119,15 @@ static inline bool dp_vk_has_micromap(const dp_vk_version *version, uint32_t mes
     return version && version->attachments[version->meshes[mesh].first_range].index_size != 0;
 }
 
-/* ---- report.c ---- */
+static inline void dp_vk_trim(dapple_vk_builder *builder, bool keep_spares) {
+    dp_vk_heap_trim(&builder->storage, keep_spares);
+    dp_vk_heap_trim(&builder->staging, keep_spares);
+    dp_vk_heap_trim(&builder->temporary, keep_spares);
+}
+
+/* ---- log.c ---- */
+
+#define DP_VK_LINE_BYTES 1200 /* holds an error message and what the log puts before it */
 
 /* How messages name things. */
 #define DP_VK_SET "set %" PRIu64 " \"%s\""
@@ -128,8 +136,9 @@ static inline bool dp_vk_has_micromap(const dp_vk_version *version, uint32_t mes
 
 DP_PRINTF(2) void dp_vk_log(const dapple_vk_builder *builder, const char *format, ...);
 
-/* Hands a public call's failure to the log and to the caller, and frees the buffers that it left empty. */
-dapple_status dp_vk_conclude(dapple_vk_builder *builder, dapple_status status, const dapple_error *found,
+/* Returns `status`. A failure also goes to the log and to `error`, and buffers that it left empty are freed.
+ */
+dapple_status dp_vk_end_call(dapple_vk_builder *builder, dapple_status status, const dapple_error *found,
                              dapple_error *error);
 
 /* ---- frame.c ---- */
@@ -138,7 +147,6 @@ dapple_status dp_vk_conclude(dapple_vk_builder *builder, dapple_status status, c
 void dp_vk_retire_if_unused(dapple_vk_builder *builder, dp_vk_version *version);
 
 void dp_vk_recording_destroy(dapple_vk_builder *builder, dp_vk_recording *recording);
-void dp_vk_trim(dapple_vk_builder *builder, bool keep_spares);
 
 /* ---- track.c ---- */
 

@@ -1,0 +1,25 @@
+#include "vulkan/builder/state.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void dp_vk_log(const dapple_vk_builder *builder, const char *format, ...) {
+    if (!builder->log.line)
+        return;
+    char line[DP_VK_LINE_BYTES];
+    const int used = snprintf(line, sizeof line, "frame %" PRIu64 ": ", builder->frame);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line + used, sizeof line - (size_t)used, format, arguments);
+    va_end(arguments);
+    builder->log.line(builder->log.user, line);
+}
+
+dapple_status dp_vk_end_call(dapple_vk_builder *builder, dapple_status status, const dapple_error *found,
+                             dapple_error *error) {
+    if (status == DAPPLE_OK)
+        return status;
+    dp_vk_trim(builder, false);
+    dp_vk_log(builder, "failed: %s", found->message);
+    return DP_FAIL(error, status, "%s", found->message);
+}
