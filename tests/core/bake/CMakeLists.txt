@@ -1,5 +1,5 @@
-dapple_test_library(test_specimens SOURCES oracle.c paint.c strict_host.c test_mesh.c LIBRARIES dapple)
-dapple_test_library(test_bakes SOURCES bakes.c LIBRARIES test_specimens)
+dapple_test_library(test_meshes SOURCES oracle.c paint.c strict_host.c test_mesh.c LIBRARIES dapple)
+dapple_test_library(test_bakes SOURCES bakes.c LIBRARIES test_meshes)
 
 dapple_test(bake_exact SOURCES exact_test.c LIBRARIES test_bakes)
 dapple_test(bake_cases SOURCES cases_test.c LIBRARIES test_bakes)

@@ -62,11 +62,11 @@ void assert_well_formed(const dapple_set *set) {
     assert_int_equal(next_new, set->record_count);
 }
 
-void assert_verified(const specimen *of, const dapple_set *set) {
+void assert_verified(const test_mesh *input, const dapple_set *set) {
     dapple_verdict verdict;
-    assert_ok(dapple_verify(set, &of->mesh, 1, &one_thread, &verdict, NULL, &error));
+    assert_ok(dapple_verify(set, &input->mesh, 1, &one_thread, &verdict, NULL, &error));
     if (verdict.fault_count)
-        fail_msg("%s: the verifier finds state %d at alpha %.9g in triangle %u", of->name,
+        fail_msg("%s: the verifier finds state %d at alpha %.9g in triangle %u", input->name,
                  (int)verdict.faults[0].state, verdict.faults[0].alpha, (unsigned)verdict.faults[0].triangle);
 }
 
@@ -86,13 +86,13 @@ uint64_t hash_set(const dapple_set *set) {
     return hash;
 }
 
-tally tally_states(const dapple_set *set, uint32_t mesh, uint32_t triangle, uint32_t level) {
+state_counts count_states(const dapple_set *set, uint32_t mesh, uint32_t triangle, uint32_t level) {
     uint32_t counts[4] = {0};
     for (uint32_t i = 0; i < 1u << 2 * level; i++) {
-        const part where = oracle_part(level, i);
+        const micro_triangle where = oracle_part(level, i);
         counts[oracle_state_in(set, mesh, triangle, &where)]++;
     }
-    return (tally){counts[0], counts[1], counts[2] + counts[3]};
+    return (state_counts){counts[0], counts[1], counts[2] + counts[3]};
 }
 
 double unknown_share(const dapple_set *set, uint32_t mesh, const float *weights) {
@@ -101,7 +101,7 @@ double unknown_share(const dapple_set *set, uint32_t mesh, const float *weights)
         const int stored = oracle_level_in(set, mesh, t);
         const uint32_t level = stored < 0 ? 0 : (uint32_t)stored;
         const double weight = weights ? weights[t] : 1;
-        unknown += weight * tally_states(set, mesh, t, level).unknown / (1u << 2 * level);
+        unknown += weight * count_states(set, mesh, t, level).unknown / (1u << 2 * level);
         all += weight;
     }
     return all > 0 ? unknown / all : 1;
@@ -110,7 +110,7 @@ double unknown_share(const dapple_set *set, uint32_t mesh, const float *weights)
 bool same_known_states(const dapple_set *a, uint32_t a_triangle, const dapple_set *b, uint32_t b_triangle,
                        uint32_t level) {
     for (uint32_t i = 0; i < 1u << 2 * level; i++) {
-        const part where = oracle_part(level, i);
+        const micro_triangle where = oracle_part(level, i);
         const dapple_state first = oracle_state_in(a, 0, a_triangle, &where);
         const dapple_state second = oracle_state_in(b, 0, b_triangle, &where);
         if (first != second && (first <= DAPPLE_OPAQUE || second <= DAPPLE_OPAQUE))

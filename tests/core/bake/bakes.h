@@ -1,4 +1,4 @@
-/* Baking specimens, and what holds for every set. */
+/* Baking test meshes, and what holds for every set. */
 #ifndef BAKES_H
 #define BAKES_H
 
@@ -7,28 +7,28 @@
 /* On one thread, and checked by assert_well_formed(). `options` may be NULL. */
 dapple_set *bake_meshes(const dapple_mesh *meshes, uint32_t count, const dapple_bake_options *options);
 
-static inline dapple_set *bake_specimen(const specimen *of) {
-    return bake_meshes(&of->mesh, 1, NULL);
+static inline dapple_set *bake_test_mesh(const test_mesh *input) {
+    return bake_meshes(&input->mesh, 1, NULL);
 }
 
 /* States end to end, spare bits 0, every record in use, none uniform, no two alike, histograms right. */
 void assert_well_formed(const dapple_set *set);
 
-void assert_verified(const specimen *of, const dapple_set *set);
+void assert_verified(const test_mesh *input, const dapple_set *set);
 
-static inline void assert_right(const specimen *of, const dapple_set *set) {
-    assert_exact(of, set, 0);
-    assert_verified(of, set);
+static inline void assert_right(const test_mesh *input, const dapple_set *set) {
+    assert_exact(input, set, 0);
+    assert_verified(input, set);
 }
 
 /* Of states, records and indices. */
 uint64_t hash_set(const dapple_set *set);
 
 /* How many micro-triangles of `level` in a triangle have each state. */
-typedef struct tally {
+typedef struct state_counts {
     uint32_t transparent, opaque, unknown;
-} tally;
-tally tally_states(const dapple_set *set, uint32_t mesh, uint32_t triangle, uint32_t level);
+} state_counts;
+state_counts count_states(const dapple_set *set, uint32_t mesh, uint32_t triangle, uint32_t level);
 
 /* The unknown share of a mesh's weight. */
 double unknown_share(const dapple_set *set, uint32_t mesh, const float *weights);

@@ -5,34 +5,34 @@
 #include <math.h>
 #include <string.h>
 
-static void check_random_bakes(void (*check)(const specimen *), unsigned vary) {
+static void check_random_bakes(void (*check)(const test_mesh *), unsigned vary) {
     const seed_range seeds = seeds_to_try(vary == VARY_ALL ? 600 : 80);
     for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
-        specimen *of = specimen_random(seed, vary);
-        check(of);
-        specimen_destroy(of);
+        test_mesh *input = test_mesh_random(seed, vary);
+        check(input);
+        test_mesh_destroy(input);
     }
 }
 
-static void check_all_kinds(void (*check)(const specimen *)) {
+static void check_all_kinds(void (*check)(const test_mesh *)) {
     check_random_bakes(check, VARY_NOTHING);
     for (unsigned vary = 1; vary < VARY_ALL; vary *= 2)
         check_random_bakes(check, vary);
     check_random_bakes(check, VARY_ALL);
 }
 
-static void check_exact(const specimen *of) {
-    dapple_set *set = bake_specimen(of);
-    assert_right(of, set);
+static void check_exact(const test_mesh *input) {
+    dapple_set *set = bake_test_mesh(input);
+    assert_right(input, set);
     dapple_set_destroy(set);
 }
 
 /* Merging gives up known states on purpose. */
-static void check_tight(const specimen *of) {
+static void check_tight(const test_mesh *input) {
     dapple_bake_options options = dapple_default_bake_options();
     options.target.merge = false;
-    dapple_set *set = bake_meshes(&of->mesh, 1, &options);
-    assert_tight(of, set, 0);
+    dapple_set *set = bake_meshes(&input->mesh, 1, &options);
+    assert_tight(input, set, 0);
     dapple_set_destroy(set);
 }
 
@@ -46,26 +46,27 @@ static void random_bakes_are_tight(void **unused) {
     check_all_kinds(check_tight);
 }
 
-/* A bake for 8-bit fractions is too bold for a GPU with 4, and the reverse is too shy. */
+/* A bake for 8-bit fractions has too narrow a guard band for a GPU with 4, and the reverse too wide a one. */
 static void the_oracle_sees_a_wrong_guard_band(void **unused) {
     (void)unused;
-    for (int bold = 0; bold < 2; bold++) {
-        specimen *of = specimen_foliage(1, 32, 4, 0.5, 6);
-        of->looks[0].material.sampler.fraction_bits = bold ? 8 : 4;
-        dapple_set *set = bake_specimen(of);
-        of->looks[0].material.sampler.fraction_bits = bold ? 4 : 8;
+    for (int too_narrow = 0; too_narrow < 2; too_narrow++) {
+        test_mesh *input = test_mesh_foliage(1, 32, 4, 0.5, 6);
+        input->surfaces[0].material.sampler.fraction_bits = too_narrow ? 8 : 4;
+        dapple_set *set = bake_test_mesh(input);
+        input->surfaces[0].material.sampler.fraction_bits = too_narrow ? 4 : 8;
         uint32_t objections = 0;
         for (uint32_t i = 0; i < 4 << 12; i++) {
-            const part where = oracle_part(6, i);
+            const micro_triangle where = oracle_part(6, i);
             const dapple_state state = oracle_state_in(set, 0, i >> 12, &where);
-            objections += bold ? state <= DAPPLE_OPAQUE &&
-                                     oracle_rule(of, i >> 12, &where, state, LEAST_GUARD) == STATE_FAILS
-                               : state > DAPPLE_OPAQUE && oracle_rule(of, i >> 12, &where, DAPPLE_OPAQUE,
+            objections += too_narrow
+                              ? state <= DAPPLE_OPAQUE &&
+                                    oracle_check(input, i >> 12, &where, state, LEAST_GUARD) == STATE_FAILS
+                              : state > DAPPLE_OPAQUE && oracle_check(input, i >> 12, &where, DAPPLE_OPAQUE,
                                                                       MOST_GUARD) == STATE_HOLDS;
         }
         assert_true(objections > 0);
         dapple_set_destroy(set);
-        specimen_destroy(of);
+        test_mesh_destroy(input);
     }
 }
 
@@ -74,25 +75,25 @@ static void deep_random_bakes(void **unused) {
     (void)unused;
     const seed_range seeds = seeds_to_try(24);
     for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
-        specimen *of = specimen_random(seed, VARY_ALL ^ VARY_LEVEL_RULE);
-        of->mesh.triangle_count = 1;
-        of->looks[0].material.level = seed % 8 ? 6 + seed % 2 : 8;
-        check_exact(of);
-        check_tight(of);
-        specimen_destroy(of);
+        test_mesh *input = test_mesh_random(seed, VARY_ALL ^ VARY_LEVEL_RULE);
+        input->mesh.triangle_count = 1;
+        input->surfaces[0].material.level = seed % 8 ? 6 + seed % 2 : 8;
+        check_exact(input);
+        check_tight(input);
+        test_mesh_destroy(input);
     }
 }
 
 /* Copies of one triangle, each with a single number nudged, from below a float's step to far above the
  * guard band. Sharing a record among any of them must leave each one exact. */
-static void near_twins(void **unused) {
+static void nearly_equal_triangles(void **unused) {
     (void)unused;
     const seed_range seeds = seeds_to_try(18);
     for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
-        specimen *of = specimen_foliage(seed, 32, 24, 0.1, 5);
-        look *own = of->looks;
-        float *alphas = own->vertex_alpha = specimen_allocate(of, 72 * sizeof(float));
-        of->mesh.surface.vertex_alpha.data = alphas;
+        test_mesh *input = test_mesh_foliage(seed, 32, 24, 0.1, 5);
+        test_surface *own = input->surfaces;
+        float *alphas = own->vertex_alpha = test_mesh_allocate(input, 72 * sizeof(float));
+        input->mesh.surface.vertex_alpha.data = alphas;
         own->material.sampler.filter = seed % 2 ? DAPPLE_FILTER_NEAREST : DAPPLE_FILTER_LINEAR;
         own->material.uv_transform[0][0] = own->material.uv_transform[1][1] = seed % 4 < 2 ? 1 : 4;
         for (uint32_t vertex = 0; vertex < 72; vertex++) {
@@ -103,9 +104,9 @@ static void near_twins(void **unused) {
             const size_t vertex = 3 * (size_t)t + seed / 3 % 3;
             *(seed % 3 == 2 ? &alphas[vertex] : &own->uvs[vertex][seed % 3]) -= ldexpf(1, t - 27);
         }
-        check_exact(of);
-        check_tight(of);
-        specimen_destroy(of);
+        check_exact(input);
+        check_tight(input);
+        test_mesh_destroy(input);
     }
 }
 
@@ -114,19 +115,19 @@ static void stretched_random_bakes(void **unused) {
     (void)unused;
     const seed_range seeds = seeds_to_try(200);
     for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
-        specimen *of = specimen_random(seed, VARY_ALL);
-        dapple_material *material = &of->looks[0].material;
+        test_mesh *input = test_mesh_random(seed, VARY_ALL);
+        dapple_material *material = &input->surfaces[0].material;
         for (int i = 0; i < 4; i++)
             material->uv_transform[i / 2][i % 2] *= (float)(1 + (i < 2 ? seed % 37 : seed % 11));
         material->factor *= seed % 3 ? 1 : 1.7f;
-        dapple_set *set = bake_specimen(of);
-        assert_verified(of, set);
+        dapple_set *set = bake_test_mesh(input);
+        assert_verified(input, set);
         dapple_set_destroy(set);
-        specimen_destroy(of);
+        test_mesh_destroy(input);
     }
 }
 
-/* Textures with several floors of summaries, and levels whose records are split among tasks. */
+/* Textures with tall pyramids, and levels whose records are split among tasks. */
 static void large_and_deep_bakes(void **unused) {
     (void)unused;
     static const struct {
@@ -134,23 +135,23 @@ static void large_and_deep_bakes(void **unused) {
         double card_size;
     } plans[] = {{700, 2, 2, 1.2}, {600, 2, 8, 0.7}, {64, 1, 9, 0.3}, {300, 3000, 1, 0.01}};
     for (uint32_t i = 0; i < COUNT(plans); i++) {
-        specimen *of = specimen_foliage(i, plans[i].texture_size, plans[i].triangles, plans[i].card_size,
-                                        plans[i].level);
-        dapple_set *set = bake_specimen(of);
-        assert_right(of, set);
-        assert_tight(of, set, 0);
+        test_mesh *input = test_mesh_foliage(i, plans[i].texture_size, plans[i].triangles, plans[i].card_size,
+                                             plans[i].level);
+        dapple_set *set = bake_test_mesh(input);
+        assert_right(input, set);
+        assert_tight(input, set, 0);
         dapple_set_destroy(set);
-        specimen_destroy(of);
+        test_mesh_destroy(input);
     }
 }
 
 /* Alpha rises with u alone, so each known state can be checked against one line. */
 static void the_highest_level(void **unused) {
     (void)unused;
-    specimen *of = specimen_plain((const uint8_t[]){0, 255}, 2, 1,
-                                  (const float[]){0.25f, 0, 0.75f, 0, 0.25f, 1}, 1, DAPPLE_MAX_LEVEL);
+    test_mesh *input = test_mesh_plain((const uint8_t[]){0, 255}, 2, 1,
+                                       (const float[]){0.25f, 0, 0.75f, 0, 0.25f, 1}, 1, DAPPLE_MAX_LEVEL);
     dapple_set *set = NULL;
-    assert_ok(dapple_bake(&of->mesh, 1, NULL, NULL, &set, NULL, &error));
+    assert_ok(dapple_bake(&input->mesh, 1, NULL, NULL, &set, NULL, &error));
     assert_int_equal(oracle_level_in(set, 0, 0), DAPPLE_MAX_LEVEL);
     uint64_t seed = 1;
     for (int i = 0; i < 100000; i++) {
@@ -162,13 +163,13 @@ static void the_highest_level(void **unused) {
             assert_int_equal(state, u > 0.5);
     }
     dapple_set_destroy(set);
-    specimen_destroy(of);
+    test_mesh_destroy(input);
 }
 
 /* A GPU in floats: it nudges the hit, rounds the UV, and cuts the fraction short in either direction. */
-static double gpu_alpha(const specimen *of, uint32_t triangle, float u, float v, uint64_t *seed) {
-    const look *own = of->looks;
-    const uint32_t size = own->mips[0].width, *corners = of->corners[triangle];
+static double gpu_alpha(const test_mesh *input, uint32_t triangle, float u, float v, uint64_t *seed) {
+    const test_surface *own = input->surfaces;
+    const uint32_t size = own->mips[0].width, *corners = input->corners[triangle];
     const double steps = 1u << own->material.sampler.fraction_bits;
     int64_t taps[2];
     double fractions[2], alpha = 0;
@@ -194,19 +195,19 @@ static double gpu_alpha(const specimen *of, uint32_t triangle, float u, float v,
 static void a_rough_gpu_agrees(void **unused) {
     (void)unused;
     for (uint64_t seed = 0, round = 0; round < 10; round++) {
-        specimen *of = specimen_foliage((uint32_t)round, 24, 4, 0.25, 8);
-        of->looks[0].material.sampler.fraction_bits = round % 2 ? 4 : 8;
+        test_mesh *input = test_mesh_foliage((uint32_t)round, 24, 4, 0.25, 8);
+        input->surfaces[0].material.sampler.fraction_bits = round % 2 ? 4 : 8;
         for (int i = 0; i < 12 && round >= 6; i++)
-            of->looks[0].uvs[i][0] += 3000;
-        dapple_set *set = bake_specimen(of);
+            input->surfaces[0].uvs[i][0] += 3000;
+        dapple_set *set = bake_test_mesh(input);
         for (uint32_t i = 0; i < 100000; i++) {
             const float u = (float)random_between(&seed, 0, 1), v = (float)random_between(&seed, 0, 1 - u);
             const dapple_state state = dapple_lookup(set, 0, i % 4, u, v);
             if (state <= DAPPLE_OPAQUE)
-                assert_int_equal(state, gpu_alpha(of, i % 4, u, v, &seed) >= 0.5);
+                assert_int_equal(state, gpu_alpha(input, i % 4, u, v, &seed) >= 0.5);
         }
         dapple_set_destroy(set);
-        specimen_destroy(of);
+        test_mesh_destroy(input);
     }
 }
 
@@ -215,7 +216,7 @@ int main(void) {
         cmocka_unit_test(random_bakes_are_exact),
         cmocka_unit_test(random_bakes_are_tight),
         cmocka_unit_test(deep_random_bakes),
-        cmocka_unit_test(near_twins),
+        cmocka_unit_test(nearly_equal_triangles),
         cmocka_unit_test(the_oracle_sees_a_wrong_guard_band),
         cmocka_unit_test(stretched_random_bakes),
         cmocka_unit_test(large_and_deep_bakes),

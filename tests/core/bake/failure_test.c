@@ -44,15 +44,15 @@ static dapple_status prepare_job(const void *context, const dapple_host *host, d
 /* The rounds cover fixed levels, levels by value, a budget and an aim, with one thread and with three. */
 static void try_jobs(void (*check)(host_call, const void *, uint32_t), host_call call) {
     for (uint32_t round = 0; round < 8; round++) {
-        specimen *all[MESHES];
+        test_mesh *all[MESHES];
         job work = {.options = dapple_default_bake_options()};
         for (uint32_t i = 0; i < MESHES; i++) {
-            all[i] =
-                i ? specimen_random(MESHES * round + i, VARY_ALL) : specimen_foliage(round, 100, 40, 0.3, 5);
+            all[i] = i ? test_mesh_random(MESHES * round + i, VARY_ALL)
+                       : test_mesh_foliage(round, 100, 40, 0.3, 5);
             work.meshes[i] = all[i]->mesh;
         }
         if (round / 2 > 0)
-            all[0]->looks[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
+            all[0]->surfaces[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
         if (round / 2 == 2)
             work.options.target.max_bytes = 1500;
         if (round / 2 == 3)
@@ -61,7 +61,7 @@ static void try_jobs(void (*check)(host_call, const void *, uint32_t), host_call
         check(call, &work, round % 2 ? 3 : 1);
         dapple_set_destroy(work.baked);
         for (uint32_t i = 0; i < MESHES; i++)
-            specimen_destroy(all[i]);
+            test_mesh_destroy(all[i]);
     }
 }
 
@@ -90,60 +90,60 @@ static void prepare_without_memory(void **unused) {
     try_jobs(assert_survives_every_allocation_failure, prepare_job);
 }
 
-static void assert_refused(const specimen *of, dapple_status expected, const char *words) {
+static void assert_refused(const test_mesh *input, dapple_status expected, const char *words) {
     strict_host strict;
     strict_host_init(&strict, 2);
     dapple_set *set = NULL;
     dapple_error error = {0};
-    assert_int_equal(dapple_bake(&of->mesh, 1, NULL, &strict.host, &set, NULL, &error), expected);
+    assert_int_equal(dapple_bake(&input->mesh, 1, NULL, &strict.host, &set, NULL, &error), expected);
     if (!strstr(error.message, words))
         fail_msg("'%s' is not in: %s", words, error.message);
     assert_true(!set && strict.live_bytes == 0);
 }
 
-#define ASSERT_NAMED(change, words)                       \
-    do {                                                  \
-        specimen *of = specimen_foliage(1, 8, 2, 0.5, 3); \
-        (change);                                         \
-        assert_refused(of, DAPPLE_ERROR_ARGUMENT, words); \
-        specimen_destroy(of);                             \
+#define ASSERT_NAMED(change, words)                            \
+    do {                                                       \
+        test_mesh *input = test_mesh_foliage(1, 8, 2, 0.5, 3); \
+        (change);                                              \
+        assert_refused(input, DAPPLE_ERROR_ARGUMENT, words);   \
+        test_mesh_destroy(input);                              \
     } while (0)
 
 static void errors_name_the_field(void **unused) {
     (void)unused;
     static const uint8_t high_levels[] = {3, 13};
-    ASSERT_NAMED(of->mesh.surface.material = NULL, "material");
-    ASSERT_NAMED(of->mesh.surface.uvs.data = NULL, "uvs");
-    ASSERT_NAMED(of->mesh.surface.uvs.stride = 2, "stride");
-    ASSERT_NAMED(of->mesh.vertex_count = 5, "vertex_count");
-    ASSERT_NAMED(of->mesh.levels = high_levels, "levels");
-    ASSERT_NAMED(of->mesh.priority = -1, "priority");
-    ASSERT_NAMED(of->looks[0].material.level = 13, "level");
-    ASSERT_NAMED(of->looks[0].material.factor = NAN, "factor");
-    ASSERT_NAMED(of->looks[0].material.opaque_from = 0.1f, "opaque_from");
-    ASSERT_NAMED(of->looks[0].material.sampler.last_mip = 1, "last_mip");
-    ASSERT_NAMED(of->looks[0].mips[0].pixels = NULL, "pixels");
-    ASSERT_NAMED(of->looks[0].mips[0].width = 0, "width");
+    ASSERT_NAMED(input->mesh.surface.material = NULL, "material");
+    ASSERT_NAMED(input->mesh.surface.uvs.data = NULL, "uvs");
+    ASSERT_NAMED(input->mesh.surface.uvs.stride = 2, "stride");
+    ASSERT_NAMED(input->mesh.vertex_count = 5, "vertex_count");
+    ASSERT_NAMED(input->mesh.levels = high_levels, "levels");
+    ASSERT_NAMED(input->mesh.priority = -1, "priority");
+    ASSERT_NAMED(input->surfaces[0].material.level = 13, "level");
+    ASSERT_NAMED(input->surfaces[0].material.factor = NAN, "factor");
+    ASSERT_NAMED(input->surfaces[0].material.opaque_from = 0.1f, "opaque_from");
+    ASSERT_NAMED(input->surfaces[0].material.sampler.last_mip = 1, "last_mip");
+    ASSERT_NAMED(input->surfaces[0].mips[0].pixels = NULL, "pixels");
+    ASSERT_NAMED(input->surfaces[0].mips[0].width = 0, "width");
 }
 
 /* Using it would give wrong states. */
 static void a_texture_prepared_for_another_test_is_not_used(void **unused) {
     (void)unused;
-    specimen *of = specimen_foliage(1, 32, 8, 0.5, 5);
-    dapple_material *material = &of->looks[0].material;
+    test_mesh *input = test_mesh_foliage(1, 32, 8, 0.5, 5);
+    dapple_material *material = &input->surfaces[0].material;
     dapple_prepared *prepared = NULL;
     assert_ok(dapple_prepare(material, NULL, &prepared, &error));
     material->prepared = prepared;
     material->transparent_below = material->opaque_from = 0.9f;
     dapple_set *set = NULL;
-    const dapple_status status = dapple_bake(&of->mesh, 1, NULL, NULL, &set, NULL, NULL);
+    const dapple_status status = dapple_bake(&input->mesh, 1, NULL, NULL, &set, NULL, NULL);
     if (status == DAPPLE_OK)
-        assert_right(of, set);
+        assert_right(input, set);
     else
-        assert_refused(of, DAPPLE_ERROR_ARGUMENT, "prepared");
+        assert_refused(input, DAPPLE_ERROR_ARGUMENT, "prepared");
     dapple_set_destroy(set);
     dapple_prepared_destroy(prepared);
-    specimen_destroy(of);
+    test_mesh_destroy(input);
 }
 
 static dapple_status fail_to_load(void *user, dapple_image *mips, dapple_error *error) {
@@ -158,10 +158,10 @@ static dapple_status fail_to_load(void *user, dapple_image *mips, dapple_error *
 
 static void a_failed_load_is_passed_on(void **unused) {
     (void)unused;
-    specimen *of = specimen_foliage(1, 8, 2, 0.5, 3);
-    of->looks[0].texture.load = fail_to_load;
-    assert_refused(of, DAPPLE_ERROR_IO, "leaf.png is gone");
-    specimen_destroy(of);
+    test_mesh *input = test_mesh_foliage(1, 8, 2, 0.5, 3);
+    input->surfaces[0].texture.load = fail_to_load;
+    assert_refused(input, DAPPLE_ERROR_IO, "leaf.png is gone");
+    test_mesh_destroy(input);
 }
 
 int main(void) {

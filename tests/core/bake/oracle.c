@@ -1,5 +1,5 @@
 /* Over an upright box within one cell, bilinear alpha has its extremes at the corners. A part is split
- * until the boxes round its pieces clear it, or the box round one of its points condemns it. */
+ * until the boxes round its pieces all hold, or the box round one of its points fails. */
 #include "core/bake/oracle.h"
 
 #include <math.h>
@@ -13,15 +13,15 @@ typedef struct range {
 } range;
 
 /* One triangle on one mip of one surface. */
-typedef struct trial {
-    const look *surface;
+typedef struct query {
+    const test_surface *surface;
     uint32_t mip;
     double places[3][2]; /* in cells */
     double vertex_alpha[3];
     dapple_state state;
     double reach[2], margin, tolerance, vertex_slack;
-    const part *vertex_part; /* if set, vertex alpha counts with its whole range over this */
-} trial;
+    const micro_triangle *vertex_part; /* if set, vertex alpha counts with its whole range over this */
+} query;
 
 static range widen(range of, double value) {
     return (range){value < of.low ? value : of.low, value > of.high ? value : of.high};
@@ -48,7 +48,7 @@ static long long wrap_tap(long long tap, long long size, dapple_wrap wrap) {
 }
 
 /* The tap at its worst for the state. */
-static double read_tap(const trial *self, long long x, long long y) {
+static double read_tap(const query *self, long long x, long long y) {
     const dapple_sampler *sampler = &self->surface->material.sampler;
     const dapple_image *image = &self->surface->mips[self->mip];
     x = wrap_tap(x, image->width, sampler->wrap_u);
@@ -61,7 +61,7 @@ static double read_tap(const trial *self, long long x, long long y) {
     return clamp(texel + (self->state == DAPPLE_OPAQUE ? -self->tolerance : self->tolerance), (range){0, 1});
 }
 
-static range cell_range(const trial *self, long long x, long long y, const range box[2]) {
+static range cell_range(const query *self, long long x, long long y, const range box[2]) {
     const double first = read_tap(self, x, y);
     if (self->surface->material.sampler.filter == DAPPLE_FILTER_NEAREST)
         return (range){first, first};
@@ -84,7 +84,7 @@ static range cell_range(const trial *self, long long x, long long y, const range
     return (range){clamp(found.low - margin, limits), clamp(found.high + margin, limits)};
 }
 
-static range texture_range(const trial *self, const range box[2]) {
+static range texture_range(const query *self, const range box[2]) {
     if (!self->surface->material.texture)
         return (range){1, 1};
     range found = empty;
@@ -96,7 +96,7 @@ static range texture_range(const trial *self, const range box[2]) {
     return found;
 }
 
-static range range_over(const part *where, double a, double b, double c) {
+static range range_over(const micro_triangle *where, double a, double b, double c) {
     range found = empty;
     for (int i = 0; i < 3; i++)
         found = widen(found, clamp(a + (b - a) * where->at[i][0] + (c - a) * where->at[i][1],
@@ -104,14 +104,14 @@ static range range_over(const part *where, double a, double b, double c) {
     return found;
 }
 
-static void find_box(const trial *self, const part *where, range box[2]) {
+static void find_box(const query *self, const micro_triangle *where, range box[2]) {
     for (int axis = 0; axis < 2; axis++) {
         box[axis] = range_over(where, self->places[0][axis], self->places[1][axis], self->places[2][axis]);
         box[axis] = (range){box[axis].low - self->reach[axis], box[axis].high + self->reach[axis]};
     }
 }
 
-static range alpha_range(const trial *self, const part *where) {
+static range alpha_range(const query *self, const micro_triangle *where) {
     range box[2];
     find_box(self, where, box);
     const range texture = texture_range(self, box);
@@ -122,63 +122,63 @@ static range alpha_range(const trial *self, const part *where) {
                    texture.high * factor * (vertex.high + self->vertex_slack)};
 }
 
-static bool is_clear(const trial *self, const part *where) {
+static bool is_clear(const query *self, const micro_triangle *where) {
     const range alpha = alpha_range(self, where);
     const dapple_material *material = &self->surface->material;
     return self->state == DAPPLE_OPAQUE ? material->allow_opaque && alpha.low >= material->opaque_from
                                         : alpha.high < material->transparent_below;
 }
 
-static part point_at(double u, double v) {
-    return (part){{{u, v}, {u, v}, {u, v}}};
+static micro_triangle point_at(double u, double v) {
+    return (micro_triangle){{{u, v}, {u, v}, {u, v}}};
 }
 
-static part middle_of(const part *whole) {
+static micro_triangle middle_of(const micro_triangle *whole) {
     return point_at((whole->at[0][0] + whole->at[1][0] + whole->at[2][0]) / 3,
                     (whole->at[0][1] + whole->at[1][1] + whole->at[2][1]) / 3);
 }
 
 /* Children 0 to 2 keep that corner, and 3 is the middle one. */
-static part child_of(const part *whole, int child) {
-    part made;
+static micro_triangle child_of(const micro_triangle *whole, int child) {
+    micro_triangle made;
     for (int i = 0; i < 3; i++)
         for (int axis = 0; axis < 2; axis++)
             made.at[i][axis] = (whole->at[i][axis] + whole->at[child < 3 ? child : (i + 1) % 3][axis]) / 2;
     return made;
 }
 
-static ruling rule_piece(const trial *self, const part *where, int depth) {
+static oracle_result check_piece(const query *self, const micro_triangle *where, int depth) {
     range box[2];
     find_box(self, where, box);
     const double width = box[0].high - box[0].low - 2 * self->reach[0];
     const double height = box[1].high - box[1].low - 2 * self->reach[1];
     if ((width + 1) * (height + 1) <= MOST_CELLS && is_clear(self, where))
         return STATE_HOLDS;
-    const part middle = middle_of(where);
+    const micro_triangle middle = middle_of(where);
     for (int i = 0; i < 4; i++) {
-        const part point = i < 3 ? point_at(where->at[i][0], where->at[i][1]) : middle;
+        const micro_triangle point = i < 3 ? point_at(where->at[i][0], where->at[i][1]) : middle;
         if (!is_clear(self, &point))
             return STATE_FAILS;
     }
     if (fmax(width, height) < FINEST_PIECE && (!self->surface->vertex_alpha || depth >= VERTEX_ALPHA_DEPTH))
         return STATE_UNDECIDED;
-    ruling worst = STATE_HOLDS;
+    oracle_result worst = STATE_HOLDS;
     for (int i = 0; i < 4 && worst != STATE_FAILS; i++) {
-        const part child = child_of(where, i);
-        const ruling found = rule_piece(self, &child, depth + 1);
+        const micro_triangle child = child_of(where, i);
+        const oracle_result found = check_piece(self, &child, depth + 1);
         worst = found > worst ? found : worst;
     }
     return worst;
 }
 
 /* `magnitudes` gets, in texels, the largest sum of the terms behind a coordinate. */
-static trial begin_trial(const specimen *of, uint32_t surface, uint32_t mip, uint32_t triangle,
+static query begin_query(const test_mesh *input, uint32_t surface, uint32_t mip, uint32_t triangle,
                          double magnitudes[2]) {
-    trial self = {.surface = &of->looks[surface], .mip = mip};
+    query self = {.surface = &input->surfaces[surface], .mip = mip};
     const dapple_material *material = &self.surface->material;
     const double sizes[2] = {self.surface->mips[mip].width, self.surface->mips[mip].height};
     for (int i = 0; i < 3; i++) {
-        const uint32_t vertex = of->corners[triangle][i];
+        const uint32_t vertex = input->corners[triangle][i];
         const double u = self.surface->uvs[vertex][0], v = self.surface->uvs[vertex][1];
         self.vertex_alpha[i] = self.surface->vertex_alpha ? self.surface->vertex_alpha[vertex] : 1;
         for (int axis = 0; axis < 2 && material->texture; axis++) {
@@ -192,7 +192,8 @@ static trial begin_trial(const specimen *of, uint32_t surface, uint32_t mip, uin
     return self;
 }
 
-static void set_guard(trial *self, guard_band guard, const double magnitudes[2], const part *where) {
+static void set_guard(query *self, guard_band guard, const double magnitudes[2],
+                      const micro_triangle *where) {
     const dapple_material *material = &self->surface->material;
     const double fraction =
         ldexp(1, material->sampler.fraction_bits ? -(int)material->sampler.fraction_bits : -8);
@@ -211,40 +212,41 @@ static void set_guard(trial *self, guard_band guard, const double magnitudes[2],
     }
 }
 
-ruling oracle_rule(const specimen *of, uint32_t triangle, const part *where, dapple_state state,
-                   guard_band guard) {
-    ruling worst = STATE_HOLDS;
-    for (uint32_t surface = 0; surface <= of->mesh.variant_count; surface++) {
-        const dapple_sampler *sampler = &of->looks[surface].material.sampler;
+oracle_result oracle_check(const test_mesh *input, uint32_t triangle, const micro_triangle *where,
+                           dapple_state state, guard_band guard) {
+    oracle_result worst = STATE_HOLDS;
+    for (uint32_t surface = 0; surface <= input->mesh.variant_count; surface++) {
+        const dapple_sampler *sampler = &input->surfaces[surface].material.sampler;
         for (uint32_t mip = sampler->first_mip; mip <= sampler->last_mip && worst != STATE_FAILS; mip++) {
             double magnitudes[2] = {0, 0};
-            trial self = begin_trial(of, surface, mip, triangle, magnitudes);
+            query self = begin_query(input, surface, mip, triangle, magnitudes);
             self.state = state;
             set_guard(&self, guard, magnitudes, where);
-            const ruling found = rule_piece(&self, where, 0);
+            const oracle_result found = check_piece(&self, where, 0);
             worst = found > worst ? found : worst;
         }
     }
     return worst;
 }
 
-double oracle_alpha(const specimen *of, uint32_t surface, uint32_t mip, uint32_t triangle, double u,
+double oracle_alpha(const test_mesh *input, uint32_t surface, uint32_t mip, uint32_t triangle, double u,
                     double v) {
     double magnitudes[2] = {0, 0};
-    const trial self = begin_trial(of, surface, mip, triangle, magnitudes);
-    const part point = point_at(u, v);
+    const query self = begin_query(input, surface, mip, triangle, magnitudes);
+    const micro_triangle point = point_at(u, v);
     return alpha_range(&self, &point).low;
 }
 
-part oracle_part(uint32_t level, uint32_t number) {
-    part found = {{{0, 0}, {1, 0}, {0, 1}}};
+micro_triangle oracle_part(uint32_t level, uint32_t number) {
+    micro_triangle found = {{{0, 0}, {1, 0}, {0, 1}}};
     for (uint32_t i = 0; i < level; i++)
         found = child_of(&found, (int)(number >> 2 * i & 3));
     return found;
 }
 
-dapple_state oracle_state_in(const dapple_set *set, uint32_t mesh, uint32_t triangle, const part *where) {
-    const part middle = middle_of(where);
+dapple_state oracle_state_in(const dapple_set *set, uint32_t mesh, uint32_t triangle,
+                             const micro_triangle *where) {
+    const micro_triangle middle = middle_of(where);
     return dapple_lookup(set, mesh, triangle, (float)middle.at[0][0], (float)middle.at[0][1]);
 }
 
@@ -253,47 +255,47 @@ int oracle_level_in(const dapple_set *set, uint32_t mesh, uint32_t triangle) {
     return record < 0 ? -1 : set->records[record].level;
 }
 
-static void fail_at(const specimen *of, uint32_t triangle, uint32_t level, const part *where, int state,
-                    const char *fault) {
-    const part middle = middle_of(where);
-    fail_msg("%s: triangle %u at level %u has state %d round (%.6f, %.6f), where alpha is %.5f: %s", of->name,
-             (unsigned)triangle, (unsigned)level, state, middle.at[0][0], middle.at[0][1],
-             oracle_alpha(of, 0, of->looks[0].material.sampler.first_mip, triangle, middle.at[0][0],
+static void fail_at(const test_mesh *input, uint32_t triangle, uint32_t level, const micro_triangle *where,
+                    int state, const char *fault) {
+    const micro_triangle middle = middle_of(where);
+    fail_msg("%s: triangle %u at level %u has state %d round (%.6f, %.6f), where alpha is %.5f: %s",
+             input->name, (unsigned)triangle, (unsigned)level, state, middle.at[0][0], middle.at[0][1],
+             oracle_alpha(input, 0, input->surfaces[0].material.sampler.first_mip, triangle, middle.at[0][0],
                           middle.at[0][1]),
              fault);
 }
 
-void assert_exact(const specimen *of, const dapple_set *set, uint32_t mesh) {
-    for (uint32_t t = 0; t < of->mesh.triangle_count; t++) {
+void assert_exact(const test_mesh *input, const dapple_set *set, uint32_t mesh) {
+    for (uint32_t t = 0; t < input->mesh.triangle_count; t++) {
         const int stored = oracle_level_in(set, mesh, t);
         const uint32_t level = stored < 0 ? 0 : (uint32_t)stored;
         for (uint32_t i = 0; i < 1u << 2 * level; i++) {
-            const part where = oracle_part(level, i);
+            const micro_triangle where = oracle_part(level, i);
             const dapple_state state = oracle_state_in(set, mesh, t, &where);
-            if (state <= DAPPLE_OPAQUE && oracle_rule(of, t, &where, state, LEAST_GUARD) == STATE_FAILS)
-                fail_at(of, t, level, &where, (int)state,
-                        oracle_rule(of, t, &where, state, NO_GUARD) == STATE_FAILS
+            if (state <= DAPPLE_OPAQUE && oracle_check(input, t, &where, state, LEAST_GUARD) == STATE_FAILS)
+                fail_at(input, t, level, &where, (int)state,
+                        oracle_check(input, t, &where, state, NO_GUARD) == STATE_FAILS
                             ? "it is wrong"
                             : "it is wrong within the guard band");
         }
     }
 }
 
-void assert_tight(const specimen *of, const dapple_set *set, uint32_t mesh) {
-    const dapple_material *material = &of->looks[0].material;
-    for (uint32_t t = 0; t < of->mesh.triangle_count; t++) {
+void assert_tight(const test_mesh *input, const dapple_set *set, uint32_t mesh) {
+    const dapple_material *material = &input->surfaces[0].material;
+    for (uint32_t t = 0; t < input->mesh.triangle_count; t++) {
         const int stored = oracle_level_in(set, mesh, t);
-        const uint32_t level = of->mesh.levels                              ? of->mesh.levels[t]
+        const uint32_t level = input->mesh.levels                           ? input->mesh.levels[t]
                                : material->level_rule == DAPPLE_LEVEL_FIXED ? material->level
                                : stored < 0                                 ? 0
                                                                             : (uint32_t)stored;
         for (uint32_t i = 0; i < 1u << 2 * level; i++) {
-            const part where = oracle_part(level, i);
+            const micro_triangle where = oracle_part(level, i);
             const dapple_state state = oracle_state_in(set, mesh, t, &where);
             if (state > DAPPLE_OPAQUE &&
-                (oracle_rule(of, t, &where, DAPPLE_OPAQUE, MOST_GUARD) == STATE_HOLDS ||
-                 oracle_rule(of, t, &where, DAPPLE_TRANSPARENT, MOST_GUARD) == STATE_HOLDS))
-                fail_at(of, t, level, &where, (int)state, "it could be known");
+                (oracle_check(input, t, &where, DAPPLE_OPAQUE, MOST_GUARD) == STATE_HOLDS ||
+                 oracle_check(input, t, &where, DAPPLE_TRANSPARENT, MOST_GUARD) == STATE_HOLDS))
+                fail_at(input, t, level, &where, (int)state, "it could be known");
         }
     }
 }

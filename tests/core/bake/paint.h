@@ -1,4 +1,4 @@
-/* Alpha images for specimens. */
+/* Alpha images for test meshes. */
 #ifndef PAINT_H
 #define PAINT_H
 

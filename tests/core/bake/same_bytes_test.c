@@ -23,7 +23,7 @@ static const uint64_t pinned_hashes[WORKLOADS] = {0xca72219c5b8506d5u, 0x636369e
 #define MESHES 48
 
 typedef struct job {
-    specimen *specimens[MESHES];
+    test_mesh *inputs[MESHES];
     dapple_mesh meshes[MESHES];
     dapple_bake_options options;
 } job;
@@ -34,28 +34,28 @@ static void begin_job(job *made, workload kind) {
     if (kind == BUDGETED)
         made->options.target.max_bytes = 20000;
     for (uint32_t i = 0; i < MESHES; i++) {
-        specimen *of = i == 0 ? specimen_foliage(1, 400, 2, 1, 9)
-                       : i == 1
-                           ? specimen_foliage(2, 128, 3000, 0.05, 3)
-                           : specimen_random(i + 100 * kind,
-                                             kind == FIXED_LEVELS ? VARY_ALL ^ VARY_LEVEL_RULE : VARY_ALL);
+        test_mesh *input =
+            i == 0   ? test_mesh_foliage(1, 400, 2, 1, 9)
+            : i == 1 ? test_mesh_foliage(2, 128, 3000, 0.05, 3)
+                     : test_mesh_random(i + 100 * kind,
+                                        kind == FIXED_LEVELS ? VARY_ALL ^ VARY_LEVEL_RULE : VARY_ALL);
         if (kind == TWO_STATES)
-            of->looks[0].material.format = DAPPLE_FORMAT_2_STATE;
+            input->surfaces[0].material.format = DAPPLE_FORMAT_2_STATE;
         if (kind == BUDGETED || (kind == CHOSEN_LEVELS && i < 2))
-            of->looks[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
-        made->specimens[i] = of;
-        made->meshes[i] = of->mesh;
+            input->surfaces[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
+        made->inputs[i] = input;
+        made->meshes[i] = input->mesh;
     }
 }
 
 static void end_job(const job *done) {
     for (uint32_t i = 0; i < MESHES; i++)
-        specimen_destroy(done->specimens[i]);
+        test_mesh_destroy(done->inputs[i]);
 }
 
-static uint64_t hash_of_bake(const job *of, const dapple_host *host) {
+static uint64_t hash_of_bake(const job *input, const dapple_host *host) {
     dapple_set *set = NULL;
-    assert_ok(dapple_bake(of->meshes, MESHES, &of->options, host, &set, NULL, &error));
+    assert_ok(dapple_bake(input->meshes, MESHES, &input->options, host, &set, NULL, &error));
     const uint64_t hash = hash_set(set);
     dapple_set_destroy(set);
     return hash;
@@ -103,21 +103,21 @@ static void instruction_sets_agree_on_small_bakes(void **unused) {
     (void)unused;
     const seed_range seeds = seeds_to_try(200);
     for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
-        specimen *of = specimen_random(seed, VARY_ALL);
-        of->looks[0].material.format = seed % 4 ? DAPPLE_FORMAT_4_STATE : DAPPLE_FORMAT_2_STATE;
+        test_mesh *input = test_mesh_random(seed, VARY_ALL);
+        input->surfaces[0].material.format = seed % 4 ? DAPPLE_FORMAT_4_STATE : DAPPLE_FORMAT_2_STATE;
         dapple_bake_options options = dapple_default_bake_options();
         uint64_t best = 0;
         for (options.isa = DAPPLE_ISA_BEST; options.isa <= DAPPLE_ISA_NEON; options.isa++) {
             if (!dapple_isa_available(options.isa))
                 continue;
-            dapple_set *set = bake_meshes(&of->mesh, 1, &options);
+            dapple_set *set = bake_meshes(&input->mesh, 1, &options);
             if (options.isa == DAPPLE_ISA_BEST)
                 best = hash_set(set);
             if (hash_set(set) != best)
-                fail_msg("%s differs with %s", of->name, dapple_isa_name(options.isa));
+                fail_msg("%s differs with %s", input->name, dapple_isa_name(options.isa));
             dapple_set_destroy(set);
         }
-        specimen_destroy(of);
+        test_mesh_destroy(input);
     }
 }
 
@@ -152,7 +152,7 @@ static void prepared_textures_agree(void **unused) {
         const uint64_t plain = hash_of_bake(&work, NULL);
         dapple_prepared *prepared[MESHES] = {0};
         for (uint32_t i = 0; i < MESHES; i++) {
-            dapple_material *material = &work.specimens[i]->looks[0].material;
+            dapple_material *material = &work.inputs[i]->surfaces[0].material;
             if (material->texture)
                 assert_ok(dapple_prepare(material, NULL, &prepared[i], &error));
             material->prepared = prepared[i];
@@ -165,20 +165,20 @@ static void prepared_textures_agree(void **unused) {
     }
 }
 
-typedef struct shelf {
+typedef struct open_counts {
     atomic_int open, most_open;
-} shelf;
+} open_counts;
 
-typedef struct shelved {
-    shelf *on;
-    const look *source;
+typedef struct lazy_texture {
+    open_counts *on;
+    const test_surface *source;
     dapple_image sizes[DAPPLE_MAX_MIPS];
-} shelved;
+} lazy_texture;
 
 /* Hands out a copy that unloading frees, so that a sanitizer sees any later read. */
 static dapple_status load(void *user, dapple_image *mips, dapple_error *error) {
     (void)error;
-    const shelved *self = user;
+    const lazy_texture *self = user;
     const int open = atomic_fetch_add(&self->on->open, 1) + 1;
     if (open > self->on->most_open)
         self->on->most_open = open;
@@ -198,7 +198,7 @@ static dapple_status load(void *user, dapple_image *mips, dapple_error *error) {
 }
 
 static void unload(void *user, const dapple_image *mips) {
-    const shelved *self = user;
+    const lazy_texture *self = user;
     for (uint32_t mip = 0; mip < self->source->texture.mip_count; mip++)
         free((void *)mips[mip].pixels);
     self->on->open--;
@@ -206,15 +206,15 @@ static void unload(void *user, const dapple_image *mips) {
 
 static void textures_loaded_on_demand_agree(void **unused) {
     (void)unused;
-    static shelved textures[MESHES * MAX_LOOKS];
+    static lazy_texture textures[MESHES * MAX_TEST_SURFACES];
     for (workload kind = 0; kind < WORKLOADS; kind++) {
         job work;
         begin_job(&work, kind);
         const uint64_t plain = hash_of_bake(&work, NULL);
-        shelf all = {0, 0};
+        open_counts all = {0, 0};
         for (size_t i = 0; i < COUNT(textures); i++) {
-            look *source = &work.specimens[i / MAX_LOOKS]->looks[i % MAX_LOOKS];
-            textures[i] = (shelved){.on = &all, .source = source};
+            test_surface *source = &work.inputs[i / MAX_TEST_SURFACES]->surfaces[i % MAX_TEST_SURFACES];
+            textures[i] = (lazy_texture){.on = &all, .source = source};
             for (uint32_t mip = 0; mip < source->texture.mip_count; mip++)
                 textures[i].sizes[mip] =
                     (dapple_image){.width = source->mips[mip].width, .height = source->mips[mip].height};

@@ -9,42 +9,42 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct maker {
-    specimen *made;
+typedef struct generator {
+    test_mesh *made;
     uint64_t seed;
     unsigned vary;
-} maker;
+} generator;
 
 #define PICK(self, choices) ((choices)[random_below(&(self)->seed, COUNT(choices))])
 
-static uint32_t below(maker *self, uint32_t bound) {
+static uint32_t below(generator *self, uint32_t bound) {
     return random_below(&self->seed, bound);
 }
 
-static float between(maker *self, double low, double high) {
+static float between(generator *self, double low, double high) {
     return (float)random_between(&self->seed, low, high);
 }
 
 /* With many things free to vary, each does so only half of the time. */
-static bool varies(maker *self, unsigned what) {
+static bool varies(generator *self, unsigned what) {
     return self->vary == what || (self->vary & what && below(self, 2));
 }
 
-void *specimen_allocate(specimen *owner, size_t size) {
+void *test_mesh_allocate(test_mesh *owner, size_t size) {
     void *block = calloc(size ? size : 1, 1);
     if (!block || owner->block_count == COUNT(owner->blocks))
         abort();
     return owner->blocks[owner->block_count++] = block;
 }
 
-static specimen *specimen_empty(void) {
-    specimen *made = calloc(1, sizeof *made);
+static test_mesh *test_mesh_empty(void) {
+    test_mesh *made = calloc(1, sizeof *made);
     if (!made)
         abort();
     return made;
 }
 
-void specimen_destroy(specimen *self) {
+void test_mesh_destroy(test_mesh *self) {
     for (uint32_t i = 0; i < self->block_count; i++)
         free(self->blocks[i]);
     free(self);
@@ -81,28 +81,29 @@ static float store(uint8_t *at, dapple_type type, float value) {
 }
 
 /* Exactly as long as its last value needs, at any alignment, with junk in the gaps. */
-static uint8_t *make_room(maker *self, size_t size, bool aligned) {
+static uint8_t *make_buffer(generator *self, size_t size, bool aligned) {
     const size_t offset = aligned ? 0 : below(self, 4);
-    uint8_t *block = specimen_allocate(self->made, offset + size);
+    uint8_t *block = test_mesh_allocate(self->made, offset + size);
     memset(block, 0xa5, offset + size);
     return block + offset;
 }
 
-static dapple_attribute make_attribute(maker *self, float *values, uint32_t width, dapple_type type,
+static dapple_attribute make_attribute(generator *self, float *values, uint32_t width, dapple_type type,
                                        bool packed) {
     const size_t size = size_of(type), count = self->made->mesh.vertex_count;
     const size_t stride = width * size + (packed ? 0 : below(self, 9));
-    uint8_t *data = make_room(self, (count - 1) * stride + width * size, packed);
+    uint8_t *data = make_buffer(self, (count - 1) * stride + width * size, packed);
     for (size_t i = 0; i < count * width; i++)
         values[i] = store(data + i / width * stride + i % width * size, type, values[i]);
     return (dapple_attribute){data, packed ? 0 : stride, type};
 }
 
-static void store_image(maker *self, dapple_image *image, float *texels, bool packed) {
+static void store_image(generator *self, dapple_image *image, float *texels, bool packed) {
     const size_t size = size_of(image->type), gaps[] = {0, 0, size, 3 * size, 3 * size, 1};
     const size_t pixel = size + (packed ? 0 : PICK(self, gaps));
     const size_t row = image->width * pixel + (packed ? 0 : below(self, 3) * 7);
-    uint8_t *pixels = make_room(self, (image->height - 1) * row + (image->width - 1) * pixel + size, packed);
+    uint8_t *pixels =
+        make_buffer(self, (image->height - 1) * row + (image->width - 1) * pixel + size, packed);
     for (size_t i = 0; i < (size_t)image->width * image->height; i++)
         texels[i] = store(pixels + i / image->width * row + i % image->width * pixel, image->type, texels[i]);
     image->pixels = pixels;
@@ -111,16 +112,16 @@ static void store_image(maker *self, dapple_image *image, float *texels, bool pa
 }
 
 /* Each texel of a mip is one of those above it, which keeps large regions alike. */
-static void shrink(const look *of, uint32_t mip) {
-    const dapple_image *to = &of->mips[mip], *from = to - 1;
+static void shrink(const test_surface *input, uint32_t mip) {
+    const dapple_image *to = &input->mips[mip], *from = to - 1;
     for (size_t y = 0; y < to->height; y++)
         for (size_t x = 0; x < to->width; x++)
-            of->texels[mip][y * to->width + x] =
-                of->texels[mip - 1]
-                          [y * from->height / to->height * from->width + x * from->width / to->width];
+            input->texels[mip][y * to->width + x] =
+                input->texels[mip - 1]
+                             [y * from->height / to->height * from->width + x * from->width / to->width];
 }
 
-static void make_texture(maker *self, look *made) {
+static void make_texture(generator *self, test_surface *made) {
     static const uint32_t sizes[] = {1, 2, 3, 5, 8, 13, 16, 31, 32, 33, 47, 63, 64, 65, 100, 129, 200};
     static const dapple_type types[] = {DAPPLE_UNORM8, DAPPLE_UNORM16, DAPPLE_FLOAT32};
     const bool packed = !varies(self, VARY_IMAGE_LAYOUT);
@@ -135,7 +136,7 @@ static void make_texture(maker *self, look *made) {
         *image = (dapple_image){.width = width >> mip ? width >> mip : 1,
                                 .height = height >> mip ? height >> mip : 1,
                                 .type = type};
-        made->texels[mip] = specimen_allocate(self->made, sizeof(float) * image->width * image->height);
+        made->texels[mip] = test_mesh_allocate(self->made, sizeof(float) * image->width * image->height);
         if (mip)
             shrink(made, mip);
         else
@@ -144,7 +145,7 @@ static void make_texture(maker *self, look *made) {
     }
 }
 
-static void choose_sampler(maker *self, look *made) {
+static void choose_sampler(generator *self, test_surface *made) {
     dapple_sampler *sampler = &made->material.sampler;
     if (varies(self, VARY_SAMPLER)) {
         static const float borders[] = {0, 1, 0.4f};
@@ -162,7 +163,7 @@ static void choose_sampler(maker *self, look *made) {
     }
 }
 
-static void choose_thresholds(maker *self, dapple_material *material) {
+static void choose_thresholds(generator *self, dapple_material *material) {
     static const float cutoffs[] = {0, 1, 1.1f, 0.5f, 128.0f / 255, 127.0f / 255, 1.0f / 255, 0.25f, 0.9f};
     static const float factors[] = {1, 1, 1, 1, 0.5f, 0.7f, 0.93f, 0};
     material->factor = PICK(self, factors);
@@ -177,7 +178,7 @@ static void choose_thresholds(maker *self, dapple_material *material) {
     }
 }
 
-static void bend_into_odd_shape(maker *self, const look *made) {
+static void bend_into_odd_shape(generator *self, const test_surface *made) {
     enum {
         LINE,
         SLIVER,
@@ -189,7 +190,7 @@ static void bend_into_odd_shape(maker *self, const look *made) {
     };
     const uint32_t shape = below(self, SHAPES);
     const float slope = between(self, -2, 2);
-    const float far = floorf(between(self, -2000, 2000));
+    const float distant = floorf(between(self, -2000, 2000));
     const float grid[2] = {2.0f * (float)made->mips[0].width, 2.0f * (float)made->mips[0].height};
     for (uint32_t i = 0; i < self->made->mesh.vertex_count; i++) {
         float *uv = made->uvs[i];
@@ -201,18 +202,18 @@ static void bend_into_odd_shape(maker *self, const look *made) {
             if (shape == TEXEL_GRID)
                 uv[axis] = floorf(uv[axis] * grid[axis]) / grid[axis];
             if (shape == FAR_AWAY)
-                uv[axis] += far;
+                uv[axis] += distant;
         }
     }
 }
 
-static dapple_attribute make_uvs(maker *self, look *made) {
+static dapple_attribute make_uvs(generator *self, test_surface *made) {
     static const double spreads[] = {0.01, 0.05, 0.2, 0.2, 0.5, 0.5, 1.3};
     const uint32_t count = self->made->mesh.vertex_count;
     const bool packed = !varies(self, VARY_UV_LAYOUT);
     const dapple_type type = packed ? DAPPLE_FLOAT32 : (dapple_type)below(self, 4);
     const double spread = PICK(self, spreads);
-    made->uvs = specimen_allocate(self->made, count * sizeof *made->uvs);
+    made->uvs = test_mesh_allocate(self->made, count * sizeof *made->uvs);
     for (int axis = 0; axis < 2; axis++) {
         const double middle = below(self, 2) ? between(self, 0, 1) : between(self, -2.5, 2.5);
         for (uint32_t i = 0; i < count; i++)
@@ -226,17 +227,17 @@ static dapple_attribute make_uvs(maker *self, look *made) {
     return make_attribute(self, numbers, 2, type, packed);
 }
 
-static dapple_attribute make_vertex_alpha(maker *self, look *made) {
+static dapple_attribute make_vertex_alpha(generator *self, test_surface *made) {
     const uint32_t count = self->made->mesh.vertex_count, style = below(self, 4);
     const float usual = style ? 1 : between(self, 0.4, 1);
-    made->vertex_alpha = specimen_allocate(self->made, count * sizeof(float));
+    made->vertex_alpha = test_mesh_allocate(self->made, count * sizeof(float));
     for (uint32_t i = 0; i < count; i++)
         made->vertex_alpha[i] = below(self, 3) >= style ? usual : below(self, 4) ? between(self, 0.2, 1) : 0;
     const dapple_type type = (dapple_type)below(self, 4);
     return make_attribute(self, made->vertex_alpha, 1, type, below(self, 2));
 }
 
-static dapple_surface make_look(maker *self, look *made) {
+static dapple_surface make_surface(generator *self, test_surface *made) {
     dapple_surface surface = {.material = &made->material};
     make_texture(self, made);
     made->material = dapple_mask_material(&made->texture, 0.5f);
@@ -262,22 +263,22 @@ static void list_places(dapple_topology topology, uint32_t t, uint32_t places[3]
     memcpy(places, all[topology == DAPPLE_TRIANGLE_STRIP && t % 2 ? 3 : topology], sizeof all[0]);
 }
 
-static void make_triangles(maker *self, uint32_t count, bool vary) {
+static void make_triangles(generator *self, uint32_t count, bool vary) {
     dapple_mesh *mesh = &self->made->mesh;
     mesh->triangle_count = count;
     mesh->topology = vary ? (dapple_topology)below(self, 3) : DAPPLE_TRIANGLE_LIST;
     mesh->index_size = vary ? (1u << below(self, 4)) / 2 : 0;
     const uint32_t places = mesh->topology == DAPPLE_TRIANGLE_LIST ? 3 * count : count + 2;
     mesh->vertex_count = mesh->index_size ? 4 + below(self, 250) : places;
-    uint32_t *vertices = specimen_allocate(self->made, places * sizeof *vertices);
-    uint8_t *indices = mesh->index_size ? make_room(self, (size_t)places * mesh->index_size, false) : NULL;
+    uint32_t *vertices = test_mesh_allocate(self->made, places * sizeof *vertices);
+    uint8_t *indices = mesh->index_size ? make_buffer(self, (size_t)places * mesh->index_size, false) : NULL;
     for (size_t i = 0; i < places; i++) {
         vertices[i] = indices ? below(self, mesh->vertex_count) : (uint32_t)i;
         if (indices) /* little-endian, as every target is */
             memcpy(indices + i * mesh->index_size, &vertices[i], mesh->index_size);
     }
     mesh->indices = indices;
-    self->made->corners = specimen_allocate(self->made, count * sizeof *self->made->corners);
+    self->made->corners = test_mesh_allocate(self->made, count * sizeof *self->made->corners);
     for (uint32_t t = 0; t < count; t++) {
         uint32_t *corners = self->made->corners[t];
         list_places(mesh->topology, t, corners);
@@ -286,8 +287,8 @@ static void make_triangles(maker *self, uint32_t count, bool vary) {
     }
 }
 
-static void choose_levels(maker *self) {
-    dapple_material *material = &self->made->looks[0].material;
+static void choose_levels(generator *self) {
+    dapple_material *material = &self->made->surfaces[0].material;
     material->level_rule = DAPPLE_LEVEL_FIXED;
     material->level = below(self, 6);
     if (!varies(self, VARY_LEVEL_RULE))
@@ -296,51 +297,51 @@ static void choose_levels(maker *self) {
     material->level_rule = below(self, 2) ? DAPPLE_LEVEL_BY_VALUE : DAPPLE_LEVEL_BY_FOOTPRINT;
     material->texels_per_edge = between(self, 0.5, 6);
     if (below(self, 3) == 0) {
-        uint8_t *levels = specimen_allocate(self->made, self->made->mesh.triangle_count);
+        uint8_t *levels = test_mesh_allocate(self->made, self->made->mesh.triangle_count);
         for (uint32_t t = 0; t < self->made->mesh.triangle_count; t++)
             levels[t] = (uint8_t)below(self, 7);
         self->made->mesh.levels = levels;
     }
 }
 
-specimen *specimen_random(uint32_t seed, unsigned vary) {
-    maker self = {specimen_empty(), (uint64_t)vary << 32 | seed, vary};
-    specimen *made = self.made;
-    snprintf(made->name, sizeof made->name, "specimen_random(%u, 0x%x)", (unsigned)seed, vary);
+test_mesh *test_mesh_random(uint32_t seed, unsigned vary) {
+    generator self = {test_mesh_empty(), (uint64_t)vary << 32 | seed, vary};
+    test_mesh *made = self.made;
+    snprintf(made->name, sizeof made->name, "test_mesh_random(%u, 0x%x)", (unsigned)seed, vary);
     const uint32_t count = 1 + below(&self, 5);
     make_triangles(&self, count, varies(&self, VARY_TOPOLOGY));
-    made->mesh.surface = make_look(&self, &made->looks[0]);
+    made->mesh.surface = make_surface(&self, &made->surfaces[0]);
     if (varies(&self, VARY_VARIANTS)) {
-        made->mesh.variant_count = 1 + below(&self, MAX_LOOKS - 1);
+        made->mesh.variant_count = 1 + below(&self, MAX_TEST_SURFACES - 1);
         made->mesh.variants = made->variants;
     }
     for (uint32_t i = 0; i < made->mesh.variant_count; i++)
-        made->variants[i] = make_look(&self, &made->looks[i + 1]);
+        made->variants[i] = make_surface(&self, &made->surfaces[i + 1]);
     choose_levels(&self);
     return made;
 }
 
 /* A triangle list whose texels and UVs are still to be filled in. */
-static maker begin_simple(uint32_t width, uint32_t height, uint32_t triangle_count, uint32_t level) {
-    maker self = {specimen_empty(), 0, 0};
-    look *own = self.made->looks;
+static generator begin_simple(uint32_t width, uint32_t height, uint32_t triangle_count, uint32_t level) {
+    generator self = {test_mesh_empty(), 0, 0};
+    test_surface *own = self.made->surfaces;
     make_triangles(&self, triangle_count, false);
     own->mips[0] = (dapple_image){.width = width, .height = height, .type = DAPPLE_UNORM8};
     own->texture = (dapple_texture){.mips = own->mips, .mip_count = 1};
     own->material = dapple_mask_material(&own->texture, 0.5f);
     own->material.level_rule = DAPPLE_LEVEL_FIXED;
     own->material.level = level;
-    own->texels[0] = specimen_allocate(self.made, sizeof(float) * width * height);
-    own->uvs = specimen_allocate(self.made, sizeof *own->uvs * 3 * triangle_count);
+    own->texels[0] = test_mesh_allocate(self.made, sizeof(float) * width * height);
+    own->uvs = test_mesh_allocate(self.made, sizeof *own->uvs * 3 * triangle_count);
     self.made->mesh.surface = (dapple_surface){.material = &own->material, .uvs = {.data = own->uvs}};
     return self;
 }
 
-specimen *specimen_plain(const uint8_t *texels, uint32_t width, uint32_t height, const float *uvs,
-                         uint32_t triangle_count, uint32_t level) {
-    maker self = begin_simple(width, height, triangle_count, level);
-    look *own = self.made->looks;
-    snprintf(self.made->name, sizeof self.made->name, "specimen_plain()");
+test_mesh *test_mesh_plain(const uint8_t *texels, uint32_t width, uint32_t height, const float *uvs,
+                           uint32_t triangle_count, uint32_t level) {
+    generator self = begin_simple(width, height, triangle_count, level);
+    test_surface *own = self.made->surfaces;
+    snprintf(self.made->name, sizeof self.made->name, "test_mesh_plain()");
     for (size_t i = 0; i < (size_t)width * height; i++)
         own->texels[0][i] = (float)texels[i] / 255;
     store_image(&self, own->mips, own->texels[0], true);
@@ -348,15 +349,15 @@ specimen *specimen_plain(const uint8_t *texels, uint32_t width, uint32_t height,
     return self.made;
 }
 
-specimen *specimen_foliage(uint32_t seed, uint32_t texture_size, uint32_t triangle_count, double card_size,
-                           uint32_t level) {
-    maker self = begin_simple(texture_size, texture_size, triangle_count, level);
-    look *own = self.made->looks;
+test_mesh *test_mesh_foliage(uint32_t seed, uint32_t texture_size, uint32_t triangle_count, double card_size,
+                             uint32_t level) {
+    generator self = begin_simple(texture_size, texture_size, triangle_count, level);
+    test_surface *own = self.made->surfaces;
     self.seed = seed;
-    snprintf(self.made->name, sizeof self.made->name, "specimen_foliage(%u, ...)", (unsigned)seed);
+    snprintf(self.made->name, sizeof self.made->name, "test_mesh_foliage(%u, ...)", (unsigned)seed);
     paint_blobs(&self.seed, own->texels[0], texture_size, texture_size, texture_size / 12.0, 2);
     store_image(&self, own->mips, own->texels[0], true);
-    float *weights = specimen_allocate(self.made, triangle_count * sizeof *weights);
+    float *weights = test_mesh_allocate(self.made, triangle_count * sizeof *weights);
     for (size_t t = 0; t < triangle_count; t++) {
         weights[t] = between(&self, 0.1, 10);
         for (int axis = 0; axis < 2; axis++) {

@@ -1,5 +1,5 @@
 /* Generated meshes. Each keeps its numbers plainly, beside the strided arrays that the library reads. The
- * same seed gives the same specimen on every platform. */
+ * same seed gives the same test mesh on every platform. */
 #ifndef TEST_MESH_H
 #define TEST_MESH_H
 
@@ -7,7 +7,7 @@
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
-/* What a random specimen may vary, beyond its sizes, texels and UVs. */
+/* What a random test mesh may vary, beyond its sizes, texels and UVs. */
 enum {
     VARY_NOTHING = 0,
     VARY_IMAGE_LAYOUT = 1 << 0,
@@ -25,43 +25,43 @@ enum {
     VARY_ALL = (1 << 12) - 1
 };
 
-#define MAX_LOOKS 3
+#define MAX_TEST_SURFACES 3
 
-/* One surface of a specimen. */
-typedef struct look {
+/* One surface of a test mesh. */
+typedef struct test_surface {
     dapple_material material;
     dapple_texture texture;
     dapple_image mips[DAPPLE_MAX_MIPS];
     float *texels[DAPPLE_MAX_MIPS]; /* packed rows */
     float (*uvs)[2];
     float *vertex_alpha; /* NULL for 1 */
-} look;
+} test_surface;
 
-typedef struct specimen {
+typedef struct test_mesh {
     char name[64]; /* for messages */
     dapple_mesh mesh;
-    look looks[MAX_LOOKS]; /* the mesh's own, then its variants */
-    dapple_surface variants[MAX_LOOKS - 1];
+    test_surface surfaces[MAX_TEST_SURFACES]; /* the mesh's own, then its variants */
+    dapple_surface variants[MAX_TEST_SURFACES - 1];
     uint32_t (*corners)[3]; /* each triangle's vertices */
     void *blocks[96];
     uint32_t block_count;
-} specimen;
+} test_mesh;
 
 /* A few triangles over a small texture. Without VARY_LEVEL_RULE the level is fixed, at 5 or below. */
-specimen *specimen_random(uint32_t seed, unsigned vary);
+test_mesh *test_mesh_random(uint32_t seed, unsigned vary);
 
 /* A triangle list, with six numbers a triangle, as a mask at 0.5 and a fixed level. Copies both arrays. */
-specimen *specimen_plain(const uint8_t *texels, uint32_t width, uint32_t height, const float *uvs,
-                         uint32_t triangle_count, uint32_t level);
+test_mesh *test_mesh_plain(const uint8_t *texels, uint32_t width, uint32_t height, const float *uvs,
+                           uint32_t triangle_count, uint32_t level);
 
 /* Random cards of about `card_size` in UV, with weights, over a square texture of blobs. */
-specimen *specimen_foliage(uint32_t seed, uint32_t texture_size, uint32_t triangle_count, double card_size,
-                           uint32_t level);
+test_mesh *test_mesh_foliage(uint32_t seed, uint32_t texture_size, uint32_t triangle_count, double card_size,
+                             uint32_t level);
 
-/* Zeroed memory that goes with the specimen. */
-void *specimen_allocate(specimen *owner, size_t size);
+/* Zeroed memory that goes with the test mesh. */
+void *test_mesh_allocate(test_mesh *owner, size_t size);
 
-void specimen_destroy(specimen *self);
+void test_mesh_destroy(test_mesh *self);
 
 /* The seeds to try are first to end - 1. DAPPLE_TEST_SEEDS=N or FIRST-LAST replaces the usual ones. */
 typedef struct seed_range {

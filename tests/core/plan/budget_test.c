@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static specimen *foliage_by_value(uint32_t seed, uint32_t triangles) {
-    specimen *of = specimen_foliage(seed, 128, triangles, 0.3, 6);
-    of->looks[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
+static test_mesh *foliage_by_value(uint32_t seed, uint32_t triangles) {
+    test_mesh *of = test_mesh_foliage(seed, 128, triangles, 0.3, 6);
+    of->surfaces[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
     return of;
 }
 
@@ -64,13 +64,13 @@ static void random_targets_are_met_exactly(void **unused) {
     (void)unused;
     const seed_range seeds = seeds_to_try(60);
     for (uint32_t round = seeds.first; round < seeds.end; round++) {
-        specimen *all[MESHES];
+        test_mesh *all[MESHES];
         dapple_mesh meshes[MESHES];
         for (uint32_t i = 0; i < MESHES; i++) {
-            all[i] = i % 3 ? specimen_random(MESHES * round + i, VARY_ALL) : foliage_by_value(round + i, 10);
+            all[i] = i % 3 ? test_mesh_random(MESHES * round + i, VARY_ALL) : foliage_by_value(round + i, 10);
             meshes[i] = all[i]->mesh;
         }
-        all[MESHES - 1]->looks[0].material.format = DAPPLE_FORMAT_2_STATE;
+        all[MESHES - 1]->surfaces[0].material.format = DAPPLE_FORMAT_2_STATE;
         dapple_set *full = bake_meshes(meshes, MESHES, NULL);
         uint64_t seed = round;
         const dapple_target target = random_target(&seed, dapple_set_bytes(full));
@@ -83,13 +83,13 @@ static void random_targets_are_met_exactly(void **unused) {
         }
         dapple_set_destroy(full);
         for (uint32_t i = 0; i < MESHES; i++)
-            specimen_destroy(all[i]);
+            test_mesh_destroy(all[i]);
     }
 }
 
 static void more_bytes_leave_less_unknown(void **unused) {
     (void)unused;
-    specimen *of = foliage_by_value(1, 100);
+    test_mesh *of = foliage_by_value(1, 100);
     double before = 1.1;
     for (uint64_t bytes = 100; bytes < 30000; bytes *= 3) {
         dapple_set *set = bake_to(&of->mesh, 1, budget_of(bytes));
@@ -100,22 +100,22 @@ static void more_bytes_leave_less_unknown(void **unused) {
         before = unknown;
         dapple_set_destroy(set);
     }
-    specimen_destroy(of);
+    test_mesh_destroy(of);
 }
 
 static void a_budget_beats_a_fixed_level_of_its_size(void **unused) {
     (void)unused;
     for (uint32_t level = 2; level <= 5; level++) {
-        specimen *fixed = specimen_foliage(level, 128, 100, 0.3, level),
-                 *chosen = foliage_by_value(level, 100);
-        dapple_set *plain = bake_specimen(fixed);
+        test_mesh *fixed = test_mesh_foliage(level, 128, 100, 0.3, level),
+                  *chosen = foliage_by_value(level, 100);
+        dapple_set *plain = bake_test_mesh(fixed);
         dapple_set *set = bake_to(&chosen->mesh, 1, budget_of(dapple_set_bytes(plain)));
         assert_true(unknown_share(set, 0, chosen->mesh.weights) <
                     unknown_share(plain, 0, fixed->mesh.weights));
         dapple_set_destroy(plain);
         dapple_set_destroy(set);
-        specimen_destroy(fixed);
-        specimen_destroy(chosen);
+        test_mesh_destroy(fixed);
+        test_mesh_destroy(chosen);
     }
 }
 
@@ -134,12 +134,12 @@ static void a_budget_is_no_worse_than_any_fixed_level_within_it(void **unused) {
     (void)unused;
     for (uint32_t round = 0; round < 24; round++) {
         const uint32_t level = round % 4, triangles = round < 12 ? 3 : 300;
-        specimen *a = specimen_foliage(round, 64, triangles, round < 12 ? 1.5 : 0.03, level);
-        specimen *b = specimen_foliage(round + 100, 64, triangles, round < 12 ? 1.5 : 0.03, level);
+        test_mesh *a = test_mesh_foliage(round, 64, triangles, round < 12 ? 1.5 : 0.03, level);
+        test_mesh *b = test_mesh_foliage(round + 100, 64, triangles, round < 12 ? 1.5 : 0.03, level);
         const dapple_mesh meshes[] = {a->mesh, b->mesh};
         dapple_set *plain = bake_meshes(meshes, 2, NULL);
-        a->looks[0].material.level_rule = b->looks[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
-        a->looks[0].material.level = b->looks[0].material.level = 8;
+        a->surfaces[0].material.level_rule = b->surfaces[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
+        a->surfaces[0].material.level = b->surfaces[0].material.level = 8;
         dapple_set *set = bake_to(meshes, 2, budget_of(dapple_set_bytes(plain)));
         const double fixed = unknown_weight(plain, meshes), chosen = unknown_weight(set, meshes);
         if (chosen > 1.02 * fixed)
@@ -147,15 +147,15 @@ static void a_budget_is_no_worse_than_any_fixed_level_within_it(void **unused) {
                      (unsigned)level);
         dapple_set_destroy(plain);
         dapple_set_destroy(set);
-        specimen_destroy(a);
-        specimen_destroy(b);
+        test_mesh_destroy(a);
+        test_mesh_destroy(b);
     }
 }
 
 static void allowing_byte_indices_costs_nothing(void **unused) {
     (void)unused;
-    specimen *of = specimen_foliage(1, 128, 2000, 0.06, 5);
-    of->looks[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
+    test_mesh *of = test_mesh_foliage(1, 128, 2000, 0.06, 5);
+    of->surfaces[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
     for (uint64_t bytes = 3000; bytes < 40000; bytes += bytes / 2) {
         dapple_target target = budget_of(bytes);
         dapple_set *wide = bake_to(&of->mesh, 1, target);
@@ -165,13 +165,13 @@ static void allowing_byte_indices_costs_nothing(void **unused) {
         dapple_set_destroy(wide);
         dapple_set_destroy(narrow);
     }
-    specimen_destroy(of);
+    test_mesh_destroy(of);
 }
 
 static void a_record_limit_is_met_by_merging(void **unused) {
     (void)unused;
-    specimen *of = specimen_foliage(1, 128, 2000, 0.04, 5);
-    of->looks[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
+    test_mesh *of = test_mesh_foliage(1, 128, 2000, 0.04, 5);
+    of->surfaces[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
     dapple_target target = dapple_default_target();
     target.limits.max_records = 60;
     dapple_set *merged = bake_to(&of->mesh, 1, target);
@@ -181,12 +181,12 @@ static void a_record_limit_is_met_by_merging(void **unused) {
     assert_true(unknown_weight(merged, &of->mesh) < 0.8 * unknown_weight(dropped, &of->mesh));
     dapple_set_destroy(merged);
     dapple_set_destroy(dropped);
-    specimen_destroy(of);
+    test_mesh_destroy(of);
 }
 
 static void low_priority_gives_way_first(void **unused) {
     (void)unused;
-    specimen *a = foliage_by_value(1, 100), *b = foliage_by_value(2, 100);
+    test_mesh *a = foliage_by_value(1, 100), *b = foliage_by_value(2, 100);
     for (uint32_t favourite = 0; favourite < 2; favourite++) {
         dapple_mesh meshes[] = {a->mesh, b->mesh};
         dapple_set *full = bake_meshes(meshes, 2, NULL);
@@ -202,13 +202,13 @@ static void low_priority_gives_way_first(void **unused) {
         }
         dapple_set_destroy(full);
     }
-    specimen_destroy(a);
-    specimen_destroy(b);
+    test_mesh_destroy(a);
+    test_mesh_destroy(b);
 }
 
 static void heavy_triangles_get_the_detail(void **unused) {
     (void)unused;
-    specimen *of = foliage_by_value(3, 60);
+    test_mesh *of = foliage_by_value(3, 60);
     float weights[2][60];
     for (uint32_t t = 0; t < 60; t++) {
         weights[0][t] = t % 2 ? 1 : 100;
@@ -220,16 +220,16 @@ static void heavy_triangles_get_the_detail(void **unused) {
         assert_true(1.5 * unknown_share(set, 0, weights[i]) < unknown_share(set, 0, weights[!i]));
         dapple_set_destroy(set);
     }
-    specimen_destroy(of);
+    test_mesh_destroy(of);
 }
 
 /* Cards that are almost alike, as when an exporter rounds each copy's UVs differently. */
 static void merging_pays_on_similar_cards(void **unused) {
     (void)unused;
-    specimen *of = foliage_by_value(4, 200);
+    test_mesh *of = foliage_by_value(4, 200);
     uint64_t seed = 1;
     for (int c = 0; c < 1200; c++)
-        of->looks[0].uvs[c / 2][c % 2] =
+        of->surfaces[0].uvs[c / 2][c % 2] =
             (float)(random_between(&seed, 0, 0.002) + (c % 6 == 2 || c % 6 == 5 ? 0.6 : 0));
     dapple_target target = budget_of(4000);
     dapple_set *merged = bake_to(&of->mesh, 1, target);
@@ -239,12 +239,12 @@ static void merging_pays_on_similar_cards(void **unused) {
     assert_true(1.2 * unknown_share(merged, 0, of->mesh.weights) < unknown_share(apart, 0, of->mesh.weights));
     dapple_set_destroy(merged);
     dapple_set_destroy(apart);
-    specimen_destroy(of);
+    test_mesh_destroy(of);
 }
 
 static void an_aim_is_met_with_few_bytes_or_explained(void **unused) {
     (void)unused;
-    specimen *of = foliage_by_value(5, 80);
+    test_mesh *of = foliage_by_value(5, 80);
     dapple_bake_options options = dapple_default_bake_options();
     static const float aims[] = {0.9f, 0.5f, 0.3f, 0.15f};
     for (size_t i = 0; i < COUNT(aims); i++) {
@@ -265,15 +265,15 @@ static void an_aim_is_met_with_few_bytes_or_explained(void **unused) {
         assert_int_equal(dapple_bake(&of->mesh, 1, &options, NULL, &set, NULL, &error), DAPPLE_ERROR_LIMIT);
         assert_non_null(strstr(error.message, by_budget ? "budget" : "level"));
     }
-    specimen_destroy(of);
+    test_mesh_destroy(of);
 }
 
 /* What the error says can be reached, can: merging must not take it away. */
 static void the_share_that_an_error_names_is_a_reachable_aim(void **unused) {
     (void)unused;
     for (uint32_t round = 0; round < 8; round++) {
-        specimen *of = specimen_foliage(round, 64, 200, round % 2 ? 0.3 : 0.04, 2 + round / 2);
-        of->looks[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
+        test_mesh *of = test_mesh_foliage(round, 64, 200, round % 2 ? 0.3 : 0.04, 2 + round / 2);
+        of->surfaces[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
         dapple_bake_options options = dapple_default_bake_options();
         options.max_unknown = 0;
         dapple_set *set = NULL;
@@ -286,15 +286,15 @@ static void the_share_that_an_error_names_is_a_reachable_aim(void **unused) {
             assert_true(unknown_share(set, 0, of->mesh.weights) <= options.max_unknown + 1e-6);
             dapple_set_destroy(set);
         }
-        specimen_destroy(of);
+        test_mesh_destroy(of);
     }
 }
 
 /* The second mesh comes to share the fixed records, which are too many for byte indices. */
 static void records_shared_with_fixed_meshes_stay_within_the_budget(void **unused) {
     (void)unused;
-    specimen *of = specimen_foliage(1, 128, 300, 0.15, 4);
-    dapple_material open = of->looks[0].material;
+    test_mesh *of = test_mesh_foliage(1, 128, 300, 0.15, 4);
+    dapple_material open = of->surfaces[0].material;
     open.level_rule = DAPPLE_LEVEL_BY_VALUE;
     dapple_mesh meshes[] = {of->mesh, of->mesh};
     meshes[1].surface.material = &open;
@@ -306,27 +306,27 @@ static void records_shared_with_fixed_meshes_stay_within_the_budget(void **unuse
         dapple_set_destroy(bake_to(meshes, 2, target));
     }
     dapple_set_destroy(fixed);
-    specimen_destroy(of);
+    test_mesh_destroy(of);
 }
 
 static void two_states_leave_nothing_unknown(void **unused) {
     (void)unused;
     static const double card_sizes[] = {0.0001, 0.3, 10000};
     for (size_t i = 0; i < COUNT(card_sizes); i++) {
-        specimen *of = specimen_foliage(8, 64, 3000, card_sizes[i], 3);
-        of->looks[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
-        of->looks[0].material.format = DAPPLE_FORMAT_2_STATE;
-        dapple_set *set = bake_specimen(of);
+        test_mesh *of = test_mesh_foliage(8, 64, 3000, card_sizes[i], 3);
+        of->surfaces[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
+        of->surfaces[0].material.format = DAPPLE_FORMAT_2_STATE;
+        dapple_set *set = bake_test_mesh(of);
         assert_true(unknown_share(set, 0, NULL) == 0);
         dapple_set_destroy(set);
-        specimen_destroy(of);
+        test_mesh_destroy(of);
     }
 }
 
 static void fitting_what_already_fits_changes_nothing(void **unused) {
     (void)unused;
-    specimen *of = specimen_foliage(6, 128, 50, 0.3, 4);
-    dapple_set *set = bake_specimen(of);
+    test_mesh *of = test_mesh_foliage(6, 128, 50, 0.3, 4);
+    dapple_set *set = bake_test_mesh(of);
     for (int exactly = 0; exactly < 2; exactly++) {
         dapple_set *fitted = fit_to(set, budget_of(exactly ? dapple_set_bytes(set) : DAPPLE_NO_BUDGET), NULL);
         for (uint32_t t = 0; t < 50; t++)
@@ -336,24 +336,24 @@ static void fitting_what_already_fits_changes_nothing(void **unused) {
         dapple_set_destroy(fitted);
     }
     dapple_set_destroy(set);
-    specimen_destroy(of);
+    test_mesh_destroy(of);
 }
 
 static void a_lower_level_keeps_what_all_children_agree_on(void **unused) {
     (void)unused;
     for (dapple_format format = DAPPLE_FORMAT_2_STATE; format <= DAPPLE_FORMAT_4_STATE; format++) {
-        specimen *of = specimen_foliage(7, 128, 30, 0.3, 5);
-        of->looks[0].material.format = format;
+        test_mesh *of = test_mesh_foliage(7, 128, 30, 0.3, 5);
+        of->surfaces[0].material.format = format;
         dapple_target target = dapple_default_target();
         target.limits.max_2_state_level = target.limits.max_4_state_level = 3;
-        dapple_set *set = bake_specimen(of), *fitted = fit_to(set, target, NULL);
+        dapple_set *set = bake_test_mesh(of), *fitted = fit_to(set, target, NULL);
         for (uint32_t i = 0; i < 30 * 64; i++) {
             uint32_t counts[4] = {0};
             for (uint32_t child = 0; child < 16; child++) {
-                const part piece = oracle_part(5, i % 64 + child * 64);
+                const micro_triangle piece = oracle_part(5, i % 64 + child * 64);
                 counts[oracle_state_in(set, 0, i / 64, &piece)]++;
             }
-            const part where = oracle_part(3, i % 64);
+            const micro_triangle where = oracle_part(3, i % 64);
             const dapple_state state = oracle_state_in(fitted, 0, i / 64, &where);
             if (format == DAPPLE_FORMAT_2_STATE)
                 assert_true(counts[state] >= 8);
@@ -362,7 +362,7 @@ static void a_lower_level_keeps_what_all_children_agree_on(void **unused) {
         }
         dapple_set_destroy(set);
         dapple_set_destroy(fitted);
-        specimen_destroy(of);
+        test_mesh_destroy(of);
     }
 }
 

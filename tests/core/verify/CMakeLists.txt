@@ -1,1 +1,1 @@
-dapple_test(verify SOURCES verify_test.c LIBRARIES test_specimens LABELS threads)
+dapple_test(verify SOURCES verify_test.c LIBRARIES test_meshes LABELS threads)

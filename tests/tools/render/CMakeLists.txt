@@ -1,4 +1,4 @@
-dapple_test_library(test_render_scene SOURCES test_scene.c LIBRARIES dapple_render test_specimens test_files)
+dapple_test_library(test_render_scene SOURCES test_scene.c LIBRARIES dapple_render test_meshes test_files)
 
 function(backend_test name backend)
     dapple_test(render_${name} SOURCES backend_test.c LIBRARIES test_render_scene LABELS ${ARGN})

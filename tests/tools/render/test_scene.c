@@ -4,11 +4,11 @@
 
 #include <string.h>
 
-float *test_scene_add(test_scene *self, specimen *mesh) {
+float *test_scene_add(test_scene *self, test_mesh *mesh) {
     const uint32_t i = self->scene.mesh_count++;
     assert_true(i < MAX_TEST_PRIMITIVES);
     const dapple_material *material = mesh->mesh.surface.material;
-    float *positions = specimen_allocate(mesh, 3 * sizeof(float) * mesh->mesh.vertex_count);
+    float *positions = test_mesh_allocate(mesh, 3 * sizeof(float) * mesh->mesh.vertex_count);
     self->test_meshes[i] = mesh;
     self->meshes[i] = mesh->mesh;
     self->primitives[i] = (dapple_scene_primitive){.material = i, .mesh = i};
@@ -27,7 +27,7 @@ float *test_scene_add(test_scene *self, specimen *mesh) {
 void test_scene_add_card(test_scene *self, float x, float z, uint8_t alpha) {
     const float uvs[6] = {0, 0, 1, 0, 0, 1};
     const float corners[9] = {x - 0.3f, 0, z - 0.3f, x + 0.6f, 0, z - 0.3f, x - 0.3f, 0, z + 0.6f};
-    memcpy(test_scene_add(self, specimen_plain(&alpha, 1, 1, uvs, 1, 1)), corners, sizeof corners);
+    memcpy(test_scene_add(self, test_mesh_plain(&alpha, 1, 1, uvs, 1, 1)), corners, sizeof corners);
 }
 
 void test_scene_place(test_scene *self, uint32_t first, uint32_t count, float x) {
@@ -49,12 +49,12 @@ void test_scene_finish(test_scene *self) {
 }
 
 /* Its vertices depend on `place` alone, so that meshes with the same one share triangles. */
-static void add_scattered(test_scene *self, specimen *mesh, uint64_t place) {
+static void add_scattered(test_scene *self, test_mesh *mesh, uint64_t place) {
     /* Vulkan has no other borders, and no mips past 1x1. */
-    for (size_t i = 0; i < MAX_LOOKS; i++) {
-        dapple_sampler *sampler = &mesh->looks[i].material.sampler;
+    for (size_t i = 0; i < MAX_TEST_SURFACES; i++) {
+        dapple_sampler *sampler = &mesh->surfaces[i].material.sampler;
         sampler->border_alpha = sampler->border_alpha > 0.5f ? 1 : 0;
-        dapple_texture *texture = &mesh->looks[i].texture;
+        dapple_texture *texture = &mesh->surfaces[i].texture;
         while (texture->mip_count > 1 &&
                texture->mip_count > dapple_mip_count(texture->mips->width, texture->mips->height)) {
             const uint32_t dropped = --texture->mip_count;
@@ -70,10 +70,10 @@ static void add_scattered(test_scene *self, specimen *mesh, uint64_t place) {
 
 void test_scene_randomize(test_scene *self, uint32_t seed, unsigned vary) {
     for (uint32_t i = 0; i < 4; i++)
-        add_scattered(self, specimen_random(4 * seed + i, vary), seed + i / 2);
+        add_scattered(self, test_mesh_random(4 * seed + i, vary), seed + i / 2);
     for (uint32_t i = 0; i < 2; i++)
-        add_scattered(self, specimen_foliage(2 * seed + i, 64, 12, 0.3, 5), seed + 2);
-    add_scattered(self, specimen_foliage(seed, 8, 1, 0.3, 1), seed + 2);
+        add_scattered(self, test_mesh_foliage(2 * seed + i, 64, 12, 0.3, 5), seed + 2);
+    add_scattered(self, test_mesh_foliage(seed, 8, 1, 0.3, 1), seed + 2);
     self->drawables[6].alpha.material = NULL;
     self->primitives[6].mesh = DAPPLE_NONE;
     test_scene_place(self, 0, 4, 0);
@@ -88,7 +88,7 @@ void test_scene_destroy(test_scene *self) {
     dp_model_destroy(self->model);
     dapple_set_destroy(self->set);
     for (uint32_t i = 0; i < self->scene.mesh_count; i++)
-        specimen_destroy(self->test_meshes[i]);
+        test_mesh_destroy(self->test_meshes[i]);
 }
 
 dp_draw_options from_above(uint32_t width, uint32_t height, float pixels_per_unit,

@@ -14,7 +14,7 @@ typedef struct test_scene {
     dp_model *model; /* from test_scene_finish() on */
     dapple_set *set; /* for the test to make; destroyed with the rest */
 
-    specimen *test_meshes[MAX_TEST_PRIMITIVES];
+    test_mesh *test_meshes[MAX_TEST_PRIMITIVES];
     dapple_mesh meshes[MAX_TEST_PRIMITIVES];
     dapple_scene_primitive primitives[MAX_TEST_PRIMITIVES];
     dapple_scene_material materials[MAX_TEST_PRIMITIVES];
@@ -23,8 +23,8 @@ typedef struct test_scene {
     dapple_instance instances[MAX_TEST_PRIMITIVES];
 } test_scene;
 
-/* Takes over a specimen, and returns its positions to fill in. It starts out red. */
-float *test_scene_add(test_scene *self, specimen *mesh);
+/* Takes over a test mesh, and returns its positions to fill in. It starts out red. */
+float *test_scene_add(test_scene *self, test_mesh *mesh);
 
 /* One triangle with a constant alpha, lying flat and well around the point (x, 0, z). */
 void test_scene_add_card(test_scene *self, float x, float z, uint8_t alpha);
@@ -34,7 +34,7 @@ void test_scene_place(test_scene *self, uint32_t first, uint32_t count, float x)
 
 void test_scene_finish(test_scene *self);
 
-/* A baked scene of random specimens, with coincident triangles and instances. */
+/* A baked scene of random test meshes, with coincident triangles and instances. */
 void test_scene_randomize(test_scene *self, uint32_t seed, unsigned vary);
 
 void test_scene_destroy(test_scene *self);

@@ -1,4 +1,4 @@
-dapple_test_library(test_rig SOURCES blas.c rig.c sets.c LIBRARIES dapple_vk_device test_specimens ${CMAKE_DL_LIBS})
+dapple_test_library(test_rig SOURCES blas.c rig.c sets.c LIBRARIES dapple_vk_device test_meshes ${CMAKE_DL_LIBS})
 target_compile_definitions(test_rig PRIVATE
     LAYER_FILE="$<TARGET_FILE:test_layer>" LAYER_FOLDER="$<TARGET_FILE_DIR:test_layer>")
 add_dependencies(test_rig test_layer)
