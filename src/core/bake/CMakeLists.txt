@@ -1,4 +1,4 @@
 target_sources(dapple PRIVATE
-    bake.c corners.c jobs.c material_classes.c measure.c mip_key.c refine.c texture_batches.c texture_cache.c)
+    bake.c batches.c corners.c groups.c levels.c material_classes.c measure.c mip_key.c refine.c results.c)
 
 add_subdirectory(cpu)

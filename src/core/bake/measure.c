@@ -1,25 +1,25 @@
-#include "core/bake/baker.h"
+#include "core/bake/measure.h"
 
 #include "base/error.h"
-#include "core/bake/refine.h"
-#include "core/plan/plan.h"
+#include "core/bake/cpu/kernel.h"
+#include "core/bake/levels.h"
 
 enum {
-    JOBS_PER_ITEM = 1 << 13
+    GROUPS_PER_TASK = 1 << 13
 };
 
 /* A full fade of vertex alpha counts as this many texels. */
 #define FADE_TEXELS 64
 
 typedef struct measuring {
-    dp_baker *baker;
-    dp_mutex mutex; /* for what the layers must cover, and has_broken_jobs */
+    dapple_baker *baker;
+    dp_mutex mutex; /* for the mips' uses, and has_broken_groups */
 } measuring;
 
 /* What some of a surface's triangles span, before the transform. */
 typedef struct spread {
     float low[2], high[2];
-    bool plain, shaded;
+    bool plain, with_alpha;
     dp_interval alphas;
 } spread;
 
@@ -64,21 +64,21 @@ static void include_uvs(lane_bounds *restrict bounds, const dp_corner_batch *bat
 static void include_alphas(spread *s, const dp_corner_batch *batch, const int32_t *broken) {
     for (uint32_t i = 0; i < DP_BATCH && (batch->has_alphas || !s->plain); i++) {
         const dp_corners corners = dp_batch_corners(batch, i);
-        const bool shaded = !broken[i] && dp_has_vertex_alpha(&corners);
-        s->shaded |= shaded;
-        s->plain |= !broken[i] && !shaded;
-        for (int c = 0; shaded && c < 3; c++)
+        const bool with_alpha = !broken[i] && dp_has_vertex_alpha(&corners);
+        s->with_alpha |= with_alpha;
+        s->plain |= !broken[i] && !with_alpha;
+        for (int c = 0; with_alpha && c < 3; c++)
             s->alphas = (dp_interval){DP_MIN(corners.alphas[c], s->alphas.least),
                                       DP_MAX(corners.alphas[c], s->alphas.most)};
     }
 }
 
-static double texels_along(const dp_layer_use *use, int axis) {
+static double texels_along(const dp_mip_use *use, int axis) {
     const dapple_image *image = &use->key.texture->mips[use->key.mip];
     return axis ? image->height : image->width;
 }
 
-static void touch(dp_layer_use *use, const dp_uv_mapping *mapping, const spread *s) {
+static void touch(dp_mip_use *use, const dp_uv_mapping *mapping, const spread *s) {
     for (int a = 0; a < 2; a++) {
         const float *row = mapping->transform[a];
         const double texels = texels_along(use, a);
@@ -97,7 +97,7 @@ static void touch(dp_layer_use *use, const dp_uv_mapping *mapping, const spread 
         use->touched.last[a] = DP_MAX(box.last[a], use->touched.last[a]);
     }
     use->plain |= s->plain;
-    use->shaded |= s->shaded;
+    use->with_alpha |= s->with_alpha;
     use->alphas =
         (dp_interval){DP_MIN(s->alphas.least, use->alphas.least), DP_MAX(s->alphas.most, use->alphas.most)};
 }
@@ -108,8 +108,8 @@ typedef struct ruler {
     float period_area; /* infinite unless both axes repeat */
 } ruler;
 
-static ruler ruler_of(const dp_baker *baker, const dp_view *view) {
-    const dp_layer_use *use = &baker->recipes.layers[view->layer];
+static ruler ruler_of(const dapple_baker *baker, const dp_mip_view *view) {
+    const dp_mip_use *use = &baker->classes.uses[view->use];
     const bool tiles = use->key.wrap_u <= DAPPLE_WRAP_MIRROR && use->key.wrap_v <= DAPPLE_WRAP_MIRROR;
     ruler made = {.period_area = tiles ? (float)(texels_along(use, 0) * texels_along(use, 1)) : INFINITY};
     for (int i = 0; i < 4; i++)
@@ -148,13 +148,13 @@ DP_INLINE int32_t level_for(float squared) {
     return (int32_t)((bits >> 23 & 255) / 2) - 63;
 }
 
-/* While surfaces are measured, a job's texel_level holds the highest so far, raised by this. */
+/* While surfaces are measured, a group's texel_level holds the highest so far, raised by this. */
 enum {
     LEVEL_BIAS = 64
 };
 
-static void note_sizes(const dp_baker *baker, uint32_t m, const dp_view *view, const dp_corner_batch *batch,
-                       dp_job *jobs, uint32_t count) {
+static void note_sizes(const dapple_baker *baker, uint32_t m, const dp_mip_view *view,
+                       const dp_corner_batch *batch, dp_group *groups, uint32_t count) {
     const dapple_material *material = baker->meshes[m].surface.material;
     const ruler r = ruler_of(baker, view);
     const bool by_footprint = material->level_rule == DAPPLE_LEVEL_BY_FOOTPRINT;
@@ -164,30 +164,31 @@ static void note_sizes(const dp_baker *baker, uint32_t m, const dp_view *view, c
     find_sizes(r, batch, squares, areas);
     for (uint32_t i = 0; i < count; i++) {
         const int32_t level = level_for(squares[i] * per_texel) + LEVEL_BIAS;
-        jobs[i].texel_level = (uint8_t)DP_MAX(level, jobs[i].texel_level);
+        groups[i].texel_level = (uint8_t)DP_MAX(level, groups[i].texel_level);
         if (areas[i] > largest)
-            jobs[i].ceiling = 0;
+            groups[i].max_level = 0;
     }
 }
 
-static void note_spread(measuring *in, uint32_t m, const dp_view *view, spread *s, const lane_bounds *bounds,
-                        bool broken) {
-    const dp_recipe *recipe = &in->baker->recipes.of_mesh[m];
+static void note_spread(measuring *in, uint32_t m, const dp_mip_view *view, spread *s,
+                        const lane_bounds *bounds, bool broken) {
+    const dp_material_class *kind = &in->baker->classes.of_mesh[m];
     for (int a = 0; a < 2; a++)
         for (int i = 0; i < DP_BATCH; i++) {
             s->low[a] = DP_MIN(bounds->low[a][i], s->low[a]);
             s->high[a] = DP_MAX(bounds->high[a][i], s->high[a]);
         }
     dp_mutex_lock(&in->mutex);
-    in->baker->has_broken_jobs |= broken;
-    for (const dp_view *each = view;
-         each < recipe->views + recipe->view_count && each->surface == view->surface; each++)
-        if (s->plain || s->shaded)
-            touch(&in->baker->recipes.layers[each->layer], &each->mapping, s);
+    in->baker->has_broken_groups |= broken;
+    for (const dp_mip_view *each = view;
+         each < kind->views + kind->view_count && each->surface == view->surface; each++)
+        if (s->plain || s->with_alpha)
+            touch(&in->baker->classes.uses[each->use], &each->mapping, s);
     dp_mutex_unlock(&in->mutex);
 }
 
-static void measure_surface(measuring *in, uint32_t m, const dp_view *view, uint32_t first, uint32_t end) {
+static void measure_surface(measuring *in, uint32_t m, const dp_mip_view *view, uint32_t first,
+                            uint32_t end) {
     const dapple_mesh *mesh = &in->baker->meshes[m];
     spread s = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}, false, false, {INFINITY, 0}};
     lane_bounds bounds;
@@ -195,58 +196,59 @@ static void measure_surface(measuring *in, uint32_t m, const dp_view *view, uint
         bounds.high[i / DP_BATCH][i % DP_BATCH] = -(bounds.low[i / DP_BATCH][i % DP_BATCH] = INFINITY);
     bool any_broken = false;
     for (; first < end; first += DP_BATCH) {
-        dp_job *jobs = in->baker->jobs + first;
+        dp_group *groups = in->baker->groups + first;
         const uint32_t count = DP_MIN(end - first, DP_BATCH);
         uint32_t triangles[DP_BATCH];
         for (uint32_t i = 0; i < count; i++)
-            triangles[i] = jobs[i].triangle;
+            triangles[i] = groups[i].triangle;
         dp_corner_batch batch;
         dp_read_batch(mesh, view->surface, &view->mapping, triangles, count, &batch);
         int32_t broken[DP_BATCH];
         if (find_broken(&batch, &dp_mesh_surface(mesh, view->surface)->material->sampler, broken)) {
             any_broken = true;
             for (uint32_t i = 0; i < count; i++)
-                jobs[i].traced = broken[i] ? 0 : jobs[i].traced;
+                groups[i].classified = broken[i] ? 0 : groups[i].classified;
         }
         include_uvs(&bounds, &batch, broken);
         include_alphas(&s, &batch, broken);
         if (!mesh->levels && mesh->surface.material->level_rule != DAPPLE_LEVEL_FIXED)
-            note_sizes(in->baker, m, view, &batch, jobs, count);
+            note_sizes(in->baker, m, view, &batch, groups, count);
     }
     note_spread(in, m, view, &s, &bounds, any_broken);
 }
 
-static void set_levels(dp_baker *baker, uint32_t m, uint32_t first, uint32_t end) {
+static void set_levels(dapple_baker *baker, uint32_t m, uint32_t first, uint32_t end) {
     const dapple_mesh *mesh = &baker->meshes[m];
     const dapple_material *material = mesh->surface.material;
     const int32_t finer = material->level_rule == DAPPLE_LEVEL_BY_VALUE ? dp_levels_below_texel(baker) : 0;
     const int32_t lowest = material->level_rule == DAPPLE_LEVEL_FIXED ? DAPPLE_MAX_LEVEL : 0;
     const uint8_t *levels = mesh->levels;
-    dp_job *jobs = baker->jobs;
+    dp_group *groups = baker->groups;
     for (uint32_t j = first; j < end; j++) {
-        dp_job job = jobs[j];
-        const int32_t texel_level = job.texel_level - LEVEL_BIAS;
-        const int32_t level = levels ? levels[job.triangle] : DP_MAX(texel_level + finer, lowest);
-        job.wanted = job.ceiling = (uint8_t)(job.traced == DP_NOT_TRACED ? DP_MIN(level, job.ceiling) : 0);
-        job.texel_level = (uint8_t)(finer ? DP_MAX(texel_level, 0) : job.ceiling);
-        jobs[j] = job;
+        dp_group group = groups[j];
+        const int32_t texel_level = group.texel_level - LEVEL_BIAS;
+        const int32_t level = levels ? levels[group.triangle] : DP_MAX(texel_level + finer, lowest);
+        group.wanted = group.max_level =
+            (uint8_t)(group.classified == DP_NO_LEVEL ? DP_MIN(level, group.max_level) : 0);
+        group.texel_level = (uint8_t)(finer ? DP_MAX(texel_level, 0) : group.max_level);
+        groups[j] = group;
     }
-    memset(baker->draft.pinned + first, levels || !finer, end - first);
-    dp_shape *unknown = dp_store_uniform(baker->draft.store, DAPPLE_UNKNOWN_OPAQUE),
-             **shapes = baker->draft.shapes;
+    memset(baker->pending.pinned + first, levels || !finer, end - first);
+    dp_stored_tree *unknown = dp_store_uniform(baker->pending.store, DAPPLE_UNKNOWN_OPAQUE),
+                   **trees = baker->pending.trees;
     for (uint32_t j = first; j < end; j++)
-        shapes[j] = unknown;
+        trees[j] = unknown;
 }
 
 static void measure_mesh(measuring *in, uint32_t m, uint32_t first, uint32_t end) {
-    dp_baker *baker = in->baker;
-    const dp_recipe *recipe = &baker->recipes.of_mesh[m];
+    dapple_baker *baker = in->baker;
+    const dp_material_class *kind = &baker->classes.of_mesh[m];
     const uint32_t allowed =
         baker->meshes[m].levels ? DAPPLE_MAX_LEVEL : baker->meshes[m].surface.material->level;
-    const uint8_t ceiling = (uint8_t)DP_MIN(allowed, dp_target_level(&baker->options.target, recipe->format));
-    for (dp_job *job = baker->jobs + first; job < baker->jobs + end; job++)
-        *job = (dp_job){.triangle = job->triangle, .traced = DP_NOT_TRACED, .ceiling = ceiling};
-    for (const dp_view *view = recipe->views; view; view = dp_next_surface(recipe, view))
+    const uint8_t max_level = (uint8_t)DP_MIN(allowed, dp_target_level(&baker->options.target, kind->format));
+    for (dp_group *group = baker->groups + first; group < baker->groups + end; group++)
+        *group = (dp_group){.triangle = group->triangle, .classified = DP_NO_LEVEL, .max_level = max_level};
+    for (const dp_mip_view *view = kind->views; view; view = dp_next_surface(kind, view))
         measure_surface(in, m, view, first, end);
     set_levels(baker, m, first, end);
 }
@@ -255,27 +257,27 @@ static dapple_status measure_range(void *context, uint32_t first, uint32_t end, 
                                    dapple_error *error) {
     (void)worker, (void)error;
     measuring *in = context;
-    const uint32_t *starts = in->baker->first_job;
+    const uint32_t *starts = in->baker->first_group;
     for (uint32_t m = dp_find_run(starts, in->baker->mesh_count, first); first < end; first = starts[++m])
         if (first < starts[m + 1])
             measure_mesh(in, m, first, DP_MIN(end, starts[m + 1]));
     return DAPPLE_OK;
 }
 
-dapple_status dp_measure_jobs(dp_baker *baker, dapple_error *error) {
+dapple_status dp_measure_groups(dapple_baker *baker, dapple_error *error) {
     measuring in = {.baker = baker};
     dp_mutex_init(&in.mutex);
-    const dapple_status status = dp_parallel_ranges(&baker->workers, baker->draft.piece_count, JOBS_PER_ITEM,
-                                                    measure_range, &in, error);
+    const dapple_status status = dp_parallel_ranges(&baker->workers, baker->pending.group_count,
+                                                    GROUPS_PER_TASK, measure_range, &in, error);
     dp_mutex_destroy(&in.mutex);
     return status;
 }
 
-void dp_note_broken(const dp_baker *baker, dapple_bake_notes *notes) {
-    for (uint32_t m = 0; baker->has_broken_jobs && m < baker->mesh_count; m++)
+void dp_note_broken(const dapple_baker *baker, dapple_bake_notes *notes) {
+    for (uint32_t m = 0; baker->has_broken_groups && m < baker->mesh_count; m++)
         for (uint32_t t = 0; t < baker->meshes[m].triangle_count; t++) {
-            const uint32_t job = baker->draft.pieces[baker->draft.first_triangle[m] + t];
-            if (baker->jobs[job].traced != DP_NOT_TRACED && notes->broken_triangles++ == 0) {
+            const uint32_t group = baker->pending.group_of[baker->pending.first_triangle[m] + t];
+            if (baker->groups[group].classified != DP_NO_LEVEL && notes->broken_triangles++ == 0) {
                 notes->first_broken_mesh = m;
                 notes->first_broken_triangle = t;
             }

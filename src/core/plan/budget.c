@@ -14,40 +14,40 @@ enum {
 typedef struct planner {
     const dapple_target *target;
     uint64_t most_records;
-    dp_items items;
+    dp_pending_records records;
     dp_steps steps;
-    /* Per item: its shape at the level last chosen, so that another choice redoes only what changed. */
-    dp_shape **lowered;
+    /* Per record: its tree at the level last chosen, so that another choice redoes only what changed. */
+    dp_stored_tree **lowered;
     uint8_t *lowered_levels;
 } planner;
 
-static dapple_status lower_items(void *context, uint32_t first, uint32_t end, uint32_t worker,
-                                 dapple_error *error) {
+static dapple_status lower_records(void *context, uint32_t first, uint32_t end, uint32_t worker,
+                                   dapple_error *error) {
     const planner *p = context;
     for (uint32_t i = first; i < end; i++) {
-        const dp_item *item = &p->items.all[i];
-        if (item->parent != i || (p->lowered[i] && p->lowered_levels[i] == item->level))
+        const dp_pending_record *record = &p->records.all[i];
+        if (record->parent != i || (p->lowered[i] && p->lowered_levels[i] == record->level))
             continue;
-        const dp_tree tree = dp_shape_tree(item->shape);
-        p->lowered_levels[i] = item->level;
-        p->lowered[i] = item->pinned || !tree.count
-                            ? item->shape
-                            : dp_store_lowered(p->items.draft->store, worker, &tree, item->level,
-                                               (dapple_format)item->shape->format, NULL);
+        const dp_tree tree = dp_tree_of(record->stored);
+        p->lowered_levels[i] = record->level;
+        p->lowered[i] = record->pinned || !tree.count
+                            ? record->stored
+                            : dp_store_lowered(p->records.pending->store, worker, &tree, record->level,
+                                               (dapple_format)record->stored->format, NULL);
         if (!p->lowered[i])
             return DP_OUT_OF_MEMORY(error);
     }
     return DAPPLE_OK;
 }
 
-/* Gives the draft the shapes of the levels last chosen. */
+/* Gives the pending set the trees of the levels last chosen. */
 static dapple_status realise(planner *p, uint64_t *bytes, dapple_error *error) {
-    dp_draft *draft = p->items.draft;
-    DP_TRY(dp_parallel_ranges(draft->workers, p->items.count, 256, lower_items, p, error));
-    for (uint32_t piece = 0; piece < draft->piece_count; piece++)
-        draft->shapes[piece] = p->lowered[dp_item_root(&p->items, p->items.of_piece[piece])];
-    DP_TRY(dp_drop_records(draft, p->most_records, error));
-    return dp_layout_measure(draft, p->target->byte_indices, bytes, error);
+    dp_pending_set *pending = p->records.pending;
+    DP_TRY(dp_parallel_ranges(pending->workers, p->records.count, 256, lower_records, p, error));
+    for (uint32_t group = 0; group < pending->group_count; group++)
+        pending->trees[group] = p->lowered[dp_record_root(&p->records, p->records.of_group[group])];
+    DP_TRY(dp_drop_records(pending, p->most_records, error));
+    return dp_layout_measure(pending, p->target->byte_indices, bytes, error);
 }
 
 /* Lowered records may turn out equal, and indices of another width, so the true size is found by trying.
@@ -88,18 +88,17 @@ static dp_goal pick_goal(const planner *p, const dp_aims *aims, uint64_t index_b
     return stretches ? (dp_goal){0, goal.bytes, aims->stretch.unknown} : goal;
 }
 
-static dapple_status choose_shapes(planner *p, const dp_aims *aims, uint32_t index_size,
-                                   dapple_error *error) {
-    dp_draft *draft = p->items.draft;
-    const dapple_host *host = &draft->workers->host;
-    p->lowered = dp_alloc_zero(host, p->items.count, sizeof(dp_shape *));
-    p->lowered_levels = dp_alloc(host, p->items.count, sizeof *p->lowered_levels);
+static dapple_status choose_trees(planner *p, const dp_aims *aims, uint32_t index_size, dapple_error *error) {
+    dp_pending_set *pending = p->records.pending;
+    const dapple_host *host = &pending->workers->host;
+    p->lowered = dp_alloc_zero(host, p->records.count, sizeof(dp_stored_tree *));
+    p->lowered_levels = dp_alloc(host, p->records.count, sizeof *p->lowered_levels);
     if (!p->lowered || !p->lowered_levels)
         return DP_OUT_OF_MEMORY(error);
-    DP_TRY(dp_steps_list(&p->steps, &p->items, error));
+    DP_TRY(dp_steps_list(&p->steps, &p->records, error));
     if (p->target->max_bytes != DAPPLE_NO_BUDGET)
         DP_TRY(dp_drop_meshes(&p->steps, &aims->goal, index_size, error));
-    dp_goal goal = pick_goal(p, aims, dp_index_bytes(draft, index_size));
+    dp_goal goal = pick_goal(p, aims, dp_index_bytes(pending, index_size));
     /* Weights are summed in floats. */
     goal.unknown *= 1 - 1e-5;
     if (p->target->merge)
@@ -107,15 +106,15 @@ static dapple_status choose_shapes(planner *p, const dp_aims *aims, uint32_t ind
     return fill_budget(p, goal, aims->goal.bytes, error);
 }
 
-dapple_status dp_spend_bytes(dp_draft *draft, const dapple_target *target, const dp_aims *aims,
-                             uint32_t index_size, uint64_t most_records, dapple_error *error) {
+dapple_status dp_choose_trees(dp_pending_set *pending, const dapple_target *target, const dp_aims *aims,
+                              uint32_t index_size, uint64_t most_records, dapple_error *error) {
     planner p = {.target = target, .most_records = most_records};
-    dapple_status status = dp_items_create(&p.items, draft, error);
+    dapple_status status = dp_records_create(&p.records, pending, error);
     if (status == DAPPLE_OK)
-        status = choose_shapes(&p, aims, index_size, error);
-    dp_free(&draft->workers->host, p.lowered);
-    dp_free(&draft->workers->host, p.lowered_levels);
+        status = choose_trees(&p, aims, index_size, error);
+    dp_free(&pending->workers->host, p.lowered);
+    dp_free(&pending->workers->host, p.lowered_levels);
     dp_steps_destroy(&p.steps);
-    dp_items_destroy(&p.items);
+    dp_records_destroy(&p.records);
     return status;
 }

@@ -1,9 +1,9 @@
-/* Chooses each item's level, by taking the steps that remove the most unknown worth per byte first. */
+/* Chooses each record's level, by taking the steps that remove the most unknown worth per byte first. */
 #ifndef DP_CHOOSE_H
 #define DP_CHOOSE_H
 
 #include "base/keys.h"
-#include "core/plan/items.h"
+#include "core/plan/records.h"
 
 /* Spending stops at whichever of these comes first. */
 typedef struct dp_goal {
@@ -20,16 +20,16 @@ typedef struct dp_choice {
 } dp_choice;
 
 typedef struct dp_steps {
-    dp_items *items;
+    dp_pending_records *records;
     dp_ranked *sorted;
     size_t count, capacity;
 } dp_steps;
 
-/* Lists the steps of the items as they now are. `steps` starts as zeros, and may be listed again. */
-dapple_status dp_steps_list(dp_steps *steps, dp_items *items, dapple_error *error);
+/* Lists the steps of the records as they now are. `steps` starts as zeros, and may be listed again. */
+dapple_status dp_steps_list(dp_steps *steps, dp_pending_records *records, dapple_error *error);
 void dp_steps_destroy(dp_steps *steps);
 
-/* Sets the items' levels. Pinned ones get theirs even past the goal. */
+/* Sets the records' levels. Pinned ones get theirs even past the goal. */
 dp_choice dp_choose(const dp_steps *steps, const dp_goal *goal);
 
 #endif

@@ -5,27 +5,29 @@
 
 #include <math.h>
 
-uint64_t dp_index_bytes(const dp_draft *draft, uint32_t index_size) {
+uint64_t dp_index_bytes(const dp_pending_set *pending, uint32_t index_size) {
     uint64_t triangles = 0;
-    for (uint32_t m = 0; m < draft->mesh_count; m++)
-        triangles += draft->meshes[m].index_size ? draft->meshes[m].triangle_count : 0;
+    for (uint32_t m = 0; m < pending->mesh_count; m++)
+        triangles += pending->meshes[m].index_size ? pending->meshes[m].triangle_count : 0;
     return triangles * index_size;
 }
 
-static double known_at_best(const dp_items *items, uint32_t number) {
-    const dp_item *item = &items->all[number];
-    return 1 - dp_item_curve(items, item)[item->shape->level];
+static double known_at_best(const dp_pending_records *records, uint32_t number) {
+    const dp_pending_record *record = &records->all[number];
+    return 1 - dp_record_curve(records, record)[record->stored->level];
 }
 
 /* The most that a mesh's micromap could make known, per byte of its indices. */
-static double mesh_yield(const dp_items *items, const dp_scale *scale, uint32_t m, uint32_t index_size) {
-    const dp_draft *draft = items->draft;
-    const uint32_t count = draft->meshes[m].triangle_count,
-                   *pieces = draft->pieces + draft->first_triangle[m];
+static double mesh_yield(const dp_pending_records *records, const dp_weight_scale *scale, uint32_t m,
+                         uint32_t index_size) {
+    const dp_pending_set *pending = records->pending;
+    const uint32_t count = pending->meshes[m].triangle_count,
+                   *group_of = pending->group_of + pending->first_triangle[m];
     double known = 0;
     for (uint32_t t = 0; t < count; t++)
-        known += dp_triangle_area(draft, scale, m, t) * known_at_best(items, items->of_piece[pieces[t]]);
-    return known * dp_mesh_priority(draft, m) * scale->worth / ((double)count * index_size);
+        known +=
+            dp_triangle_area(pending, scale, m, t) * known_at_best(records, records->of_group[group_of[t]]);
+    return known * dp_mesh_priority(pending, m) * scale->worth / ((double)count * index_size);
 }
 
 typedef struct ranking {
@@ -36,19 +38,19 @@ typedef struct ranking {
 } ranking;
 
 /* Lists the meshes whose indices fit. Returns whether any do not. */
-static bool rank_meshes(ranking *r, const dp_items *items, uint64_t bytes, uint32_t index_size) {
-    dp_draft *draft = items->draft;
-    const dp_scale scale = dp_draft_scale(draft);
+static bool rank_meshes(ranking *r, const dp_pending_records *records, uint64_t bytes, uint32_t index_size) {
+    dp_pending_set *pending = records->pending;
+    const dp_weight_scale scale = dp_pending_scale(pending);
     uint32_t count = 0;
-    for (uint32_t m = 0; m < draft->mesh_count; m++) {
-        if (!draft->meshes[m].index_size || !draft->meshes[m].triangle_count)
+    for (uint32_t m = 0; m < pending->mesh_count; m++) {
+        if (!pending->meshes[m].index_size || !pending->meshes[m].triangle_count)
             continue;
-        r->yields[m] = mesh_yield(items, &scale, m, index_size);
+        r->yields[m] = mesh_yield(records, &scale, m, index_size);
         r->meshes[count++] = (dp_ranked){dp_descending_key(r->yields[m]), m};
     }
     dp_sort_ranked(r->meshes, r->meshes + count, count);
     for (uint32_t i = 0; i < count; i++) {
-        dapple_mesh_map *mesh = &draft->meshes[r->meshes[i].value];
+        dapple_mesh_map *mesh = &pending->meshes[r->meshes[i].value];
         const uint64_t needed = (uint64_t)mesh->triangle_count * index_size;
         if (needed > bytes) {
             mesh->index_size = 0;
@@ -63,7 +65,7 @@ static bool rank_meshes(ranking *r, const dp_items *items, uint64_t bytes, uint3
 /* Tries giving up the worst 1, 2, 4... meshes. Counting all that they could know as lost errs towards
  * keeping them. */
 static bool drop_poor_meshes(const ranking *r, const dp_steps *steps, uint32_t index_size) {
-    dapple_mesh_map *meshes = steps->items->draft->meshes;
+    dapple_mesh_map *meshes = steps->records->pending->meshes;
     double least = INFINITY, lost = 0;
     uint32_t best = 0;
     for (uint32_t dropped = 0; dropped < r->count && lost < least; dropped++) {
@@ -81,19 +83,19 @@ static bool drop_poor_meshes(const ranking *r, const dp_steps *steps, uint32_t i
 }
 
 static dapple_status weigh_again(dp_steps *steps, dapple_error *error) {
-    DP_TRY(dp_draft_weigh(steps->items->draft, error));
-    dp_items_weigh(steps->items);
-    return dp_steps_list(steps, steps->items, error);
+    DP_TRY(dp_pending_weigh(steps->records->pending, error));
+    dp_records_weigh(steps->records);
+    return dp_steps_list(steps, steps->records, error);
 }
 
 dapple_status dp_drop_meshes(dp_steps *steps, const dp_goal *goal, uint32_t index_size, dapple_error *error) {
-    const dp_draft *draft = steps->items->draft;
-    const dapple_host *host = &draft->workers->host;
-    ranking r = {.meshes = dp_alloc(host, draft->mesh_count, 2 * sizeof *r.meshes),
-                 .room = dp_alloc(host, draft->mesh_count, sizeof *r.room),
-                 .yields = dp_alloc(host, draft->mesh_count, sizeof *r.yields)};
+    const dp_pending_set *pending = steps->records->pending;
+    const dapple_host *host = &pending->workers->host;
+    ranking r = {.meshes = dp_alloc(host, pending->mesh_count, 2 * sizeof *r.meshes),
+                 .room = dp_alloc(host, pending->mesh_count, sizeof *r.room),
+                 .yields = dp_alloc(host, pending->mesh_count, sizeof *r.yields)};
     dapple_status status = r.meshes && r.room && r.yields ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
-    if (status == DAPPLE_OK && rank_meshes(&r, steps->items, goal->bytes, index_size))
+    if (status == DAPPLE_OK && rank_meshes(&r, steps->records, goal->bytes, index_size))
         status = weigh_again(steps, error);
     /* A goal for the unknown share counts every mesh's area, whatever its worth. */
     if (status == DAPPLE_OK && goal->unknown < 0 && r.count > 1 && drop_poor_meshes(&r, steps, index_size))
@@ -104,36 +106,37 @@ dapple_status dp_drop_meshes(dp_steps *steps, const dp_goal *goal, uint32_t inde
     return status;
 }
 
-static dapple_status drop_least_useful(dp_items *items, dp_ranked *ranked, uint64_t most,
+static dapple_status drop_least_useful(dp_pending_records *records, dp_ranked *ranked, uint64_t most,
                                        dapple_error *error) {
-    dp_draft *draft = items->draft;
+    dp_pending_set *pending = records->pending;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < items->count; i++)
-        if (items->all[i].shape->count)
+    for (uint32_t i = 0; i < records->count; i++)
+        if (records->all[i].stored->count)
             ranked[count++] =
-                (dp_ranked){dp_descending_key(items->all[i].weight.worth * known_at_best(items, i)), i};
+                (dp_ranked){dp_descending_key(records->all[i].weight.worth * known_at_best(records, i)), i};
     dp_sort_ranked(ranked, ranked + count, count);
     for (uint64_t place = most; place < count; place++) {
-        dp_item *item = &items->all[ranked[place].value];
-        const dp_tree tree = dp_shape_tree(item->shape);
-        item->shape = dp_store_lowered(draft->store, 0, &tree, 0, (dapple_format)item->shape->format, NULL);
-        if (!item->shape)
+        dp_pending_record *record = &records->all[ranked[place].value];
+        const dp_tree tree = dp_tree_of(record->stored);
+        record->stored =
+            dp_store_lowered(pending->store, 0, &tree, 0, (dapple_format)record->stored->format, NULL);
+        if (!record->stored)
             return DP_OUT_OF_MEMORY(error);
     }
-    for (uint32_t p = 0; p < draft->piece_count; p++)
-        draft->shapes[p] = items->all[items->of_piece[p]].shape;
+    for (uint32_t p = 0; p < pending->group_count; p++)
+        pending->trees[p] = records->all[records->of_group[p]].stored;
     return DAPPLE_OK;
 }
 
-dapple_status dp_drop_records(dp_draft *draft, uint64_t most, dapple_error *error) {
-    if (most >= draft->piece_count)
+dapple_status dp_drop_records(dp_pending_set *pending, uint64_t most, dapple_error *error) {
+    if (most >= pending->group_count)
         return DAPPLE_OK;
-    dp_items items;
-    dapple_status status = dp_items_create(&items, draft, error);
-    dp_ranked *ranked = dp_alloc(&draft->workers->host, items.count, 2 * sizeof *ranked);
+    dp_pending_records records;
+    dapple_status status = dp_records_create(&records, pending, error);
+    dp_ranked *ranked = dp_alloc(&pending->workers->host, records.count, 2 * sizeof *ranked);
     if (status == DAPPLE_OK)
-        status = ranked ? drop_least_useful(&items, ranked, most, error) : DP_OUT_OF_MEMORY(error);
-    dp_free(&draft->workers->host, ranked);
-    dp_items_destroy(&items);
+        status = ranked ? drop_least_useful(&records, ranked, most, error) : DP_OUT_OF_MEMORY(error);
+    dp_free(&pending->workers->host, ranked);
+    dp_records_destroy(&records);
     return status;
 }

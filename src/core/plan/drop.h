@@ -5,13 +5,13 @@
 #include "core/plan/choose.h"
 
 /* The bytes of the meshes' indices, if all had this width. */
-uint64_t dp_index_bytes(const dp_draft *draft, uint32_t index_size);
+uint64_t dp_index_bytes(const dp_pending_set *pending, uint32_t index_size);
 
 /* Takes the micromap from meshes whose indices do not fit `goal`, or would buy more as records. Those that
- * can come to know least per byte go first. Weighs the draft and lists the steps again if any went. */
+ * can come to know least per byte go first. Weighs the pending set and lists the steps again if any went. */
 dapple_status dp_drop_meshes(dp_steps *steps, const dp_goal *goal, uint32_t index_size, dapple_error *error);
 
-/* Turns the draft's least useful shapes into special indices until at most `most` are left. */
-dapple_status dp_drop_records(dp_draft *draft, uint64_t most, dapple_error *error);
+/* Turns the pending set's least useful trees into special indices until at most `most` are left. */
+dapple_status dp_drop_records(dp_pending_set *pending, uint64_t most, dapple_error *error);
 
 #endif

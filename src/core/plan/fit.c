@@ -1,14 +1,13 @@
-/* A finished set becomes a draft again: each record is a piece, and so is each special index. */
+/* A finished set becomes a pending set again: each record is a group, and so is each special index. */
 #include <dapple/fit.h>
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "core/mesh/check.h"
 #include "core/micromap/set.h"
 #include "core/plan/layout.h"
 #include "core/plan/plan.h"
 
-#include <inttypes.h>
+#include <dapple/check.h>
 
 enum {
     SPECIALS = 4
@@ -17,50 +16,50 @@ enum {
 typedef struct importer {
     const dapple_set *set;
     const dapple_target *target;
-    dp_draft draft;
-    uint32_t *sources; /* per piece: a special index's state, or SPECIALS + a record's number */
+    dp_pending_set pending;
+    uint32_t *sources; /* per group: a special index's state, or SPECIALS + a record's number */
 } importer;
 
-/* Numbers the pieces by first use, which leaves out records that no triangle has. */
-static uint32_t find_pieces(importer *in, uint32_t *piece_of_source) {
-    uint32_t count = 0, *pieces = in->draft.pieces;
+/* Numbers the groups by first use, which leaves out records that no triangle has. */
+static uint32_t find_groups(importer *in, uint32_t *group_of_source) {
+    uint32_t count = 0, *group_of = in->pending.group_of;
     for (uint32_t m = 0; m < in->set->mesh_count; m++) {
         const dapple_mesh_map *mesh = &in->set->meshes[m];
         for (uint32_t t = 0; t < mesh->triangle_count; t++) {
             const int64_t record = dapple_triangle_record(mesh, t);
             const uint32_t source = (uint32_t)(record < 0 ? ~record : SPECIALS + record);
-            if (!piece_of_source[source]) {
+            if (!group_of_source[source]) {
                 in->sources[count++] = source;
-                piece_of_source[source] = count;
+                group_of_source[source] = count;
             }
-            *pieces++ = piece_of_source[source] - 1;
+            *group_of++ = group_of_source[source] - 1;
         }
     }
     return count;
 }
 
-static dp_shape *import_record(const importer *in, dapple_record record, uint32_t worker) {
+static dp_stored_tree *import_record(const importer *in, dapple_record record, uint32_t worker) {
     const dapple_format format = (dapple_format)record.format;
-    const dp_scratch *scratch = dp_store_scratch(in->draft.store, worker, record.level);
+    const dp_scratch *scratch = dp_store_scratch(in->pending.store, worker, record.level);
     if (!scratch)
         return NULL;
     const dp_tree tree =
         dp_tree_from_states(in->set->states + record.offset, record.level, format, scratch->words[0]);
     const uint32_t level = dp_target_level(in->target, format);
-    return level < record.level ? dp_store_lowered(in->draft.store, worker, &tree, level, format, NULL)
-                                : dp_store_add(in->draft.store, worker, &tree, format, NULL);
+    return level < record.level ? dp_store_lowered(in->pending.store, worker, &tree, level, format, NULL)
+                                : dp_store_add(in->pending.store, worker, &tree, format, NULL);
 }
 
-static dapple_status import_pieces(void *context, uint32_t first, uint32_t end, uint32_t worker,
+static dapple_status import_groups(void *context, uint32_t first, uint32_t end, uint32_t worker,
                                    dapple_error *error) {
     const importer *in = context;
-    for (uint32_t piece = first; piece < end; piece++) {
-        const uint32_t source = in->sources[piece];
-        in->draft.pinned[piece] = true;
-        in->draft.shapes[piece] = source < SPECIALS
-                                      ? dp_store_uniform(in->draft.store, source)
-                                      : import_record(in, in->set->records[source - SPECIALS], worker);
-        if (!in->draft.shapes[piece])
+    for (uint32_t group = first; group < end; group++) {
+        const uint32_t source = in->sources[group];
+        in->pending.pinned[group] = true;
+        in->pending.trees[group] = source < SPECIALS
+                                       ? dp_store_uniform(in->pending.store, source)
+                                       : import_record(in, in->set->records[source - SPECIALS], worker);
+        if (!in->pending.trees[group])
             return DP_OUT_OF_MEMORY(error);
     }
     return DAPPLE_OK;
@@ -69,43 +68,38 @@ static dapple_status import_pieces(void *context, uint32_t first, uint32_t end, 
 static dapple_status import_meshes(importer *in, const dapple_worth *worth, dapple_error *error) {
     for (uint32_t m = 0; m < in->set->mesh_count; m++) {
         const dapple_mesh_map *mesh = &in->set->meshes[m];
-        in->draft.meshes[m] = (dapple_mesh_map){.index_size = mesh->index_size,
-                                                .triangle_count = mesh->triangle_count,
-                                                .fingerprint = mesh->fingerprint};
-        if (!worth)
-            continue;
-        in->draft.worth[m] = worth[m];
-        if (dp_check_worth(worth[m].weights, mesh->triangle_count, worth[m].priority, error) != DAPPLE_OK) {
-            dp_error_prefix(error, "worth[%" PRIu32 "]", m);
-            return DAPPLE_ERROR_ARGUMENT;
-        }
+        in->pending.meshes[m] = (dapple_mesh_map){.index_size = mesh->index_size,
+                                                  .triangle_count = mesh->triangle_count,
+                                                  .fingerprint = mesh->fingerprint};
+        if (worth)
+            in->pending.worth[m] = worth[m];
     }
-    return dp_draft_add_triangles(&in->draft, error);
+    return dp_pending_add_triangles(&in->pending, error);
 }
 
 static dapple_status fit(importer *in, const dapple_worth *worth, dapple_set **fitted, dapple_error *error) {
     const dapple_set *set = in->set;
-    dp_workers *workers = in->draft.workers;
+    dp_workers *workers = in->pending.workers;
     DP_TRY(import_meshes(in, worth, error));
     const size_t most = (size_t)SPECIALS + set->record_count;
     in->sources = dp_alloc_zero(&workers->host, most, 2 * sizeof *in->sources);
     if (!in->sources)
         return DP_OUT_OF_MEMORY(error);
-    DP_TRY(dp_draft_add_pieces(&in->draft, find_pieces(in, in->sources + most), error));
+    DP_TRY(dp_pending_add_groups(&in->pending, find_groups(in, in->sources + most), error));
 
     const uint32_t grain = (uint32_t)(most * (1u << 16) / (set->state_bytes + 64 * most) + 1);
     dp_workers_aim(workers, 0.6f);
-    DP_TRY(dp_parallel_ranges(workers, in->draft.piece_count, grain, import_pieces, in, error));
+    DP_TRY(dp_parallel_ranges(workers, in->pending.group_count, grain, import_groups, in, error));
 
     /* Records that overlapped in the source lie apart here, which may take more than offsets can reach. */
     dapple_target target = *in->target;
     uint64_t bytes = 0;
-    for (uint32_t piece = 0; piece < in->draft.piece_count; piece++)
-        bytes += dp_level_bytes(in->draft.shapes[piece]->level, in->draft.shapes[piece]->format);
+    for (uint32_t group = 0; group < in->pending.group_count; group++)
+        bytes += dp_level_bytes(in->pending.trees[group]->level, in->pending.trees[group]->format);
     const dp_aims aims = {.goal = {0, DP_MIN(target.max_bytes, DP_MAX_STATE_BYTES), -1}};
     if (bytes > DP_MAX_STATE_BYTES)
         target.max_bytes = aims.goal.bytes;
-    return dp_plan(&in->draft, &target, &aims, fitted, error);
+    return dp_plan(&in->pending, &target, &aims, fitted, error);
 }
 
 dapple_status dapple_fit(const dapple_set *set, const dapple_target *target, const dapple_worth *worth,
@@ -114,15 +108,16 @@ dapple_status dapple_fit(const dapple_set *set, const dapple_target *target, con
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "dapple_fit needs `set`, `target` and `fitted`");
     *fitted = NULL;
     DP_TRY(dp_check_target(target, error));
-    DP_TRY(dp_set_check(set, error));
+    DP_TRY(dapple_check_set(set, error));
+    DP_TRY(dapple_check_worth(set, worth, error));
     dp_workers workers;
     dp_workers_init(&workers, host);
     importer in = {.set = set, .target = target};
-    dapple_status status = dp_draft_begin(&in.draft, &workers, set->mesh_count, error);
+    dapple_status status = dp_pending_begin(&in.pending, &workers, set->mesh_count, error);
     if (status == DAPPLE_OK)
         status = fit(&in, worth, fitted, error);
     dp_free(host, in.sources);
-    dp_draft_destroy(&in.draft);
+    dp_pending_destroy(&in.pending);
     dp_workers_destroy(&workers);
     return status;
 }

@@ -1,4 +1,4 @@
-/* Lays a draft's shapes out as a set: records in order of first use, and their states end to end. */
+/* Lays a pending set's trees out as a set: records in order of first use, and their states end to end. */
 #ifndef DP_LAYOUT_H
 #define DP_LAYOUT_H
 
@@ -8,11 +8,11 @@
 #define DP_MAX_STATE_BYTES ((uint64_t)UINT32_MAX)
 
 /* What dapple_set_bytes() would give. */
-dapple_status dp_layout_measure(const dp_draft *draft, bool byte_indices, uint64_t *bytes,
+dapple_status dp_layout_measure(const dp_pending_set *pending, bool byte_indices, uint64_t *bytes,
                                 dapple_error *error);
 
 /* The states must be within DP_MAX_STATE_BYTES. */
-dapple_status dp_layout_assemble(const dp_draft *draft, bool byte_indices, dapple_set **set,
+dapple_status dp_layout_assemble(const dp_pending_set *pending, bool byte_indices, dapple_set **set,
                                  dapple_error *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* Each round sorts the items so that similar ones lie close, pairs each with its best neighbour by a coarse
+/* Each round sorts the records so that similar ones lie close, pairs each with its best neighbour by a coarse
  * likeness, and merges the pairs whose trees bear that out. */
 #include "core/plan/merge.h"
 
@@ -13,7 +13,7 @@ enum {
     NODES = 1 << 2 * DP_MERGE_LEVEL,
     WORDS = NODES / 32,
     NEIGHBOURS = 8,
-    PER_ITEM = 512
+    RECORDS_PER_TASK = 512
 };
 
 #define NOBODY UINT32_MAX
@@ -26,13 +26,13 @@ typedef struct likeness {
 
 typedef struct candidate {
     likeness likeness;
-    uint32_t item;
+    uint32_t record;
     uint32_t partner;            /* a place in the round's order */
     uint8_t opaque[4], clear[4]; /* nodes, by quarter */
 } candidate;
 
 typedef struct merger {
-    dp_items *items;
+    dp_pending_records *records;
     candidate *candidates;
     dp_ranked *order;
     uint32_t count;
@@ -67,8 +67,8 @@ static uint32_t known_nodes(const candidate *c) {
     return known;
 }
 
-static void describe(candidate *c, const dp_shape *shape, const dp_scratch *scratch) {
-    dp_tree tree = dp_shape_tree(shape);
+static void describe(candidate *c, const dp_stored_tree *stored, const dp_scratch *scratch) {
+    dp_tree tree = dp_tree_of(stored);
     if (tree.level > DP_MERGE_LEVEL)
         tree =
             dp_tree_lower(&tree, DP_MERGE_LEVEL, DAPPLE_FORMAT_4_STATE, scratch->states, scratch->words[0]);
@@ -90,11 +90,11 @@ static void describe(candidate *c, const dp_shape *shape, const dp_scratch *scra
 static dapple_status describe_range(void *context, uint32_t first, uint32_t end, uint32_t worker,
                                     dapple_error *error) {
     const merger *m = context;
-    const dp_scratch *scratch = dp_store_scratch(m->items->draft->store, worker, DP_MERGE_LEVEL);
+    const dp_scratch *scratch = dp_store_scratch(m->records->pending->store, worker, DP_MERGE_LEVEL);
     if (!scratch)
         return DP_OUT_OF_MEMORY(error);
     for (candidate *c = m->candidates + first; c < m->candidates + end; c++)
-        describe(c, m->items->all[c->item].shape, scratch);
+        describe(c, m->records->all[c->record].stored, scratch);
     return DAPPLE_OK;
 }
 
@@ -122,15 +122,17 @@ static double least_cost(const merger *m, const float *unknown, uint32_t top, do
     return least;
 }
 
-static bool pays(const merger *m, const dp_item *a, const dp_item *b, const float *merged, uint32_t top) {
+static bool pays(const merger *m, const dp_pending_record *a, const dp_pending_record *b, const float *merged,
+                 uint32_t top) {
     return least_cost(m, merged, top, (double)a->weight.worth + b->weight.worth) <
-           least_cost(m, dp_item_curve(m->items, a), a->shape->level, a->weight.worth) +
-               least_cost(m, dp_item_curve(m->items, b), b->shape->level, b->weight.worth);
+           least_cost(m, dp_record_curve(m->records, a), a->stored->level, a->weight.worth) +
+               least_cost(m, dp_record_curve(m->records, b), b->stored->level, b->weight.worth);
 }
 
-static bool may_pay(const merger *m, const dp_item *a, const dp_item *b, uint32_t nodes_lost) {
-    const float *first = dp_item_curve(m->items, a), *second = dp_item_curve(m->items, b);
-    const uint32_t top = DP_MIN(a->shape->level, b->shape->level);
+static bool may_pay(const merger *m, const dp_pending_record *a, const dp_pending_record *b,
+                    uint32_t nodes_lost) {
+    const float *first = dp_record_curve(m->records, a), *second = dp_record_curve(m->records, b);
+    const uint32_t top = DP_MIN(a->stored->level, b->stored->level);
     float merged[DAPPLE_MAX_LEVEL + 1];
     for (uint32_t level = 0; level <= top; level++)
         merged[level] =
@@ -145,7 +147,7 @@ static candidate *at_place(const merger *m, uint32_t place) {
 /* Looks ahead, short of `end`, for the free neighbour with which least worth turns unknown. */
 static uint32_t find_partner(const merger *m, uint32_t place, uint32_t end) {
     const candidate *c = at_place(m, place);
-    const dp_item *item = &m->items->all[c->item];
+    const dp_pending_record *record = &m->records->all[c->record];
     const uint32_t known = known_nodes(c);
     uint32_t best = NOBODY, nodes_lost = 0;
     float least = INFINITY;
@@ -155,27 +157,28 @@ static uint32_t find_partner(const merger *m, uint32_t place, uint32_t end) {
             continue;
         const uint32_t shared = count_shared(&c->likeness, &other->likeness, 0, WORDS),
                        other_known = known_nodes(other);
-        const float loss = item->weight.worth * (float)(known - shared) +
-                           m->items->all[other->item].weight.worth * (float)(other_known - shared);
+        const float loss = record->weight.worth * (float)(known - shared) +
+                           m->records->all[other->record].weight.worth * (float)(other_known - shared);
         if (loss < least) {
             least = loss;
             best = ahead;
             nodes_lost = DP_MIN(known, other_known) - shared;
         }
     }
-    return best != NOBODY && may_pay(m, item, &m->items->all[at_place(m, best)->item], nodes_lost) ? best
-                                                                                                   : NOBODY;
+    return best != NOBODY && may_pay(m, record, &m->records->all[at_place(m, best)->record], nodes_lost)
+               ? best
+               : NOBODY;
 }
 
-/* The coarser item takes the other in, as its curve has the right length. Returns false without memory. */
+/* The coarser record takes the other in, as its curve has the right length. Returns false without memory. */
 static bool try_merge(const merger *m, candidate *keeper, candidate *other, uint32_t worker) {
-    dp_store *store = m->items->draft->store;
-    dp_item *a = &m->items->all[keeper->item], *b = &m->items->all[other->item];
-    const dp_scratch *scratch = dp_store_scratch(store, worker, a->shape->level);
+    dp_store *store = m->records->pending->store;
+    dp_pending_record *a = &m->records->all[keeper->record], *b = &m->records->all[other->record];
+    const dp_scratch *scratch = dp_store_scratch(store, worker, a->stored->level);
     if (!scratch)
         return false;
-    const dp_tree first = dp_shape_tree(a->shape);
-    dp_tree second = dp_shape_tree(b->shape);
+    const dp_tree first = dp_tree_of(a->stored);
+    dp_tree second = dp_tree_of(b->stored);
     if (second.level > first.level)
         second =
             dp_tree_lower(&second, first.level, DAPPLE_FORMAT_4_STATE, scratch->states, scratch->words[1]);
@@ -184,14 +187,14 @@ static bool try_merge(const merger *m, candidate *keeper, candidate *other, uint
     dp_unknown_shares(&both, merged);
     if (!both.count || !pays(m, a, b, merged, both.level))
         return true;
-    dp_shape *shape = dp_store_add(store, worker, &both, DAPPLE_FORMAT_4_STATE, NULL);
-    if (!shape)
+    dp_stored_tree *stored = dp_store_add(store, worker, &both, DAPPLE_FORMAT_4_STATE, NULL);
+    if (!stored)
         return false;
-    a->shape = shape;
+    a->stored = stored;
     a->weight = (dp_weight){a->weight.worth + b->weight.worth, a->weight.area + b->weight.area};
-    memcpy(m->items->curves + a->curve, merged, (both.level + 1u) * sizeof *merged);
-    b->parent = keeper->item;
-    describe(keeper, shape, scratch);
+    memcpy(m->records->curves + a->curve, merged, (both.level + 1u) * sizeof *merged);
+    b->parent = keeper->record;
+    describe(keeper, stored, scratch);
     keeper->partner = other->partner = 0;
     return true;
 }
@@ -206,7 +209,8 @@ static dapple_status merge_range(void *context, uint32_t first, uint32_t end, ui
         if (partner == NOBODY)
             continue;
         candidate *other = at_place(m, partner);
-        const bool coarser = m->items->all[c->item].shape->level <= m->items->all[other->item].shape->level;
+        const bool coarser =
+            m->records->all[c->record].stored->level <= m->records->all[other->record].stored->level;
         if (!try_merge(m, coarser ? c : other, coarser ? other : c, worker))
             return DP_OUT_OF_MEMORY(error);
     }
@@ -219,10 +223,11 @@ static dapple_status merge_round(merger *m, uint32_t round, dapple_error *error)
         m->order[i] = (dp_ranked){locality_key(&m->candidates[i], round), i};
     }
     dp_sort_ranked(m->order, m->order + m->count, m->count);
-    DP_TRY(dp_parallel_ranges(m->items->draft->workers, m->count, PER_ITEM, merge_range, m, error));
+    DP_TRY(
+        dp_parallel_ranges(m->records->pending->workers, m->count, RECORDS_PER_TASK, merge_range, m, error));
     uint32_t kept = 0;
     for (uint32_t i = 0; i < m->count; i++)
-        if (m->items->all[m->candidates[i].item].parent == m->candidates[i].item)
+        if (m->records->all[m->candidates[i].record].parent == m->candidates[i].record)
             m->candidates[kept++] = m->candidates[i];
     m->count = kept;
     return DAPPLE_OK;
@@ -231,9 +236,9 @@ static dapple_status merge_round(merger *m, uint32_t round, dapple_error *error)
 static uint32_t records_wanted(const merger *m) {
     uint32_t wanted = 0;
     for (uint32_t i = 0; i < m->count; i++) {
-        const dp_item *item = &m->items->all[m->candidates[i].item];
-        wanted += least_cost(m, dp_item_curve(m->items, item), item->shape->level, item->weight.worth) <
-                  item->weight.worth;
+        const dp_pending_record *record = &m->records->all[m->candidates[i].record];
+        wanted += least_cost(m, dp_record_curve(m->records, record), record->stored->level,
+                             record->weight.worth) < record->weight.worth;
     }
     return wanted;
 }
@@ -244,7 +249,7 @@ static dapple_status merge_to_count(merger *m, dp_steps *steps, const dp_goal *g
     for (uint32_t round = 0; m->count > most && records_wanted(m) > most; round++) {
         m->toll = DP_MAX(m->toll * (records_wanted(m) > 2 * most ? 1.6 : 1.2), 1e-4 / m->count);
         DP_TRY(merge_round(m, round, error));
-        DP_TRY(dp_steps_list(steps, m->items, error));
+        DP_TRY(dp_steps_list(steps, m->records, error));
         m->yield = DP_MAX(dp_choose(steps, goal).yield, goal->least_yield);
     }
     return DAPPLE_OK;
@@ -254,7 +259,8 @@ static dapple_status merge_rounds(merger *m, dp_steps *steps, const dp_goal *goa
                                   dapple_error *error) {
     /* A merge cannot be undone and frees bytes, which lowers their worth. So the clearest ones go first. */
     static const double cautions[] = {0.1, 0.2, 0.3, 0.45, 0.6, 0.75, 0.9, 1, 1, 1};
-    DP_TRY(dp_parallel_ranges(m->items->draft->workers, m->count, PER_ITEM, describe_range, m, error));
+    DP_TRY(dp_parallel_ranges(m->records->pending->workers, m->count, RECORDS_PER_TASK, describe_range, m,
+                              error));
     for (uint32_t round = 0; round < DP_COUNT(cautions); round++) {
         const uint32_t before = m->count;
         m->yield = DP_MAX(dp_choose(steps, goal).yield, goal->least_yield) * cautions[round];
@@ -262,29 +268,29 @@ static dapple_status merge_rounds(merger *m, dp_steps *steps, const dp_goal *goa
             break;
         DP_TRY(merge_round(m, round, error));
         if (m->count < before)
-            DP_TRY(dp_steps_list(steps, m->items, error));
+            DP_TRY(dp_steps_list(steps, m->records, error));
     }
     return merge_to_count(m, steps, goal, most, error);
 }
 
-static bool can_merge(const dp_items *items, uint32_t number) {
-    const dp_item *item = &items->all[number];
-    return item->parent == number && !item->pinned && item->shape->count &&
-           item->shape->format == DAPPLE_FORMAT_4_STATE && item->weight.worth > 0;
+static bool can_merge(const dp_pending_records *records, uint32_t number) {
+    const dp_pending_record *record = &records->all[number];
+    return record->parent == number && !record->pinned && record->stored->count &&
+           record->stored->format == DAPPLE_FORMAT_4_STATE && record->weight.worth > 0;
 }
 
 dapple_status dp_merge(dp_steps *steps, const dp_goal *goal, uint64_t most_records, dapple_error *error) {
-    merger m = {.items = steps->items};
-    const dapple_host *host = &m.items->draft->workers->host;
+    merger m = {.records = steps->records};
+    const dapple_host *host = &m.records->pending->workers->host;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < m.items->count; i++)
-        count += can_merge(m.items, i);
+    for (uint32_t i = 0; i < m.records->count; i++)
+        count += can_merge(m.records, i);
     m.candidates = dp_alloc(host, count, sizeof *m.candidates);
     m.order = dp_alloc(host, count, 2 * sizeof *m.order);
     dapple_status status = m.candidates && m.order ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
-    for (uint32_t i = 0; status == DAPPLE_OK && i < m.items->count; i++)
-        if (can_merge(m.items, i))
-            m.candidates[m.count++].item = i;
+    for (uint32_t i = 0; status == DAPPLE_OK && i < m.records->count; i++)
+        if (can_merge(m.records, i))
+            m.candidates[m.count++].record = i;
     if (status == DAPPLE_OK && count > 1)
         status = merge_rounds(&m, steps, goal, most_records, error);
     dp_free(host, m.candidates);

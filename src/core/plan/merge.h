@@ -1,10 +1,10 @@
-/* Lets similar items share one record, which knows only what all of them know. */
+/* Lets similar records share one record, which knows only what all of them know. */
 #ifndef DP_MERGE_H
 #define DP_MERGE_H
 
 #include "core/plan/choose.h"
 
-/* Trees are compared at this level, so items are worth baking to it. */
+/* Trees are compared at this level, so records are worth baking to it. */
 #define DP_MERGE_LEVEL 4
 
 /* Merges wherever the bytes saved buy more, at the margin of `goal`, than the merge leaves unknown, and

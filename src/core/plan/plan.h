@@ -1,4 +1,4 @@
-/* From a draft to a set that is within its target. */
+/* From a pending set to a set that is within its target. */
 #ifndef DP_PLAN_H
 #define DP_PLAN_H
 
@@ -17,8 +17,8 @@ typedef struct dp_aims {
     dp_goal stretch;
 } dp_aims;
 
-/* The draft's shapes are within the target's levels already. */
-dapple_status dp_plan(dp_draft *draft, const dapple_target *target, const dp_aims *aims, dapple_set **set,
-                      dapple_error *error);
+/* The pending set's trees are within the target's levels already. */
+dapple_status dp_plan(dp_pending_set *pending, const dapple_target *target, const dp_aims *aims,
+                      dapple_set **set, dapple_error *error);
 
 #endif

@@ -24,6 +24,35 @@ dp_tree dp_tree_join(const dp_tree *parts, uint32_t level, uint32_t *words) {
     return dp_tree_written(words, end, level, top);
 }
 
+typedef struct import_walk {
+    const uint32_t *in, *end;
+    uint32_t *out;
+    bool cut_short;
+} import_walk;
+
+static uint32_t import_word(import_walk *walk, uint32_t tiers, uint32_t mask) {
+    dp_node node = dp_node_open(&walk->out, *walk->in++);
+    for (uint32_t open = tiers > 1 ? node.word >> 1 & mask & DP_LOW_BITS : 0; open; open &= open - 1) {
+        const uint32_t shift = dp_lowest_bit(open);
+        uint32_t child = node.word >> shift & 3;
+        if (walk->in == walk->end)
+            walk->cut_short = true;
+        else if (*walk->in == DP_FLAT)
+            walk->in++;
+        else
+            child = import_word(walk, tiers - 1, ~0u);
+        dp_node_set(&node, &walk->out, shift, child);
+    }
+    return dp_node_close(&node, &walk->out, mask);
+}
+
+bool dp_tree_import(const uint32_t *in, uint32_t count, uint32_t level, uint32_t *words, dp_tree *tree) {
+    import_walk walk = {in, in + count, words, false};
+    const uint32_t top = import_word(&walk, dp_tiers(level), level ? dp_top_mask(level) : 3);
+    *tree = dp_tree_written(words, walk.out, level, top);
+    return walk.in == walk.end && !walk.cut_short;
+}
+
 static inline uint32_t intersect_words(uint32_t a, uint32_t b) {
     return a | ((b | (a ^ b) << 1) & ~DP_LOW_BITS);
 }

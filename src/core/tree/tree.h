@@ -74,6 +74,9 @@ void dp_tree_expand(const dp_tree *tree, dapple_format format, uint8_t *states);
 /* The functions that make a tree write it to `words`, which has room for dp_most_words(). */
 dp_tree dp_tree_from_states(const uint8_t *states, uint32_t level, dapple_format format, uint32_t *words);
 
+/* Copies words from outside into their canonical form. Returns false if they are not a whole tree. */
+bool dp_tree_import(const uint32_t *in, uint32_t count, uint32_t level, uint32_t *words, dp_tree *tree);
+
 /* Joins the 4^(level - parts' level) subtrees of a triangle, in curve order. They are whole tiers down. */
 dp_tree dp_tree_join(const dp_tree *parts, uint32_t level, uint32_t *words);
 

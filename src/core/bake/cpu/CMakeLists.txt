@@ -1,4 +1,4 @@
-target_sources(dapple PRIVATE classify.c isa.c prepared.c pyramid.c sampled_mip.c)
+target_sources(dapple PRIVATE backend.c classify.c isa.c prepared.c pyramid.c texture_cache.c sampled_mip.c)
 
 # dapple_kernel(NAME [FLAG...]): the kernel, compiled for one instruction set.
 function(dapple_kernel name)

@@ -1,16 +1,16 @@
 /* Threads share one hash table of triangles. Whichever triangle claims a slot stands for its equals, and
  * numbering them afterwards in order hides which that was. */
-#include "core/bake/baker.h"
+#include "core/bake/groups.h"
 
 #include "base/atomic.h"
 #include "base/error.h"
 
 enum {
-    TRIANGLES_PER_ITEM = 1 << 14
+    TRIANGLES_PER_TASK = 1 << 14
 };
 
 typedef struct table {
-    dp_baker *baker;
+    dapple_baker *baker;
     uint32_t *slots; /* a triangle's number + 1, under as many bits of its hash as fit */
     uint32_t slot_mask, number_mask;
     bool shared; /* by several threads */
@@ -62,14 +62,14 @@ typedef struct search {
     dp_corner_batch corners;
 } search;
 
-static void hash_triangles(const dp_baker *baker, search *s) {
+static void hash_triangles(const dapple_baker *baker, search *s) {
     const dapple_mesh *mesh = &baker->meshes[s->mesh];
-    const dp_recipe *recipe = &baker->recipes.of_mesh[s->mesh];
+    const dp_material_class *kind = &baker->classes.of_mesh[s->mesh];
     for (uint32_t i = 0; i < DP_BATCH; i++)
-        s->hashes[i] = (uint64_t)recipe->number << 4;
+        s->hashes[i] = (uint64_t)kind->number << 4;
     for (uint32_t i = 0; mesh->levels && i < s->count; i++)
         s->hashes[i] |= mesh->levels[s->triangles[i]];
-    for (const dp_view *view = recipe->views; view; view = dp_next_surface(recipe, view)) {
+    for (const dp_mip_view *view = kind->views; view; view = dp_next_surface(kind, view)) {
         dp_corner_batch variant, *batch = view->surface ? &variant : &s->corners;
         dp_read_batch(mesh, view->surface, &view->mapping, s->triangles, s->count, batch);
         mix(batch, s->count, s->hashes);
@@ -94,12 +94,12 @@ DP_INLINE bool probe(const table *in, search *s, uint32_t i, uint32_t number) {
 
 /* Compares the triangles in `open` whose matches lie in the same mesh as the first one's. Returns those,
  * and in `wrong` the ones that differ. */
-static uint32_t compare(const dp_baker *baker, const search *s, uint32_t open, uint32_t *wrong) {
-    const uint32_t *starts = baker->draft.first_triangle, lead = s->matches[dp_lowest_bit(open)];
+static uint32_t compare(const dapple_baker *baker, const search *s, uint32_t open, uint32_t *wrong) {
+    const uint32_t *starts = baker->pending.first_triangle, lead = s->matches[dp_lowest_bit(open)];
     const uint32_t m = dp_find_run(starts, baker->mesh_count, lead), start = starts[m],
                    size = starts[m + 1] - start;
     const dapple_mesh *ours = &baker->meshes[s->mesh], *theirs = &baker->meshes[m];
-    const dp_recipe *recipe = &baker->recipes.of_mesh[s->mesh];
+    const dp_material_class *kind = &baker->classes.of_mesh[s->mesh];
     uint32_t others[DP_BATCH], differing[DP_BATCH] = {0}, compared = 0;
     for (uint32_t i = 0; i < s->count; i++) {
         const bool within = s->matches[i] - start < size;
@@ -107,11 +107,11 @@ static uint32_t compare(const dp_baker *baker, const search *s, uint32_t open, u
         compared |= (uint32_t)within << i;
     }
     *wrong = compared &= open;
-    if (baker->recipes.of_mesh[m].number != recipe->number)
+    if (baker->classes.of_mesh[m].number != kind->number)
         return compared;
     for (uint32_t i = 0; ours->levels && i < s->count; i++)
         differing[i] = ours->levels[s->triangles[i]] ^ theirs->levels[others[i]];
-    for (const dp_view *view = recipe->views; view; view = dp_next_surface(recipe, view)) {
+    for (const dp_mip_view *view = kind->views; view; view = dp_next_surface(kind, view)) {
         dp_corner_batch variant, other;
         if (view->surface)
             dp_read_batch(ours, view->surface, &view->mapping, s->triangles, s->count, &variant);
@@ -127,11 +127,11 @@ static uint32_t compare(const dp_baker *baker, const search *s, uint32_t open, u
 
 static void match_batch(const table *shared_table, uint32_t m, uint32_t first, uint32_t count) {
     const table in = *shared_table;
-    const uint32_t start = in.baker->draft.first_triangle[m] + first;
+    const uint32_t start = in.baker->pending.first_triangle[m] + first;
     search s;
     s.mesh = m;
     s.count = count;
-    s.matches = in.baker->draft.pieces + start;
+    s.matches = in.baker->pending.group_of + start;
     for (uint32_t i = 0; i < DP_BATCH; i++)
         s.triangles[i] = first + i;
     hash_triangles(in.baker, &s);
@@ -154,7 +154,7 @@ static dapple_status match_range(void *context, uint32_t first, uint32_t end, ui
                                  dapple_error *error) {
     (void)worker, (void)error;
     const table *in = context;
-    const uint32_t *starts = in->baker->draft.first_triangle;
+    const uint32_t *starts = in->baker->pending.first_triangle;
 
     for (uint32_t m = dp_find_run(starts, in->baker->mesh_count, first), count; first < end; first += count) {
         while (first == starts[m + 1])
@@ -165,49 +165,49 @@ static dapple_status match_range(void *context, uint32_t first, uint32_t end, ui
     return DAPPLE_OK;
 }
 
-/* `numbers` is zeros, one for each triangle. `firsts` gets each job's triangle. */
-static uint32_t number_jobs(dp_baker *baker, uint32_t *numbers, uint32_t *firsts) {
+/* `numbers` is zeros, one for each triangle. `firsts` gets each group's triangle. */
+static uint32_t number_groups(dapple_baker *baker, uint32_t *numbers, uint32_t *firsts) {
     uint32_t count = 0;
     for (uint32_t m = 0; m < baker->mesh_count; m++) {
-        uint32_t *pieces = baker->draft.pieces + baker->draft.first_triangle[m];
+        uint32_t *group_of = baker->pending.group_of + baker->pending.first_triangle[m];
         for (uint32_t t = 0, end = baker->meshes[m].triangle_count; t < end; t++) {
-            uint32_t *number = &numbers[pieces[t]];
+            uint32_t *number = &numbers[group_of[t]];
             if (!*number) {
                 firsts[count++] = t;
                 *number = count;
             }
-            pieces[t] = *number - 1;
+            group_of[t] = *number - 1;
         }
-        baker->first_job[m + 1] = count;
+        baker->first_group[m + 1] = count;
     }
     return count;
 }
 
-static dapple_status find_jobs(table *in, uint32_t triangles, dapple_error *error) {
-    dp_baker *baker = in->baker;
+static dapple_status find_groups(table *in, uint32_t triangles, dapple_error *error) {
+    dapple_baker *baker = in->baker;
     dp_workers_aim(&baker->workers, 0.05f);
-    DP_TRY(dp_parallel_ranges(&baker->workers, triangles, TRIANGLES_PER_ITEM, match_range, in, error));
+    DP_TRY(dp_parallel_ranges(&baker->workers, triangles, TRIANGLES_PER_TASK, match_range, in, error));
     /* The table has done its work, and has room for both lists. */
     uint32_t *firsts = in->slots + triangles;
-    const uint32_t count = number_jobs(baker, memset(in->slots, 0, triangles * sizeof *in->slots), firsts);
-    baker->jobs = dp_alloc(&baker->workers.host, count, sizeof *baker->jobs);
-    if (!baker->jobs)
+    const uint32_t count = number_groups(baker, memset(in->slots, 0, triangles * sizeof *in->slots), firsts);
+    baker->groups = dp_alloc(&baker->workers.host, count, sizeof *baker->groups);
+    if (!baker->groups)
         return DP_OUT_OF_MEMORY(error);
     for (uint32_t j = 0; j < count; j++)
-        baker->jobs[j].triangle = firsts[j];
+        baker->groups[j].triangle = firsts[j];
     return DAPPLE_OK;
 }
 
-dapple_status dp_find_jobs(dp_baker *baker, dapple_error *error) {
+dapple_status dp_find_groups(dapple_baker *baker, dapple_error *error) {
     const dapple_host *host = &baker->workers.host;
-    const uint32_t triangles = baker->draft.first_triangle[baker->mesh_count],
+    const uint32_t triangles = baker->pending.first_triangle[baker->mesh_count],
                    bits = dp_bit_length(triangles);
     table in = {baker, dp_alloc_zero(host, (size_t)2 << bits, sizeof *in.slots), (2u << bits) - 1,
-                (1u << bits) - 1, baker->workers.count > 1 && triangles > TRIANGLES_PER_ITEM};
-    baker->first_job = dp_alloc_zero(host, baker->mesh_count + (size_t)1, sizeof *baker->first_job);
+                (1u << bits) - 1, baker->workers.count > 1 && triangles > TRIANGLES_PER_TASK};
+    baker->first_group = dp_alloc_zero(host, baker->mesh_count + (size_t)1, sizeof *baker->first_group);
     const dapple_status status =
-        in.slots && baker->first_job ? find_jobs(&in, triangles, error) : DP_OUT_OF_MEMORY(error);
+        in.slots && baker->first_group ? find_groups(&in, triangles, error) : DP_OUT_OF_MEMORY(error);
     dp_free(host, in.slots);
     DP_TRY(status);
-    return dp_draft_add_pieces(&baker->draft, baker->first_job[baker->mesh_count], error);
+    return dp_pending_add_groups(&baker->pending, baker->first_group[baker->mesh_count], error);
 }
