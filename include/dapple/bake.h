@@ -27,6 +27,8 @@ DAPPLE_API bool dapple_isa_available(dapple_isa isa);
 /* "scalar", "sse2", "avx2", "avx512" or "neon"; for DAPPLE_ISA_BEST, the one that it stands for here. */
 DAPPLE_API const char *dapple_isa_name(dapple_isa isa);
 
+typedef struct dapple_backend dapple_backend;
+
 /* Start from dapple_default_bake_options(). */
 typedef struct dapple_bake_options {
     dapple_target target;
@@ -35,6 +37,7 @@ typedef struct dapple_bake_options {
     float max_unknown;
     bool fingerprints; /* record what each mesh depends on; on by default */
     dapple_isa isa;
+    const dapple_backend *backend; /* NULL for the CPU's; see bake_backend.h */
 } dapple_bake_options;
 
 DAPPLE_API dapple_bake_options dapple_default_bake_options(void);

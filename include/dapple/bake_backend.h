@@ -1,8 +1,11 @@
 /* Baking with a classifier of your own, such as one that reads textures on a GPU.
  *
  * Dapple finds the distinct triangles, chooses their levels, merges, keeps to the budget and lays the set
- * out. A back end only finds the states of given triangles at given levels. dapple_bake() is this with the
- * CPU back end. */
+ * out. A back end only finds the states of given triangles at given levels. Set `backend` in the bake options
+ * to use one in place of the CPU's.
+ *
+ * Dapple itself then reads only the sizes of a texture's mips, so their pixels may be NULL; such a texture
+ * needs a `hash` if fingerprints are on. A back end gets at the others with dapple_texture_open(). */
 #ifndef DAPPLE_BAKE_BACKEND_H
 #define DAPPLE_BAKE_BACKEND_H
 
@@ -38,7 +41,7 @@ typedef struct dapple_job {
 
 /* The callbacks run on the thread that called the bake, one at a time. A status other than DAPPLE_OK ends
  * the bake with that status. */
-typedef struct dapple_backend {
+struct dapple_backend {
     /* Readies the textures of the first `*opened` of these meshes, which must be at least one, and may let go
      * of all others. Meshes of one texture are listed together. A mesh may be opened more than once. */
     dapple_status (*open)(void *user, dapple_baker *baker, const uint32_t *meshes, uint32_t count,
@@ -51,7 +54,7 @@ typedef struct dapple_backend {
     void (*close)(void *user);
     void *user;
     uint32_t max_jobs; /* in one call of `classify`; 0 for 65,536 for each of the host's threads */
-} dapple_backend;
+};
 
 /* A job stands for all the triangles whose UVs differ from its own only by an exporter's noise. These are
  * the corners that they share, before the material's transform: the guard band counts from them. Surface 0
@@ -78,14 +81,6 @@ typedef struct dapple_job_result {
 DAPPLE_API dapple_status dapple_baker_store(dapple_baker *baker, const dapple_job *jobs,
                                             const dapple_job_result *results, uint32_t count,
                                             dapple_error *error);
-
-/* As dapple_bake(), except that `options->isa` and the materials' `prepared` are not read. Dapple itself
- * reads only the sizes of a texture's mips, so their pixels may be NULL. Such a texture needs a `hash` if
- * fingerprints are on. */
-DAPPLE_API dapple_status dapple_bake_with(const dapple_backend *backend, const dapple_mesh *meshes,
-                                          uint32_t mesh_count, const dapple_bake_options *options,
-                                          const dapple_host *host, dapple_set **set, dapple_bake_notes *notes,
-                                          dapple_error *error);
 
 #ifdef __cplusplus
 }

@@ -1,4 +1,6 @@
 /* The stages of a bake, in order. */
+#include "core/bake/bake.h"
+
 #include "base/error.h"
 #include "core/bake/groups.h"
 #include "core/bake/levels.h"
@@ -113,16 +115,15 @@ void dapple_baker_corners(const dapple_baker *baker, const dapple_job *job, uint
     memcpy(alphas, corners.alphas, sizeof corners.alphas);
 }
 
-dapple_status dapple_bake_with(const dapple_backend *backend, const dapple_mesh *meshes, uint32_t mesh_count,
-                               const dapple_bake_options *options, const dapple_host *host, dapple_set **set,
-                               dapple_bake_notes *notes, dapple_error *error) {
+dapple_status dp_bake(const dapple_backend *backend, const dapple_mesh *meshes, uint32_t mesh_count,
+                      const dapple_bake_options *options, const dapple_host *host, dapple_set **set,
+                      dapple_bake_notes *notes, dapple_error *error) {
     if (set)
         *set = NULL;
     if (notes)
         *notes = (dapple_bake_notes){0};
-    if (!backend || !backend->open || !backend->classify || !backend->close)
-        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
-                       "dapple_bake_with needs a back end with all three callbacks");
+    if (!backend->open || !backend->classify || !backend->close)
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "options->backend needs `open`, `classify` and `close`");
     dapple_baker baker = {.backend = backend,
                           .meshes = meshes,
                           .mesh_count = mesh_count,

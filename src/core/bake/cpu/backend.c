@@ -1,5 +1,6 @@
-/* dapple_bake(): the driver with the CPU as its back end. */
+/* dapple_bake(): the driver, with the CPU as its back end unless the caller brings another. */
 #include "base/error.h"
+#include "core/bake/bake.h"
 #include "core/bake/cpu/classify.h"
 #include "core/bake/cpu/texture_cache.h"
 
@@ -29,6 +30,8 @@ static void close_textures(void *user) {
 dapple_status dapple_bake(const dapple_mesh *meshes, uint32_t mesh_count, const dapple_bake_options *options,
                           const dapple_host *host, dapple_set **set, dapple_bake_notes *notes,
                           dapple_error *error) {
+    if (options && options->backend)
+        return dp_bake(options->backend, meshes, mesh_count, options, host, set, notes, error);
     const dapple_isa isa = options ? options->isa : DAPPLE_ISA_BEST;
     cpu_backend cpu = {.kernel = dp_kernel_for(isa)};
     if (!cpu.kernel) {
@@ -40,5 +43,5 @@ dapple_status dapple_bake(const dapple_mesh *meshes, uint32_t mesh_count, const 
     }
     const dapple_backend backend = {
         .open = open_textures, .classify = classify, .close = close_textures, .user = &cpu};
-    return dapple_bake_with(&backend, meshes, mesh_count, options, host, set, notes, error);
+    return dp_bake(&backend, meshes, mesh_count, options, host, set, notes, error);
 }
