@@ -3,6 +3,7 @@
 #define DP_MATERIAL_CLASSES_H
 
 #include "core/bake/corners.h"
+#include "core/bake/mip_key.h"
 
 /* One mip as one surface of a mesh reads it. A state is known if it holds in all of a mesh's views. */
 typedef struct dp_mip_view {

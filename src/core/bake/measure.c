@@ -1,7 +1,6 @@
 #include "core/bake/measure.h"
 
 #include "base/error.h"
-#include "core/bake/cpu/kernel.h"
 #include "core/bake/levels.h"
 
 enum {
