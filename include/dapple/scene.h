@@ -6,7 +6,9 @@
  *     dapple_scene_write(scene, set, "tree.glb", NULL, &error);
  *
  * Paths are UTF-8. Names and messages hold the file's own text, so escape them for wherever they go.
- * All that a scene hands out lives until it is destroyed. Make one call on a scene at a time. */
+ * All that a scene hands out lives until it is destroyed, but for the sets, which are the caller's, and the
+ * array of warnings. Make one call on a scene at a time; any number of threads may bake or verify its
+ * meshes at once. */
 #ifndef DAPPLE_SCENE_H
 #define DAPPLE_SCENE_H
 
@@ -27,8 +29,8 @@ struct dapple_settings; /* settings.h */
 
 typedef enum dapple_scene_purpose {
     DAPPLE_SCENE_TO_BAKE = 0, /* micromaps already in the file are ignored */
-    /* To verify or draw. Settings recorded in the file replace the given ones, and every primitive that
-     * has a micromap is among the meshes. An unbaked file loads as for baking. */
+    /* To verify or draw. Settings recorded in the file replace the given ones, unless overridden, and every
+     * primitive that has a micromap is among the meshes. An unbaked file loads as for baking. */
     DAPPLE_SCENE_AS_BAKED,
     /* To get at the micromaps alone. No image or geometry is read, and the meshes, which are the
      * primitives that have a micromap, hold nothing but their triangle counts. */
@@ -43,7 +45,10 @@ typedef struct dapple_scene_options {
     const void *recipe;
     size_t recipe_size;
     bool copy_outside_files; /* let dapple_scene_write() embed files from outside the scene's folder */
-    bool for_pictures;       /* its images will show in an output: refuse outside ones, but for the above */
+    /* Its images will show in an output, so refuse those from outside its folder, unless the above is set. */
+    bool for_pictures;
+    bool override_stored_settings;    /* use `settings` even where the file has recorded its own */
+    const char *outside_files_option; /* optional: what messages call `copy_outside_files`, such as a flag */
 } dapple_scene_options;
 
 typedef enum dapple_alpha_mode {
@@ -77,8 +82,8 @@ typedef struct dapple_scene_primitive {
 /* Read-only. */
 typedef struct dapple_scene {
     /* The alpha-tested primitives, ready for dapple_bake() and dapple_verify(). A triangle's weight is its
-     * world-space area over all instances. Textures are decoded only while a call has them loaded, and
-     * get their `hash` at the first load, so verify before comparing fingerprints. */
+     * world-space area over all instances. Textures are decoded only while a call has them loaded. Each
+     * is hashed at its first load, so comparing fingerprints after a bake or a verify decodes nothing. */
     const dapple_mesh *meshes;
     const uint32_t *mesh_primitives; /* for each mesh, its place in `primitives` */
     uint32_t mesh_count;
@@ -97,10 +102,17 @@ typedef struct dapple_scene {
     uint32_t file_count;
     const char *const *warnings; /* later calls on the scene may add more, and move the array */
     uint32_t warning_count;
+    const struct dapple_settings *settings; /* those in force: the caller's, the recipe's or the file's */
 } dapple_scene;
 
+/* The primitive that meshes[mesh] was made from. */
+static inline const dapple_scene_primitive *dapple_scene_mesh_primitive(const dapple_scene *scene,
+                                                                        uint32_t mesh) {
+    return &scene->primitives[scene->mesh_primitives[mesh]];
+}
+
 /* Reads a .gltf or .glb file. The scene keeps the host's allocator, which serves all of its memory but
- * the JSON tree and Draco's own. */
+ * that of the libraries that parse JSON and YAML and decode Draco and images. */
 DAPPLE_API dapple_status dapple_scene_load(const char *path, const dapple_scene_options *options,
                                            const dapple_host *host, dapple_scene **scene,
                                            dapple_error *error);
@@ -108,7 +120,7 @@ DAPPLE_API dapple_status dapple_scene_load(const char *path, const dapple_scene_
 DAPPLE_API void dapple_scene_destroy(dapple_scene *scene);
 
 /* dapple_bake() of the scene's meshes, with its notes turned into warnings. NULL `options` stands for those
- * of the scene's settings. Unlike dapple_bake(), it decodes no image a second time for the fingerprints. */
+ * of the scene's settings. */
 DAPPLE_API dapple_status dapple_scene_bake(dapple_scene *scene, const dapple_bake_options *options,
                                            const dapple_host *host, dapple_set **set, dapple_error *error);
 

@@ -6,6 +6,7 @@ add_subdirectory(io)
 add_subdirectory(image)
 add_subdirectory(settings)
 add_subdirectory(gltf)
+add_subdirectory(material)
 add_subdirectory(read)
 add_subdirectory(write)
 

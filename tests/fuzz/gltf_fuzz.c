@@ -1,6 +1,6 @@
 /* Loads a scene for each purpose, and then does all that can be done with it. What it writes must load. */
 #include "fuzz/fuzz.h"
-#include "scene/gltf/document.h"
+#include "scene/gltf/open.h"
 #include "scene/gltf_builder.h"
 
 /* Enough to reach all of the reader, and few enough to keep each run short. */
@@ -92,11 +92,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!is_worth_loading(write_bytes(input, data, size)))
         return 0;
     dapple_scene *scene = try_load(input, DAPPLE_SCENE_MICROMAPS_ONLY);
-    const bool small = !scene || is_small(scene);
-    if (scene && small)
+    const bool quick = !scene || is_small(scene);
+    if (scene && quick)
         try_stored(scene);
     dapple_scene_destroy(scene);
-    scene = small ? try_load(input, size % 3 ? DAPPLE_SCENE_TO_BAKE : DAPPLE_SCENE_AS_BAKED) : NULL;
+    scene = quick ? try_load(input, size % 3 ? DAPPLE_SCENE_TO_BAKE : DAPPLE_SCENE_AS_BAKED) : NULL;
     if (scene) {
         const dapple_geometry *geometry;
         dapple_error error = {0};

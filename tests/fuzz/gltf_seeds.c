@@ -2,7 +2,7 @@
 #include "scene/gltf_builder.h"
 
 /* As a .glb, which holds its own buffer, and as a .gltf with that buffer in a data URI. */
-static void add_sketch(sketch *card, void (*add)(const void *data, size_t size)) {
+static void add_scene(gltf_builder *card, void (*add)(const void *data, size_t size)) {
     size_t size;
     const char *glb = read_bytes(bake_file(save(card), in_folder(card, "seed.glb"), "level: 1"), &size);
     add(glb, size);
@@ -14,9 +14,9 @@ static void add_sketch(sketch *card, void (*add)(const void *data, size_t size))
     add(text, strlen(text));
 }
 
-static sketch *with_accessors_and_nodes(void) {
+static gltf_builder *with_accessors_and_nodes(void) {
     static const uint8_t colors[16] = {1, 2, 3, 200};
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     put(card, CARD ".mode", "5");
     put(card, CARD ".attributes.COLOR_0", "%d", add_array(card, colors, 4, "VEC4", U8));
     put(card, "accessors.3.normalized", "true");
@@ -32,9 +32,9 @@ static sketch *with_accessors_and_nodes(void) {
     return card;
 }
 
-static sketch *with_materials(void) {
+static gltf_builder *with_materials(void) {
     static const float keys[] = {0, 1, 0.5f};
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     put(card, "materials.1",
         "{'alphaMode':'BLEND','extensions':{'KHR_materials_pbrSpecularGlossiness':{'diffuseFactor':[1,1,1,1],"
         "'diffuseTexture':{'index':0,'extensions':{'KHR_texture_transform':{'rotation':1,'texCoord':0}}}},"
@@ -52,7 +52,7 @@ static sketch *with_materials(void) {
 }
 
 void fuzz_seeds(void (*add)(const void *data, size_t size)) {
-    add_sketch(sketch_card(), add);
-    add_sketch(with_accessors_and_nodes(), add);
-    add_sketch(with_materials(), add);
+    add_scene(new_card(), add);
+    add_scene(with_accessors_and_nodes(), add);
+    add_scene(with_materials(), add);
 }

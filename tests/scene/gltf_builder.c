@@ -85,7 +85,7 @@ void assert_json(json_t *root, const char *path, const char *expected) {
         fail_msg("%s is %s, not %s", path, json_dumps(find(root, path), JSON_ENCODE_ANY), expected);
 }
 
-void put(sketch *scene, const char *path, const char *format, ...) {
+void put(gltf_builder *scene, const char *path, const char *format, ...) {
     char text[4096];
     va_list arguments;
     va_start(arguments, format);
@@ -95,7 +95,7 @@ void put(sketch *scene, const char *path, const char *format, ...) {
     set_child(parent, path, json_deep_copy(parse(text)));
 }
 
-void drop(sketch *scene, const char *path) {
+void drop(gltf_builder *scene, const char *path) {
     json_t *parent = parent_of(scene->root, &path, false);
     assert_int_equal(json_object_del(parent, path), 0);
 }
@@ -109,9 +109,9 @@ json_t *read_gltf(const char *path) {
     return own()->json = root;
 }
 
-/* ---- Sketches ---- */
+/* ---- Building ---- */
 
-int add_view(sketch *scene, const void *data, size_t size) {
+int add_view(gltf_builder *scene, const void *data, size_t size) {
     const int number = (int)json_array_size(find(scene->root, "bufferViews"));
     assert_true(scene->size + size <= sizeof scene->binary);
     memcpy(scene->binary + scene->size, data, size);
@@ -122,14 +122,15 @@ int add_view(sketch *scene, const void *data, size_t size) {
     return number;
 }
 
-int add_accessor(sketch *scene, const void *data, size_t size, int count, const char *type, int component) {
+int add_accessor(gltf_builder *scene, const void *data, size_t size, int count, const char *type,
+                 int component) {
     const int number = (int)json_array_size(find(scene->root, "accessors"));
     put(scene, text_of("accessors.%d", number), "{'bufferView':%d,'count':%d,'type':'%s','componentType':%d}",
         add_view(scene, data, size), count, type, component);
     return number;
 }
 
-const char *in_folder(const sketch *scene, const char *name) {
+const char *in_folder(const gltf_builder *scene, const char *name) {
     return text_of("%s/%s", scene->folder, name);
 }
 
@@ -148,12 +149,12 @@ const char *write_stripe(const char *path, uint32_t channels, uint32_t edge) {
     return write_bytes(path, keep_until_exit(png), size);
 }
 
-sketch *sketch_card(void) {
+gltf_builder *new_card(void) {
     static int count;
     static const float positions[] = {0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0}, uvs[] = {0, 0, 1, 0, 1, 1, 0, 1};
     static const uint16_t indices[] = {0, 1, 2, 0, 2, 3};
-    sketch *scene = keep_until_exit(calloc(1, sizeof *scene));
-    scene->folder = scratch_path("sketch%d/in", count++);
+    gltf_builder *scene = keep_until_exit(calloc(1, sizeof *scene));
+    scene->folder = scratch_path("scene%d/in", count++);
     scene->root = parse(
         "{'asset':{'version':'2.0'},'scenes':[{'nodes':[0]}],'nodes':[{'mesh':0}],"
         "'meshes':[{'primitives':[{'attributes':{'POSITION':0,'TEXCOORD_0':1},'indices':2,'material':0}]}],"
@@ -167,7 +168,7 @@ sketch *sketch_card(void) {
     return scene;
 }
 
-const char *save(sketch *scene) {
+const char *save(gltf_builder *scene) {
     const char *text = keep_until_exit(json_dumps(scene->root, JSON_INDENT(1)));
     write_bytes(in_folder(scene, "scene.bin"), scene->binary, scene->size);
     return write_bytes(in_folder(scene, "scene.gltf"), text, strlen(text));
@@ -186,7 +187,7 @@ dapple_scene *load_file(const char *path, dapple_scene_purpose purpose, const ch
     return all_owned->scene;
 }
 
-dapple_scene *load(sketch *scene, const char *config) {
+dapple_scene *load(gltf_builder *scene, const char *config) {
     return load_file(save(scene), DAPPLE_SCENE_TO_BAKE, config);
 }
 

@@ -26,35 +26,36 @@ enum {
     F32
 };
 
-typedef struct sketch {
+typedef struct gltf_builder {
     const char *folder;
     json_t *root;
     uint8_t binary[1 << 14];
     size_t size;
-} sketch;
+} gltf_builder;
 
 /* In a folder of its own: a unit square of two triangles, whose UVs are its positions, in the MASK material
  * "Leaf". Accessors and views 0 to 2 are its positions, UVs and indices. The texture, leaf.png, is 16x16
  * and opaque in its left half. */
-sketch *sketch_card(void);
+gltf_builder *new_card(void);
 
 /* Makes objects on the way as needed. A number one past the end of an array appends. */
-DP_PRINTF(3) void put(sketch *scene, const char *path, const char *format, ...);
-void drop(sketch *scene, const char *path);
+DP_PRINTF(3) void put(gltf_builder *scene, const char *path, const char *format, ...);
+void drop(gltf_builder *scene, const char *path);
 
-int add_view(sketch *scene, const void *data, size_t size);
-int add_accessor(sketch *scene, const void *data, size_t size, int count, const char *type, int component);
+int add_view(gltf_builder *scene, const void *data, size_t size);
+int add_accessor(gltf_builder *scene, const void *data, size_t size, int count, const char *type,
+                 int component);
 #define add_array(scene, array, count, type, component) \
     add_accessor(scene, array, sizeof(array), count, type, component)
 
-const char *in_folder(const sketch *scene, const char *name);
+const char *in_folder(const gltf_builder *scene, const char *name);
 const char *write_bytes(const char *path, const void *data, size_t size);
 
 /* A 16x16 PNG of 1 to 4 channels, each of which is 255 left of column `edge` and 0 from there on. */
 const char *write_stripe(const char *path, uint32_t channels, uint32_t edge);
 
 /* Writes scene.gltf and scene.bin, and returns the first's path. */
-const char *save(sketch *scene);
+const char *save(gltf_builder *scene);
 
 /* The JSON of a .gltf or a .glb. */
 json_t *read_gltf(const char *path);
@@ -63,7 +64,7 @@ void assert_json(json_t *root, const char *path, const char *expected);
 
 /* `config` is YAML, or NULL. Its paths start at the scene's folder. */
 dapple_scene *load_file(const char *path, dapple_scene_purpose purpose, const char *config);
-dapple_scene *load(sketch *scene, const char *config);
+dapple_scene *load(gltf_builder *scene, const char *config);
 const dapple_set *bake(dapple_scene *scene);
 const dapple_set *stored_set(dapple_scene *scene);
 const dapple_geometry *geometry_of(dapple_scene *scene);

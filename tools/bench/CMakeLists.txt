@@ -44,7 +44,7 @@ bench_peer(NVIDIA nvidia.cpp omm.h omm-lib omm-sdk omm)
 bench_peer(MESHOPT meshopt.c meshoptimizer.h meshoptimizer meshopt)
 
 # After the peers, so that the baker in use is theirs even if the scene library's meshoptimizer has one.
-target_link_libraries(dapple-bench PRIVATE dapple_console)
+target_link_libraries(dapple-bench PRIVATE dapple_console dapple_textures)
 
 # bench_suite(NAME [LIBRARY]...): adds suites/NAME.c. Suites run in this order.
 macro(bench_suite name)

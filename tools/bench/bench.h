@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "console/command.h"
-#include "scene/read/resident.h"
+#include "textures/decoded_meshes.h"
 
 #include <dapple/dapple.h>
 #include <dapple/scene.h>
@@ -18,7 +18,7 @@ typedef struct bench_model {
     dapple_scene *scene;
     dapple_mesh *meshes; /* the scene's, but with their textures decoded */
     uint32_t mesh_count;
-    dp_resident resident; /* owns them */
+    dp_decoded_meshes decoded; /* owns them */
 } bench_model;
 
 /* In place of a fixed level: by footprint, up to BENCH_ADAPTIVE_TOP. */

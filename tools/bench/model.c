@@ -33,14 +33,14 @@ dapple_status bench_model_open(bench_model *model, const char *path, dapple_erro
     if (!model->name)
         return DP_OUT_OF_MEMORY(error);
     DP_TRY(load_scene(model, error));
-    DP_TRY(dp_resident_open(model->scene, NULL, &model->resident, error));
-    model->meshes = model->resident.meshes;
-    model->mesh_count = model->resident.mesh_count;
+    DP_TRY(dp_decode_meshes(model->scene->meshes, model->scene->mesh_count, NULL, &model->decoded, error));
+    model->meshes = model->decoded.meshes;
+    model->mesh_count = model->decoded.mesh_count;
     return DAPPLE_OK;
 }
 
 void bench_model_close(bench_model *model) {
-    dp_resident_close(&model->resident, NULL);
+    dp_decoded_meshes_free(&model->decoded, NULL);
     dp_free(NULL, (char *)model->name);
     dapple_scene_destroy(model->scene);
 }

@@ -36,6 +36,7 @@ static dapple_status load_scene(const dp_call *call, dapple_scene_options option
                        input->path);
     const double start = dp_now();
     options.copy_outside_files = dp_option_given(call, "allow-outside-files");
+    options.outside_files_option = "--allow-outside-files";
     options.for_pictures =
         call->command->picture_option && dp_option_given(call, call->command->picture_option);
     dp_stage("reading %s", input->path);
@@ -89,21 +90,13 @@ dapple_status dp_input_read_micromaps(const dp_call *call, const char *path, dp_
     return take_scene_set(call, input, error);
 }
 
-/* Only a recipe outranks the settings that a file records, and only a scene can write one. */
 static dapple_status load_with_bake_options(const dp_call *call, dapple_scene_purpose purpose,
                                             dp_input *input, dapple_error *error) {
     dapple_settings *settings;
     DP_TRY(dp_read_settings(call, &settings, error));
-    dapple_status status = load_scene(call, (dapple_scene_options){.settings = settings}, input, error);
+    const dapple_scene_options options = {purpose, settings, .override_stored_settings = true};
+    const dapple_status status = load_scene(call, options, input, error);
     dapple_settings_destroy(settings);
-    if (status != DAPPLE_OK || purpose == DAPPLE_SCENE_TO_BAKE)
-        return status;
-    dapple_scene *first = input->scene;
-    const dapple_scene_options options = {
-        .purpose = purpose, .recipe = first->recipe, .recipe_size = first->recipe_size};
-    input->scene = NULL;
-    status = load_scene(call, options, input, error);
-    dapple_scene_destroy(first);
     return status;
 }
 

@@ -30,8 +30,7 @@ static void list_meshes(const dp_call *call, const dp_input *input, const dp_sum
     json_t *list = dp_json_list(call->json, "primitives");
     for (uint32_t m = 0; list && m < input->set->mesh_count; m++) {
         const dapple_scene *scene = input->scene;
-        const dapple_scene_primitive *primitive =
-            scene ? &scene->primitives[scene->mesh_primitives[m]] : NULL;
+        const dapple_scene_primitive *primitive = scene ? dapple_scene_mesh_primitive(scene, m) : NULL;
         const uint64_t id = scene ? 0 : input->pack->labels[m].id;
         json_t *entry = json_pack("{so sI sI si}", "name",
                                   dp_json_text(scene ? primitive->mesh_name : input->pack->labels[m].name),

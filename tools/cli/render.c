@@ -118,7 +118,7 @@ static dapple_status check_filter(render_job *run, dapple_error *error) {
     json_t *result = json_pack("{sI sI}", "known", (json_int_t)check.known, "wrong", (json_int_t)check.wrong);
     if (check.wrong) {
         const dapple_scene *scene = run->input.scene;
-        const dapple_scene_primitive *primitive = &scene->primitives[scene->mesh_primitives[check.mesh]];
+        const dapple_scene_primitive *primitive = dapple_scene_mesh_primitive(scene, check.mesh);
         const char *state = check.state == DAPPLE_OPAQUE ? "opaque" : "transparent";
         dp_say(run->call, "Worst: %s, primitive %u, triangle %u at (%.9g, %.9g) is %s, with alpha %.9g.",
                primitive->mesh_name, primitive->gltf_primitive, check.triangle, check.u, check.v, state,

@@ -23,7 +23,7 @@ static dapple_status measure(const dp_call *call, const dp_input *input, dp_summ
 
 static void group_by_material(const dapple_scene *scene, dp_summary *summary) {
     for (uint32_t m = 0; m < scene->mesh_count; m++) {
-        const uint32_t material = scene->primitives[scene->mesh_primitives[m]].material;
+        const uint32_t material = dapple_scene_mesh_primitive(scene, m)->material;
         dp_summary_row *row = &summary->rows[material];
         row->name = scene->materials[material].name;
         row->material = material;

@@ -10,14 +10,10 @@
 
 static const char *const state_names[] = {"transparent", "opaque", "unknown-transparent", "unknown-opaque"};
 
-static const dapple_scene_primitive *primitive_of(const dapple_scene *scene, uint32_t mesh) {
-    return &scene->primitives[scene->mesh_primitives[mesh]];
-}
-
 /* A new entry in one of the JSON's lists, or NULL. */
 static json_t *list_primitive(const dp_call *call, const char *list, const dapple_scene *scene,
                               uint32_t mesh) {
-    const dapple_scene_primitive *primitive = primitive_of(scene, mesh);
+    const dapple_scene_primitive *primitive = dapple_scene_mesh_primitive(scene, mesh);
     json_t *entry =
         json_pack("{sI sI so so}", "mesh", (json_int_t)primitive->gltf_mesh, "primitive",
                   (json_int_t)primitive->gltf_primitive, "mesh_name", dp_json_text(primitive->mesh_name),
@@ -36,7 +32,7 @@ static void print_changes(dp_call *call, const dp_input *input, const dapple_fin
         dapple_describe_changes(changes, text);
         json_object_set_new(list_primitive(call, "stale_primitives", input->scene, m), "changed",
                             json_string(text));
-        const dapple_scene_primitive *primitive = primitive_of(input->scene, m);
+        const dapple_scene_primitive *primitive = dapple_scene_mesh_primitive(input->scene, m);
         if (stale++ < MAX_STALE_LINES)
             dp_say(call, "Stale: '%s', primitive %u: changed %s", primitive->mesh_name,
                    primitive->gltf_primitive, text);
@@ -65,7 +61,7 @@ static dapple_status check_fingerprints(dp_call *call, const dp_input *input, da
 }
 
 static void print_fault(const dp_call *call, const dapple_scene *scene, const dapple_fault *fault) {
-    const dapple_scene_primitive *primitive = primitive_of(scene, fault->mesh);
+    const dapple_scene_primitive *primitive = dapple_scene_mesh_primitive(scene, fault->mesh);
     dp_say(call, "Wrong: '%s', primitive %u, triangle %u at (%.6f, %.6f): alpha %.4f on mip %u%s, but %s",
            primitive->mesh_name, primitive->gltf_primitive, fault->triangle, fault->u, fault->v, fault->alpha,
            fault->mip, fault->surface ? " of a variant or second source" : "", state_names[fault->state]);

@@ -8,17 +8,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static const dapple_scene_primitive *primitive_of(const dapple_scene *scene, uint32_t mesh) {
-    return &scene->primitives[scene->mesh_primitives[mesh]];
-}
-
 static uint64_t id_of(const dapple_scene_primitive *primitive) {
     return (uint64_t)primitive->gltf_mesh << 32 | primitive->gltf_primitive;
 }
 
 /* Returns the bytes that the name takes. */
 static size_t print_name(const dapple_scene *scene, uint32_t mesh, char *name, size_t room) {
-    const dapple_scene_primitive *primitive = primitive_of(scene, mesh);
+    const dapple_scene_primitive *primitive = dapple_scene_mesh_primitive(scene, mesh);
     return 1 + (size_t)snprintf(name, room, "%.200s / %.200s", primitive->mesh_name,
                                 scene->materials[primitive->material].name);
 }
@@ -32,7 +28,7 @@ dapple_label *dp_scene_labels(const dapple_scene *scene, const dapple_host *host
         char *name = (char *)(labels + scene->mesh_count) + used;
         used += print_name(scene, (uint32_t)m, name, room - used);
         dp_text_make_utf8(name);
-        labels[m] = (dapple_label){id_of(primitive_of(scene, (uint32_t)m)), name};
+        labels[m] = (dapple_label){id_of(dapple_scene_mesh_primitive(scene, (uint32_t)m)), name};
     }
     return labels;
 }
@@ -76,7 +72,7 @@ dapple_status dp_pack_check_scene(const dapple_pack *pack, const dapple_scene *s
                        pack->set->mesh_count, scene->mesh_count);
     /* A pack that an engine saved without labels goes by order alone. */
     for (uint32_t m = 0; m < scene->mesh_count; m++) {
-        const dapple_scene_primitive *primitive = primitive_of(scene, m);
+        const dapple_scene_primitive *primitive = dapple_scene_mesh_primitive(scene, m);
         const dapple_label *label = &pack->labels[m];
         if (*label->name && label->id != id_of(primitive))
             return DP_FAIL(error, DAPPLE_ERROR_DATA,

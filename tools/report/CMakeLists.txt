@@ -4,7 +4,7 @@ add_library(dapple_report STATIC
     survey.c verdict.c)
 dapple_compile_options(dapple_report)
 target_include_directories(dapple_report SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${DAPPLE_XXHASH_INCLUDE_DIR})
-target_link_libraries(dapple_report PUBLIC dapple_render PkgConfig::JANSSON)
+target_link_libraries(dapple_report PUBLIC dapple_render dapple_textures PkgConfig::JANSSON)
 
 # embed(NAME FILE...): joins files of page/ into NAME.inc, for page.c.
 function(embed name)

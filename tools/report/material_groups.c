@@ -3,7 +3,7 @@
 #include "report/measurements.h"
 
 static uint32_t material_of(const dapple_scene *scene, uint32_t mesh) {
-    return scene->primitives[scene->mesh_primitives[mesh]].material;
+    return dapple_scene_mesh_primitive(scene, mesh)->material;
 }
 
 static void group_meshes(dp_roster *roster) {
@@ -33,13 +33,13 @@ dapple_status dp_roster_open(const dapple_scene *scene, const dapple_host *host,
     if (!roster->groups || !roster->members)
         return DP_OUT_OF_MEMORY(error);
     group_meshes(roster);
-    DP_TRY(dp_resident_open(scene, host, &roster->resident, error));
-    roster->meshes = roster->resident.meshes;
+    DP_TRY(dp_decode_meshes(scene->meshes, scene->mesh_count, host, &roster->decoded, error));
+    roster->meshes = roster->decoded.meshes;
     return DAPPLE_OK;
 }
 
 void dp_roster_close(dp_roster *roster, const dapple_host *host) {
-    dp_resident_close(&roster->resident, host);
+    dp_decoded_meshes_free(&roster->decoded, host);
     dp_free(host, roster->groups);
     dp_free(host, roster->members);
 }

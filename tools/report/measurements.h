@@ -4,8 +4,9 @@
 
 #include "report/report.h"
 #include "scene/io/text.h"
-#include "scene/read/resident.h"
+#include "textures/decoded_meshes.h"
 
+#include <dapple/scene.h>
 #include <dapple/stats.h>
 
 /* ---- The meshes, with every texture decoded once ---- */
@@ -25,7 +26,7 @@ typedef struct dp_roster {
 
     /* The rest is private. */
     uint32_t *members;
-    dp_resident resident;
+    dp_decoded_meshes decoded;
 } dp_roster;
 
 /* Close it even if this fails. */

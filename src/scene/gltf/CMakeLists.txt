@@ -1,5 +1,5 @@
-target_sources(dapple_scene PRIVATE accessors.c buffers.c document.c draco.c json.c meshopt.c nodes.c open.c
-    primitives.c uri.c)
+target_sources(dapple_scene PRIVATE accessors.c buffers.c document.c draco.c json.c meshopt.c
+    micromap_extension.c nodes.c old_bake.c open.c primitives.c uri.c)
 
 if(DAPPLE_HAVE_MESHOPTIMIZER)
     target_link_libraries(dapple_scene PRIVATE meshoptimizer::meshoptimizer)

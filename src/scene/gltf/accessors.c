@@ -1,8 +1,7 @@
 #include "scene/gltf/accessors.h"
 
 #include "base/memory.h"
-#include "core/mesh/check.h"
-#include "core/mesh/read.h"
+#include "base/mesh_arrays.h"
 #include "scene/gltf/buffers.h"
 #include "scene/gltf/json.h"
 
@@ -28,7 +27,7 @@ static uint32_t check_extent(dp_gltf *gltf, const json_t *json, uint32_t count, 
     const uint32_t index = dp_json_reference(gltf, json, "bufferView", "bufferViews");
     if (index == DAPPLE_NONE)
         return index;
-    const dp_view *view = &gltf->views[index];
+    const dp_buffer_view *view = &gltf->views[index];
     const uint64_t stride = strided && view->stride ? view->stride : size;
     const uint64_t end = dp_json_size(gltf, json, "byteOffset") + (count ? (count - 1) * stride + size : 0);
     if (stride < size)

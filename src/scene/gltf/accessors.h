@@ -10,8 +10,8 @@ typedef struct dp_accessor {
     uint32_t count, width; /* elements, and the numbers in each */
     dp_component component;
     bool normalized;
-    uint32_t view; /* or DAPPLE_NONE */
-    bool obsolete; /* as in dp_view */
+    uint32_t view;    /* or DAPPLE_NONE */
+    bool in_old_bake; /* as in dp_buffer_view */
 
     /* Once loaded, with sparse values in place. */
     const uint8_t *data;

@@ -24,23 +24,24 @@ static dp_buffer read_buffer(dp_gltf *gltf, uint32_t index) {
     if (meshopt)
         buffer.fallback = dp_json_flag(gltf, dp_json_extension(gltf, buffer.json, meshopt), "fallback");
     if (buffer.uri.exists)
-        dp_depend_on(gltf, buffer.uri.path);
+        dp_add_dependency(gltf, buffer.uri.path);
     return buffer;
 }
 
-static dp_range read_range(dp_gltf *gltf, const json_t *json) {
+static dp_buffer_range read_range(dp_gltf *gltf, const json_t *json) {
     dp_json_need(gltf, json, "buffer");
     dp_json_need(gltf, json, "byteLength");
-    const dp_range range = {dp_json_reference(gltf, json, "buffer", "buffers"),
-                            dp_json_size(gltf, json, "byteOffset"), dp_json_size(gltf, json, "byteLength")};
+    const dp_buffer_range range = {dp_json_reference(gltf, json, "buffer", "buffers"),
+                                   dp_json_size(gltf, json, "byteOffset"),
+                                   dp_json_size(gltf, json, "byteLength")};
     if (!dp_failed(gltf) && range.offset + range.size > gltf->buffers[range.buffer].size)
         dp_damaged(gltf, json, NULL, "ends at byte %" PRIu64 ", past the %" PRIu64 " of buffers[%" PRIu32 "]",
                    range.offset + range.size, gltf->buffers[range.buffer].size, range.buffer);
     return range;
 }
 
-static dp_view read_view(dp_gltf *gltf, uint32_t index) {
-    dp_view view = {.json = dp_list_item(gltf, "bufferViews", index)};
+static dp_buffer_view read_view(dp_gltf *gltf, uint32_t index) {
+    dp_buffer_view view = {.json = dp_list_item(gltf, "bufferViews", index)};
     view.range = read_range(gltf, view.json);
     view.stride = dp_json_count(gltf, view.json, "byteStride", 0);
     if (view.stride > 256)
@@ -49,7 +50,7 @@ static dp_view read_view(dp_gltf *gltf, uint32_t index) {
     if (view.compression) {
         view.compressed = read_range(gltf, dp_json_extension(gltf, view.json, view.compression));
         /* Counted now, so that a file past the limit is refused before any of it is decoded. */
-        dp_spend(gltf, view.json, view.range.size);
+        dp_count_decoded(gltf, view.json, view.range.size);
     }
     return view;
 }
@@ -65,7 +66,8 @@ void dp_read_buffers(dp_gltf *gltf) {
         gltf->views[gltf->view_count] = read_view(gltf, gltf->view_count);
 }
 
-static dp_bytes fetch(dp_gltf *gltf, dp_buffer *buffer) {
+static dp_bytes fetch(dp_gltf *gltf, const dp_buffer *buffer) {
+    dp_bytes bytes = {0};
     dapple_error error;
     if (buffer->is_chunk)
         return gltf->binary_chunk;
@@ -74,16 +76,15 @@ static dp_bytes fetch(dp_gltf *gltf, dp_buffer *buffer) {
     if (buffer->uri.kind == DP_URI_ABSENT)
         dp_damaged(gltf, buffer->json, "uri", "is missing");
     else if (!buffer->uri.exists)
-        dp_fail_at(gltf, DAPPLE_ERROR_IO, buffer->json, "uri", "%s", dp_uri_trouble(gltf, &buffer->uri));
-    else if (!buffer->file.data &&
-             dp_file_open(buffer->uri.path, SIZE_MAX, &gltf->host, &buffer->file, &error) != DAPPLE_OK)
+        dp_fail_at(gltf, DAPPLE_ERROR_IO, buffer->json, "uri", "%s", dp_uri_problem(gltf, &buffer->uri));
+    else if (dp_keep_file(gltf, buffer->uri.path, SIZE_MAX, &bytes, &error) != DAPPLE_OK)
         dp_fail_at(gltf, error.status, buffer->json, "uri", "%s", error.message);
-    return (dp_bytes){buffer->file.data, buffer->file.size};
+    return bytes;
 }
 
 const uint8_t *dp_buffer_data(dp_gltf *gltf, uint32_t index) {
     dp_buffer *buffer = &gltf->buffers[index];
-    if (buffer->data)
+    if (buffer->data || dp_failed(gltf))
         return buffer->data;
     const dp_bytes bytes = fetch(gltf, buffer);
     if (bytes.size >= buffer->size)
@@ -95,8 +96,8 @@ const uint8_t *dp_buffer_data(dp_gltf *gltf, uint32_t index) {
 }
 
 dp_bytes dp_view_bytes(dp_gltf *gltf, uint32_t index) {
-    dp_view *view = &gltf->views[index];
-    const dp_range stored = dp_stored_range(view);
+    dp_buffer_view *view = &gltf->views[index];
+    const dp_buffer_range stored = dp_stored_range(view);
     const uint8_t *buffer = view->data ? NULL : dp_buffer_data(gltf, stored.buffer);
     if (buffer && view->compression)
         view->data = dp_meshopt_decode(gltf, dp_json_extension(gltf, view->json, view->compression),

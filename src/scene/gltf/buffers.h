@@ -11,23 +11,22 @@ typedef struct dp_buffer {
     bool is_chunk; /* the .glb's own */
     bool fallback; /* room for decompressed views, which need hold nothing */
     const uint8_t *data;
-    dp_file file;
 } dp_buffer;
 
-typedef struct dp_range {
+typedef struct dp_buffer_range {
     uint32_t buffer;
     uint64_t offset, size;
-} dp_range;
+} dp_buffer_range;
 
-typedef struct dp_view {
+typedef struct dp_buffer_view {
     const json_t *json;
-    dp_range range;
+    dp_buffer_range range;
     uint32_t stride;
     const char *compression; /* the name of its meshopt extension, or NULL */
-    dp_range compressed;
-    bool obsolete; /* it serves nothing but the file's earlier bake */
+    dp_buffer_range compressed;
+    bool in_old_bake; /* it holds nothing but micromaps that a new bake replaces */
     const uint8_t *data;
-} dp_view;
+} dp_buffer_view;
 
 /* Lists them all, and checks that each view lies within its buffer. */
 void dp_read_buffers(dp_gltf *gltf);
@@ -37,7 +36,7 @@ const uint8_t *dp_buffer_data(dp_gltf *gltf, uint32_t index);
 dp_bytes dp_view_bytes(dp_gltf *gltf, uint32_t index);
 
 /* The bytes that are stored for a view. */
-static inline dp_range dp_stored_range(const dp_view *view) {
+static inline dp_buffer_range dp_stored_range(const dp_buffer_view *view) {
     return view->compression ? view->compressed : view->range;
 }
 

@@ -1,7 +1,6 @@
 #include "scene/gltf/document.h"
 
 #include "base/memory.h"
-#include "scene/gltf/buffers.h"
 #include "scene/io/text.h"
 
 #include <string.h>
@@ -62,13 +61,13 @@ void dp_damaged(dp_gltf *gltf, const json_t *where, const char *key, const char 
     fail_with(gltf, DAPPLE_ERROR_DATA, where, key, fault, "; mend the file or export it again");
 }
 
-bool dp_pass(dp_gltf *gltf, dapple_status status, const dapple_error *error) {
+bool dp_take_result(dp_gltf *gltf, dapple_status status, const dapple_error *error) {
     if (status != DAPPLE_OK && !dp_failed(gltf))
         dp_error_set(&gltf->failure, status, "%s", error->message);
     return status == DAPPLE_OK;
 }
 
-dapple_status dp_conclude(dp_gltf *gltf, dapple_error *error) {
+dapple_status dp_hand_over_failure(dp_gltf *gltf, dapple_error *error) {
     const dapple_status status = gltf->failure.status;
     if (status != DAPPLE_OK && error)
         *error = gltf->failure;
@@ -99,7 +98,20 @@ const char *dp_keep_text(dp_gltf *gltf, const char *format, ...) {
     return kept ? kept : "";
 }
 
-bool dp_spend(dp_gltf *gltf, const json_t *where, uint64_t bytes) {
+dapple_status dp_keep_file(dp_gltf *gltf, const char *path, size_t max_size, dp_bytes *bytes,
+                           dapple_error *error) {
+    *bytes = (dp_bytes){0};
+    if (!dp_reserve(&gltf->host, &gltf->open_files, &gltf->open_file_capacity, gltf->open_file_count + 1,
+                    sizeof *gltf->open_files))
+        return DP_OUT_OF_MEMORY(error);
+    dp_file *file = &gltf->open_files[gltf->open_file_count];
+    DP_TRY(dp_file_open(path, max_size, &gltf->host, file, error));
+    gltf->open_file_count++;
+    *bytes = (dp_bytes){file->data, file->size};
+    return DAPPLE_OK;
+}
+
+bool dp_count_decoded(dp_gltf *gltf, const json_t *where, uint64_t bytes) {
     if (bytes > DAPPLE_MAX_DECODED_BYTES - gltf->decoded_bytes) {
         dp_fail_at(gltf, DAPPLE_ERROR_LIMIT, where, NULL,
                    "this takes the decoded geometry past the limit of %s; split the scene",
@@ -111,7 +123,7 @@ bool dp_spend(dp_gltf *gltf, const json_t *where, uint64_t bytes) {
 }
 
 void *dp_keep_decoded(dp_gltf *gltf, const json_t *where, uint32_t count, size_t size) {
-    if (dp_failed(gltf) || !dp_spend(gltf, where, (uint64_t)count * size))
+    if (dp_failed(gltf) || !dp_count_decoded(gltf, where, (uint64_t)count * size))
         return NULL;
     return dp_adopt(gltf, dp_alloc(&gltf->host, count, size));
 }
@@ -133,7 +145,7 @@ void dp_gltf_warn(dp_gltf *gltf, const char *format, ...) {
     add_string(gltf, &gltf->warnings, text);
 }
 
-void dp_depend_on(dp_gltf *gltf, const char *path) {
+void dp_add_dependency(dp_gltf *gltf, const char *path) {
     add_string(gltf, &gltf->files, path);
 }
 
@@ -143,13 +155,13 @@ static void free_strings(dp_gltf *gltf, dp_strings *strings) {
 }
 
 void dp_gltf_close(dp_gltf *gltf) {
-    for (uint32_t b = 0; b < gltf->buffer_count; b++)
-        dp_file_close(&gltf->buffers[b].file, &gltf->host);
+    for (size_t i = 0; i < gltf->open_file_count; i++)
+        dp_file_close(&gltf->open_files[i], &gltf->host);
+    dp_free(&gltf->host, gltf->open_files);
     for (size_t i = 0; i < gltf->kept_count; i++)
         dp_free(&gltf->host, gltf->kept[i]);
     dp_free(&gltf->host, gltf->kept);
     free_strings(gltf, &gltf->warnings);
     free_strings(gltf, &gltf->files);
     json_decref(gltf->root);
-    dp_file_close(&gltf->file, &gltf->host);
 }

@@ -28,22 +28,23 @@ typedef struct dp_gltf {
     dapple_error failure;
     const char *path;
     const char *folder; /* that of `path` with links followed, once it has been needed */
-    dp_file file;
     json_t *root;
     dp_bytes binary_chunk; /* of a .glb */
 
     struct dp_buffer *buffers;
-    struct dp_view *views;
+    struct dp_buffer_view *views;
     struct dp_accessor *accessors;
     uint32_t buffer_count, view_count, accessor_count;
 
     dp_strings warnings, files;
     void **kept;
     size_t kept_count, kept_capacity;
+    dp_file *open_files;
+    size_t open_file_count, open_file_capacity;
     uint64_t decoded_bytes;
 } dp_gltf;
 
-/* The frame of a .glb file. */
+/* The header and the chunk types of a .glb file. */
 enum {
     DP_GLB_MAGIC = 0x46546c67,
     DP_GLB_JSON = 0x4e4f534a,
@@ -52,12 +53,7 @@ enum {
     DP_GLB_CHUNK_HEADER_BYTES = 8
 };
 
-/* Parses the file and checks that this reader may read it. `gltf` has its host set. Always close it. */
-void dp_gltf_open(dp_gltf *gltf, const char *path);
 void dp_gltf_close(dp_gltf *gltf);
-
-/* Whether extensionsRequired names it. */
-bool dp_gltf_requires(const dp_gltf *gltf, const char *extension);
 
 /* ---- Failure ---- */
 
@@ -73,8 +69,8 @@ void dp_fail_at(dp_gltf *gltf, dapple_status status, const json_t *where, const 
 /* The same for a file that breaks the format, with the usual remedy. */
 DP_PRINTF(4) void dp_damaged(dp_gltf *gltf, const json_t *where, const char *key, const char *format, ...);
 
-/* Takes on the outcome of a call that wrote `error`, with its message as it is. True if that is success. */
-bool dp_pass(dp_gltf *gltf, dapple_status status, const dapple_error *error);
+/* Makes the failure of a call that wrote `error` the document's own. True if the call succeeded. */
+bool dp_take_result(dp_gltf *gltf, dapple_status status, const dapple_error *error);
 
 /* Fails as out of memory unless `succeeded`, which it returns. */
 static inline bool dp_allocated(dp_gltf *gltf, bool succeeded) {
@@ -83,8 +79,8 @@ static inline bool dp_allocated(dp_gltf *gltf, bool succeeded) {
     return succeeded;
 }
 
-/* Ends a public call: hands the failure over and forgets it. */
-dapple_status dp_conclude(dp_gltf *gltf, dapple_error *error);
+/* Ends a public call: gives the caller the failure, if there is one, and clears it. */
+dapple_status dp_hand_over_failure(dp_gltf *gltf, dapple_error *error);
 
 /* ---- Memory that lives as long as the document. NULL comes only with a failure. ---- */
 
@@ -92,15 +88,19 @@ void *dp_keep(dp_gltf *gltf, size_t count, size_t size); /* zeroed */
 void *dp_adopt(dp_gltf *gltf, void *memory);             /* from dp_alloc(); NULL counts as out of memory */
 DP_PRINTF(2) const char *dp_keep_text(dp_gltf *gltf, const char *format, ...); /* "" on failure */
 
-/* Counts bytes of geometry made for `where` against DAPPLE_MAX_DECODED_BYTES. */
-bool dp_spend(dp_gltf *gltf, const json_t *where, uint64_t bytes);
+/* Opens a file. Its failure is the caller's to report. */
+dapple_status dp_keep_file(dp_gltf *gltf, const char *path, size_t max_size, dp_bytes *bytes,
+                           dapple_error *error);
 
-/* Spends and allocates. The memory is not initialised. */
+/* Counts bytes of geometry made for `where` against DAPPLE_MAX_DECODED_BYTES. */
+bool dp_count_decoded(dp_gltf *gltf, const json_t *where, uint64_t bytes);
+
+/* Counts them and allocates. The memory is not initialised. */
 void *dp_keep_decoded(dp_gltf *gltf, const json_t *where, uint32_t count, size_t size);
 
 /* ---- What the caller is told. Repeats are dropped. ---- */
 
 DP_PRINTF(2) void dp_gltf_warn(dp_gltf *gltf, const char *format, ...);
-void dp_depend_on(dp_gltf *gltf, const char *path);
+void dp_add_dependency(dp_gltf *gltf, const char *path);
 
 #endif

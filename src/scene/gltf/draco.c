@@ -1,7 +1,6 @@
-/* KHR_draco_mesh_compression: from the extension's JSON to accessors that read like any other. */
-#include "scene/gltf/primitives.h"
+#include "scene/gltf/draco.h"
 
-static bool is_due(const dp_primitive *primitive) {
+static bool needs_decoding(const dp_gltf_primitive *primitive) {
     return primitive->wanted && primitive->draco && !primitive->decompressed && primitive->triangle_count;
 }
 
@@ -15,7 +14,7 @@ static bool is_due(const dp_primitive *primitive) {
 #include <string.h>
 
 typedef struct draco_job {
-    dp_primitive *primitive;
+    dp_gltf_primitive *primitive;
     dapple_host *host;
     dp_bytes stream;
     dp_draco_mesh mesh;
@@ -23,14 +22,14 @@ typedef struct draco_job {
 } draco_job;
 
 /* Its number in the stream, or DAPPLE_NONE if Draco does not hold it or nothing here reads it. */
-static uint32_t attribute_id(dp_gltf *gltf, const dp_primitive *primitive, const char *name) {
+static uint32_t attribute_id(dp_gltf *gltf, const dp_gltf_primitive *primitive, const char *name) {
     if (strcmp(name, "POSITION") != 0 && strcmp(name, "NORMAL") != 0 && strcmp(name, "COLOR_0") != 0 &&
         strncmp(name, "TEXCOORD_", 9) != 0)
         return DAPPLE_NONE;
     return dp_json_count(gltf, dp_json_object(gltf, primitive->draco, "attributes"), name, DAPPLE_NONE);
 }
 
-static draco_job plan_job(dp_gltf *gltf, dp_primitive *primitive) {
+static draco_job plan_job(dp_gltf *gltf, dp_gltf_primitive *primitive) {
     draco_job job = {.primitive = primitive, .host = &gltf->host};
     dp_json_need(gltf, primitive->draco, "bufferView");
     const uint32_t view = dp_json_reference(gltf, primitive->draco, "bufferView", "bufferViews");
@@ -46,8 +45,9 @@ static draco_job plan_job(dp_gltf *gltf, dp_primitive *primitive) {
             job.mesh.attributes[job.mesh.attribute_count++].id = id;
     }
     /* By the declared counts, so that a file past the limit is refused before any of it is decoded. */
-    dp_spend(gltf, primitive->json,
-             UINT64_C(12) * (primitive->triangle_count + primitive->vertex_count * job.mesh.attribute_count));
+    dp_count_decoded(gltf, primitive->json,
+                     UINT64_C(12) *
+                         (primitive->triangle_count + primitive->vertex_count * job.mesh.attribute_count));
     return job;
 }
 
@@ -83,7 +83,7 @@ static dp_accessor wrap(const json_t *json, dp_draco_attribute array, uint32_t c
 
 /* Where the stream and the JSON differ on a count, renderers go by the stream. */
 static void finish_job(dp_gltf *gltf, const draco_job *job) {
-    dp_primitive *primitive = job->primitive;
+    dp_gltf_primitive *primitive = job->primitive;
     const dp_draco_mesh *mesh = &job->mesh;
     if (job->status != DAPPLE_OK || mesh->triangle_count == 0 || mesh->triangle_count > DAPPLE_MAX_TRIANGLES)
         dp_damaged(gltf, primitive->draco, NULL, "the compressed mesh is damaged or lacks an attribute");
@@ -111,19 +111,19 @@ static void finish_job(dp_gltf *gltf, const draco_job *job) {
     primitive->vertex_count = mesh->vertex_count;
 }
 
-void dp_decompress_primitives(dp_gltf *gltf, dp_primitives *primitives, dp_workers *workers) {
+void dp_decompress_primitives(dp_gltf *gltf, dp_gltf_primitives *primitives, dp_workers *workers) {
     size_t count = 0;
     for (uint32_t p = 0; p < primitives->count; p++)
-        count += is_due(&primitives->items[p]);
+        count += needs_decoding(&primitives->items[p]);
     draco_job *jobs = count ? dp_keep(gltf, count, sizeof *jobs) : NULL;
     if (!jobs)
         return;
     for (uint32_t p = 0, planned = 0; p < primitives->count; p++)
-        if (is_due(&primitives->items[p]))
+        if (needs_decoding(&primitives->items[p]))
             jobs[planned++] = plan_job(gltf, &primitives->items[p]);
     dapple_error error;
     if (!dp_failed(gltf))
-        dp_pass(gltf, dp_parallel_for(workers, count, run_job, jobs, &error), &error);
+        dp_take_result(gltf, dp_parallel_for(workers, count, run_job, jobs, &error), &error);
     for (size_t j = 0; j < count; j++) {
         adopt_arrays(gltf, &jobs[j].mesh);
         finish_job(gltf, &jobs[j]);
@@ -132,10 +132,10 @@ void dp_decompress_primitives(dp_gltf *gltf, dp_primitives *primitives, dp_worke
 
 #else
 
-void dp_decompress_primitives(dp_gltf *gltf, dp_primitives *primitives, dp_workers *workers) {
+void dp_decompress_primitives(dp_gltf *gltf, dp_gltf_primitives *primitives, dp_workers *workers) {
     (void)workers;
     for (uint32_t p = 0; p < primitives->count; p++)
-        if (is_due(&primitives->items[p]))
+        if (needs_decoding(&primitives->items[p]))
             dp_fail_at(gltf, DAPPLE_ERROR_UNSUPPORTED, primitives->items[p].draco, NULL,
                        "this build has no Draco; install libdraco-dev and build Dapple again");
 }

@@ -79,7 +79,7 @@ static uint32_t count_instances(dp_gltf *gltf, const json_t *node) {
     return count == DAPPLE_NONE ? 1 : count;
 }
 
-static void link_children(dp_gltf *gltf, dp_nodes *nodes, uint32_t parent) {
+static void link_children(dp_gltf *gltf, dp_gltf_nodes *nodes, uint32_t parent) {
     const json_t *children = dp_json_array(gltf, nodes->items[parent].json, "children");
     for (size_t i = 0; i < json_array_size(children); i++) {
         const uint32_t child = dp_json_reference_at(gltf, children, i, "nodes");
@@ -94,7 +94,7 @@ static void link_children(dp_gltf *gltf, dp_nodes *nodes, uint32_t parent) {
     }
 }
 
-static void mark_default_scene(dp_gltf *gltf, dp_nodes *nodes) {
+static void mark_default_scene(dp_gltf *gltf, dp_gltf_nodes *nodes) {
     const json_t *scene = dp_json_follow(gltf, gltf->root, "scene", "scenes");
     scene = scene ? scene : dp_list_item(gltf, "scenes", 0);
     const json_t *roots = dp_json_array(gltf, scene, "nodes");
@@ -108,7 +108,7 @@ static void mark_default_scene(dp_gltf *gltf, dp_nodes *nodes) {
 }
 
 /* Finishes a node after those of its ancestors that are not finished yet. Until then, `depth` is 0. */
-static void settle(dp_gltf *gltf, dp_nodes *nodes, uint32_t start, uint32_t *chain) {
+static void place_node(dp_gltf *gltf, dp_gltf_nodes *nodes, uint32_t start, uint32_t *chain) {
     uint32_t length = 0, at = start;
     for (; at != DAPPLE_NONE && !nodes->items[at].depth; at = nodes->items[at].parent) {
         if (length == nodes->count) {
@@ -118,8 +118,8 @@ static void settle(dp_gltf *gltf, dp_nodes *nodes, uint32_t start, uint32_t *cha
         chain[length++] = at;
     }
     while (length > 0) {
-        dp_node *node = &nodes->items[chain[--length]];
-        const dp_node *parent = node->parent == DAPPLE_NONE ? NULL : &nodes->items[node->parent];
+        dp_gltf_node *node = &nodes->items[chain[--length]];
+        const dp_gltf_node *parent = node->parent == DAPPLE_NONE ? NULL : &nodes->items[node->parent];
         const dp_affine local = local_transform(gltf, node->json);
         node->world = parent ? multiply(&parent->world, &local) : local;
         node->depth = parent ? parent->depth + 1 : 1;
@@ -131,15 +131,15 @@ static void settle(dp_gltf *gltf, dp_nodes *nodes, uint32_t start, uint32_t *cha
     }
 }
 
-dp_nodes dp_read_nodes(dp_gltf *gltf) {
+dp_gltf_nodes dp_read_nodes(dp_gltf *gltf) {
     const uint32_t count = dp_list_size(gltf, "nodes");
-    dp_nodes nodes = {dp_keep(gltf, count, sizeof *nodes.items), count};
+    dp_gltf_nodes nodes = {dp_keep(gltf, count, sizeof *nodes.items), count};
     uint32_t *chain = dp_keep(gltf, count, sizeof *chain);
     if (dp_failed(gltf))
-        return (dp_nodes){0};
+        return (dp_gltf_nodes){0};
     uint64_t instances = 0;
     for (uint32_t n = 0; n < count; n++) {
-        dp_node *node = &nodes.items[n];
+        dp_gltf_node *node = &nodes.items[n];
         node->json = dp_list_item(gltf, "nodes", n);
         node->parent = DAPPLE_NONE;
         node->mesh = dp_json_reference(gltf, node->json, "mesh", "meshes");
@@ -153,12 +153,12 @@ dp_nodes dp_read_nodes(dp_gltf *gltf) {
         link_children(gltf, &nodes, n);
     mark_default_scene(gltf, &nodes);
     for (uint32_t n = 0; n < count && !dp_failed(gltf); n++)
-        settle(gltf, &nodes, n, chain);
+        place_node(gltf, &nodes, n, chain);
     return nodes;
 }
 
 /* A skinned mesh ignores its node's transform. Unbent, it goes where any one of its joints takes it. */
-static dp_affine mesh_transform(dp_gltf *gltf, const dp_nodes *nodes, const dp_node *node) {
+static dp_affine mesh_transform(dp_gltf *gltf, const dp_gltf_nodes *nodes, const dp_gltf_node *node) {
     const json_t *skin = dp_json_follow(gltf, node->json, "skin", "skins");
     const json_t *joints = dp_json_array(gltf, skin, "joints");
     const uint32_t joint =
@@ -177,7 +177,7 @@ static dp_affine mesh_transform(dp_gltf *gltf, const dp_nodes *nodes, const dp_n
     return multiply(&nodes->items[joint].world, &inverse_bind);
 }
 
-void dp_visit_instances(dp_gltf *gltf, const dp_nodes *nodes, const dp_node *node,
+void dp_visit_instances(dp_gltf *gltf, const dp_gltf_nodes *nodes, const dp_gltf_node *node,
                         void (*place)(void *context, uint32_t mesh, const dp_affine *world), void *context) {
     static const char *const keys[POSE_PARTS] = {"TRANSLATION", "ROTATION", "SCALE"};
     const dp_affine base = mesh_transform(gltf, nodes, node);

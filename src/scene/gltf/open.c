@@ -1,4 +1,5 @@
-/* From a path to a JSON tree that this reader may read. */
+#include "scene/gltf/open.h"
+
 #include "base/bytes.h"
 #include "base/memory.h"
 #include "scene/gltf/json.h"
@@ -200,12 +201,11 @@ bool dp_gltf_requires(const dp_gltf *gltf, const char *extension) {
 void dp_gltf_open(dp_gltf *gltf, const char *path) {
     dapple_error error;
     gltf->path = dp_keep_text(gltf, "%s", path);
-    dp_depend_on(gltf, path);
+    dp_add_dependency(gltf, path);
     refuse_other_formats(gltf);
-    if (dp_failed(gltf) ||
-        !dp_pass(gltf, dp_file_open(path, UINT32_MAX, &gltf->host, &gltf->file, &error), &error))
+    dp_bytes text;
+    if (dp_failed(gltf) || !dp_take_result(gltf, dp_keep_file(gltf, path, UINT32_MAX, &text, &error), &error))
         return;
-    dp_bytes text = {gltf->file.data, gltf->file.size};
     if (text.size >= 4 && dp_load32(text.data) == DP_GLB_MAGIC)
         text = split_glb(gltf, text);
     if (!dp_failed(gltf))

@@ -1,12 +1,12 @@
 #include "scene/gltf/primitives.h"
 
-#include "core/mesh/read.h"
+#include "base/mesh_arrays.h"
 #include "scene/gltf/buffers.h"
 #include "scene/gltf/json.h"
 
 #include <inttypes.h>
 
-static void read_primitive(dp_gltf *gltf, dp_primitive *primitive) {
+static void read_primitive(dp_gltf *gltf, dp_gltf_primitive *primitive) {
     const json_t *json = primitive->json;
     dp_json_need(gltf, json, "attributes");
     primitive->attributes = dp_json_object(gltf, json, "attributes");
@@ -28,18 +28,19 @@ static void read_primitive(dp_gltf *gltf, dp_primitive *primitive) {
                    primitive->triangle_count, DAPPLE_MAX_TRIANGLES);
 }
 
-dp_primitives dp_read_primitives(dp_gltf *gltf) {
+dp_gltf_primitives dp_read_primitives(dp_gltf *gltf) {
     const uint32_t mesh_count = dp_list_size(gltf, "meshes");
     size_t count = 0;
     for (uint32_t m = 0; m < mesh_count; m++)
         count += json_array_size(dp_json_objects(gltf, dp_list_item(gltf, "meshes", m), "primitives"));
-    dp_primitives primitives = {.items = dp_keep(gltf, count, sizeof *primitives.items),
-                                .first = dp_keep(gltf, (size_t)mesh_count + 1, sizeof *primitives.first)};
+    dp_gltf_primitives primitives = {.items = dp_keep(gltf, count, sizeof *primitives.items),
+                                     .first =
+                                         dp_keep(gltf, (size_t)mesh_count + 1, sizeof *primitives.first)};
     for (uint32_t m = 0; m < mesh_count && !dp_failed(gltf); m++) {
         const json_t *list = json_object_get(dp_list_item(gltf, "meshes", m), "primitives");
         for (uint32_t p = 0; p < json_array_size(list); p++) {
-            dp_primitive *primitive = &primitives.items[primitives.count++];
-            *primitive = (dp_primitive){.json = json_array_get(list, p), .mesh = m, .number = p};
+            dp_gltf_primitive *primitive = &primitives.items[primitives.count++];
+            *primitive = (dp_gltf_primitive){.json = json_array_get(list, p), .mesh = m, .number = p};
             read_primitive(gltf, primitive);
         }
         primitives.first[m + 1] = primitives.count;
@@ -47,12 +48,12 @@ dp_primitives dp_read_primitives(dp_gltf *gltf) {
     return primitives;
 }
 
-bool dp_primitive_is_compressed(const dp_gltf *gltf, const dp_primitive *primitive) {
+bool dp_primitive_is_compressed(const dp_gltf *gltf, const dp_gltf_primitive *primitive) {
     const uint32_t view = primitive->indices ? primitive->indices->view : DAPPLE_NONE;
     return primitive->draco || (view != DAPPLE_NONE && gltf->views[view].compression);
 }
 
-dapple_mesh dp_primitive_triangles(dp_gltf *gltf, const dp_primitive *primitive) {
+dapple_mesh dp_primitive_triangles(dp_gltf *gltf, const dp_gltf_primitive *primitive) {
     dapple_mesh mesh = {.triangle_count = primitive->triangle_count,
                         .vertex_count = primitive->vertex_count,
                         .topology = primitive->topology};
@@ -67,7 +68,7 @@ dapple_mesh dp_primitive_triangles(dp_gltf *gltf, const dp_primitive *primitive)
     return mesh;
 }
 
-static dp_accessor *find_attribute(dp_gltf *gltf, const dp_primitive *primitive, const char *name) {
+static dp_accessor *find_attribute(dp_gltf *gltf, const dp_gltf_primitive *primitive, const char *name) {
     dp_accessor *decompressed = primitive->decompressed;
     const char *key;
     const json_t *value;
@@ -80,7 +81,7 @@ static dp_accessor *find_attribute(dp_gltf *gltf, const dp_primitive *primitive,
     return dp_accessor_at(gltf, primitive->attributes, name);
 }
 
-dp_accessor *dp_primitive_attribute(dp_gltf *gltf, const dp_primitive *primitive, const char *name,
+dp_accessor *dp_primitive_attribute(dp_gltf *gltf, const dp_gltf_primitive *primitive, const char *name,
                                     uint32_t least, uint32_t most) {
     dp_accessor *accessor = find_attribute(gltf, primitive, name);
     if (accessor && accessor->count < primitive->vertex_count)
@@ -89,7 +90,7 @@ dp_accessor *dp_primitive_attribute(dp_gltf *gltf, const dp_primitive *primitive
     return dp_accessor_load(gltf, accessor, least, most) ? accessor : NULL;
 }
 
-const uint32_t *dp_primitive_list(dp_gltf *gltf, const dp_primitive *primitive) {
+const uint32_t *dp_primitive_list(dp_gltf *gltf, const dp_gltf_primitive *primitive) {
     const dapple_mesh mesh = dp_primitive_triangles(gltf, primitive);
     if (mesh.index_size == 4 && mesh.topology == DAPPLE_TRIANGLE_LIST)
         return mesh.indices;

@@ -100,7 +100,7 @@ bool dp_uri_is_inside(dp_gltf *gltf, const dp_uri *uri) {
     return inside;
 }
 
-const char *dp_uri_trouble(dp_gltf *gltf, const dp_uri *uri) {
+const char *dp_uri_problem(dp_gltf *gltf, const dp_uri *uri) {
     if (uri->kind == DP_URI_REMOTE)
         return dp_keep_text(gltf, "%.300s is %s; put it beside the scene and refer to it by name", uri->text,
                             uri->on_drive ? "on a Windows drive"

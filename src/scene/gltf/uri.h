@@ -33,7 +33,7 @@ dp_uri dp_uri_of_path(const char *path);
 dp_bytes dp_uri_decode(dp_gltf *gltf, const json_t *owner, const dp_uri *uri);
 
 /* Why a remote URI or a file that does not exist cannot be read, with the remedy. */
-const char *dp_uri_trouble(dp_gltf *gltf, const dp_uri *uri);
+const char *dp_uri_problem(dp_gltf *gltf, const dp_uri *uri);
 
 /* Appends a path, with all that a URI cannot hold percent-encoded. */
 void dp_uri_append(dp_text *text, const char *path, size_t size);

@@ -1,11 +1,13 @@
 /* All that a renderer needs of a scene. */
 #include "base/memory.h"
+#include "scene/gltf/draco.h"
 #include "scene/gltf/json.h"
-#include "scene/read/scene.h"
+#include "scene/material/alpha_tests.h"
+#include "scene/read/meshes.h"
 
 #include <string.h>
 
-typedef struct drawing {
+typedef struct geometry_reader {
     dp_scene *scene;
     dp_gltf *gltf;
     dapple_geometry *geometry;
@@ -13,46 +15,54 @@ typedef struct drawing {
     dapple_color_texture *textures;
     uint32_t *uv_sets; /* for each material */
     dapple_encoded_image *images;
+    uint32_t *image_places; /* for each of the scene's images, 1 + its place in `images`, or 0 */
     dapple_instance *instances;
     dapple_scene_camera *cameras;
-} drawing;
+} geometry_reader;
 
-static uint32_t add_image(drawing *job, dp_scene_image *image) {
+/* The number of the first of the texture's images that can be decoded, or DAPPLE_NONE. */
+static uint32_t add_image(geometry_reader *job, const dp_sampling *sampling) {
+    dp_scene_image *image = NULL;
+    for (uint32_t i = 0; i < sampling->image_count; i++)
+        if (dp_probe_image(job->gltf, image = sampling->images[i]))
+            break;
     if (!image)
         return DAPPLE_NONE;
     if (image->status != DAPPLE_OK) {
         /* Loading has warned of those that are missing. */
         if (image->status != DAPPLE_ERROR_IO || image->uri.exists)
-            dp_gltf_warn(job->gltf, "a colour texture is drawn white: %s", image->trouble);
+            dp_gltf_warn(job->gltf, "a colour texture is drawn white: %s", image->problem);
         return DAPPLE_NONE;
     }
-    if (image->drawn_as == DAPPLE_NONE) {
-        const dp_bytes bytes = dp_hold_image(job->gltf, image);
-        image->drawn_as = job->geometry->image_count++;
-        job->images[image->drawn_as] = (dapple_encoded_image){image->name, bytes.data, bytes.size};
+    uint32_t *place = &job->image_places[image->number];
+    if (!*place) {
+        const dp_bytes bytes = dp_keep_image(job->gltf, image);
+        job->images[job->geometry->image_count] = (dapple_encoded_image){image->name, bytes.data, bytes.size};
+        *place = ++job->geometry->image_count;
     }
-    return image->drawn_as;
+    return *place - 1;
 }
 
-static void add_textures(drawing *job) {
-    for (size_t i = 0; i < job->scene->images.count; i++)
-        job->scene->images.items[i]->drawn_as = DAPPLE_NONE;
+static void add_textures(geometry_reader *job) {
     for (uint32_t m = 0; m < job->scene->view.material_count && !dp_failed(job->gltf); m++) {
-        const dp_color_source color = dp_material_color(job->scene, m);
-        job->textures[m] =
-            (dapple_color_texture){.image = add_image(job, color.image), .sampler = color.sampler};
+        const dp_gltf_material *material = &job->scene->materials.items[m];
+        dp_shading_model models[DP_MAX_MODELS];
+        dp_read_models(job->gltf, material->json, models);
+        const dp_sampling color = dp_read_sampling(job->gltf, &job->scene->images, models[0].texture_info,
+                                                   material->settings.source);
+        job->textures[m] = (dapple_color_texture){.image = add_image(job, &color), .sampler = color.sampler};
         memcpy(job->textures[m].uv_transform, color.uv_transform, sizeof color.uv_transform);
         job->uv_sets[m] = color.uv_set;
     }
 }
 
-static const float *float_attribute(dp_gltf *gltf, const dp_primitive *primitive, const char *name,
+static const float *float_attribute(dp_gltf *gltf, const dp_gltf_primitive *primitive, const char *name,
                                     uint32_t width) {
     dp_accessor *accessor = dp_primitive_attribute(gltf, primitive, name, width, width);
     return accessor ? dp_accessor_floats(gltf, accessor) : NULL;
 }
 
-static const float *rgba_colors(dp_gltf *gltf, const dp_primitive *primitive) {
+static const float *rgba_colors(dp_gltf *gltf, const dp_gltf_primitive *primitive) {
     dp_accessor *accessor = dp_primitive_attribute(gltf, primitive, "COLOR_0", 3, 4);
     if (!accessor || accessor->width == 4)
         return accessor ? dp_accessor_floats(gltf, accessor) : NULL;
@@ -64,22 +74,23 @@ static const float *rgba_colors(dp_gltf *gltf, const dp_primitive *primitive) {
     return colors;
 }
 
-static dapple_surface alpha_surface(drawing *job, const dp_primitive *primitive, uint32_t index) {
-    if (job->scene->public_materials[index].file_mode == DAPPLE_ALPHA_OPAQUE)
+static dapple_surface alpha_surface(geometry_reader *job, const dp_gltf_primitive *primitive,
+                                    uint32_t index) {
+    if (job->scene->view.materials[index].file_mode == DAPPLE_ALPHA_OPAQUE)
         return (dapple_surface){0};
-    const dp_material *material = dp_material_tests(job->scene, index);
+    const dp_gltf_material *material = dp_material_tests(&job->scene->materials, index);
     if (dp_failed(job->gltf))
         return (dapple_surface){0};
-    dapple_surface surface = dp_make_surface(job->scene, primitive, material->tests);
+    dapple_surface surface = dp_make_surface(job->gltf, primitive, material->tests);
     /* Renderers read a missing attribute as zeros. */
     if (surface.material->texture && !surface.uvs.data)
         surface.uvs = (dapple_attribute){dp_keep(job->gltf, primitive->vertex_count, 2), 2, DAPPLE_UNORM8};
     return surface;
 }
 
-static dapple_drawable make_drawable(drawing *job, uint32_t number) {
+static dapple_drawable make_drawable(geometry_reader *job, uint32_t number) {
     dp_gltf *gltf = job->gltf;
-    const dp_primitive *primitive = &job->scene->primitives.items[number];
+    const dp_gltf_primitive *primitive = &job->scene->primitives.items[number];
     const uint32_t material = job->scene->public_primitives[number].material;
     dapple_drawable drawable = {primitive->triangle_count, .vertex_count = primitive->vertex_count};
     job->scene->public_primitives[number].triangle_count = primitive->triangle_count;
@@ -94,21 +105,21 @@ static dapple_drawable make_drawable(drawing *job, uint32_t number) {
     return drawable;
 }
 
-static void narrow(const dp_affine *world, float transform[3][4]) {
+static void store_as_floats(const dp_affine *world, float transform[3][4]) {
     for (int i = 0; i < 12; i++)
         transform[i / 4][i % 4] = (float)world->m[i / 4][i % 4];
 }
 
 static void add_instance(void *context, uint32_t mesh, const dp_affine *world) {
-    drawing *job = context;
+    geometry_reader *job = context;
     const uint32_t *first = job->scene->primitives.first;
     dapple_instance *instance = &job->instances[job->geometry->instance_count++];
     *instance = (dapple_instance){
         .gltf_mesh = mesh, .first_primitive = first[mesh], .primitive_count = first[mesh + 1] - first[mesh]};
-    narrow(world, instance->transform);
+    store_as_floats(world, instance->transform);
 }
 
-static void add_camera(drawing *job, const dp_node *node) {
+static void add_camera(geometry_reader *job, const dp_gltf_node *node) {
     dp_gltf *gltf = job->gltf;
     const uint32_t index = dp_json_reference(gltf, node->json, "camera", "cameras");
     const json_t *json = dp_list_item(gltf, "cameras", index);
@@ -120,16 +131,15 @@ static void add_camera(drawing *job, const dp_node *node) {
     camera->orthographic = orthographic != NULL;
     camera->half_height = (float)dp_json_real(gltf, orthographic, "ymag", 1);
     camera->y_fov = (float)dp_json_real(gltf, dp_json_object(gltf, json, "perspective"), "yfov", 1);
-    narrow(&node->world, camera->transform);
+    store_as_floats(&node->world, camera->transform);
 }
 
-static void place_nodes(drawing *job) {
-
-    const dp_nodes *nodes = &job->scene->nodes;
+static void place_nodes(geometry_reader *job) {
+    const dp_gltf_nodes *nodes = &job->scene->nodes;
     /* A file with no nodes is a library of meshes, each shown once. */
     const uint32_t loose = nodes->count ? 0 : dp_list_size(job->gltf, "meshes");
     uint32_t instances = loose, cameras = 0;
-    for (const dp_node *node = nodes->items; node < nodes->items + nodes->count; node++) {
+    for (const dp_gltf_node *node = nodes->items; node < nodes->items + nodes->count; node++) {
         instances += node->shown ? node->instance_count : 0;
         cameras += json_object_get(node->json, "camera") != NULL;
     }
@@ -139,7 +149,7 @@ static void place_nodes(drawing *job) {
         return;
     for (uint32_t m = 0; m < loose; m++)
         add_instance(job, m, &dp_identity);
-    for (const dp_node *node = nodes->items; node < nodes->items + nodes->count; node++) {
+    for (const dp_gltf_node *node = nodes->items; node < nodes->items + nodes->count; node++) {
         if (node->shown && node->instance_count)
             dp_visit_instances(job->gltf, nodes, node, add_instance, job);
         if (node->shown)
@@ -158,11 +168,12 @@ static void decompress_all(dp_scene *scene, const dapple_host *host) {
 
 static const dapple_geometry *make_geometry(dp_scene *scene, const dapple_host *host) {
     dp_gltf *gltf = &scene->gltf;
-    drawing job = {.scene = scene, .gltf = gltf, .geometry = dp_keep(gltf, 1, sizeof *job.geometry)};
+    geometry_reader job = {.scene = scene, .gltf = gltf, .geometry = dp_keep(gltf, 1, sizeof *job.geometry)};
     job.drawables = dp_keep(gltf, scene->primitives.count, sizeof *job.drawables);
     job.textures = dp_keep(gltf, scene->view.material_count, sizeof *job.textures);
     job.uv_sets = dp_keep(gltf, scene->view.material_count, sizeof *job.uv_sets);
     job.images = dp_keep(gltf, scene->images.count, sizeof *job.images);
+    job.image_places = dp_keep(gltf, scene->images.count, sizeof *job.image_places);
     decompress_all(scene, host);
     add_textures(&job);
     for (uint32_t p = 0; p < scene->primitives.count && !dp_failed(gltf); p++)
@@ -187,5 +198,5 @@ dapple_status dapple_scene_geometry(dapple_scene *scene, const dapple_host *host
     if (!owner->geometry)
         owner->geometry = make_geometry(owner, host);
     *geometry = owner->geometry;
-    return dp_scene_conclude(owner, error);
+    return dp_scene_end_call(owner, error);
 }

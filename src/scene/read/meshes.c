@@ -1,23 +1,27 @@
-/* Decides which primitives are baked, and makes the core's meshes of them. */
+#include "scene/read/meshes.h"
+
 #include "base/memory.h"
 #include "scene/gltf/buffers.h"
+#include "scene/gltf/draco.h"
 #include "scene/gltf/json.h"
-#include "scene/read/scene.h"
-#include "scene/read/stored.h"
+#include "scene/gltf/micromap_extension.h"
+#include "scene/gltf/open.h"
+#include "scene/material/alpha_tests.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #define VARIANTS "KHR_materials_variants"
 
-typedef struct mesher {
+typedef struct mesh_maker {
     dp_scene *scene;
     dp_gltf *gltf;
     uint32_t variant; /* the one that the settings pick, or DAPPLE_NONE */
-    /* The materials that the primitive at hand may wear, each once, the alpha-tested ones first. */
-    uint32_t *worn, worn_count;
-    bool *is_worn;
-} mesher;
+    /* The materials that the current primitive may have, each once. If any has an alpha test, the first does.
+     */
+    uint32_t *materials, material_count;
+    bool *is_listed;
+} mesh_maker;
 
 static uint32_t find_variant(dp_scene *scene) {
     dp_gltf *gltf = &scene->gltf;
@@ -34,16 +38,16 @@ static uint32_t find_variant(dp_scene *scene) {
     return DAPPLE_NONE;
 }
 
-static uint32_t material_of(const mesher *job, const json_t *json) {
+static uint32_t material_of(const mesh_maker *job, const json_t *json) {
     const uint32_t material = dp_json_reference(job->gltf, json, "material", "materials");
     return material == DAPPLE_NONE ? job->scene->view.material_count - 1 : material;
 }
 
-static const json_t *mappings_of(dp_gltf *gltf, const dp_primitive *primitive) {
+static const json_t *mappings_of(dp_gltf *gltf, const dp_gltf_primitive *primitive) {
     return dp_json_objects(gltf, dp_json_extension(gltf, primitive->json, VARIANTS), "mappings");
 }
 
-static uint32_t shown_material(const mesher *job, const dp_primitive *primitive) {
+static uint32_t shown_material(const mesh_maker *job, const dp_gltf_primitive *primitive) {
     const json_t *mappings = job->variant == DAPPLE_NONE ? NULL : mappings_of(job->gltf, primitive);
     for (size_t m = 0; m < json_array_size(mappings); m++) {
         const json_t *variants = dp_json_array(job->gltf, json_array_get(mappings, m), "variants");
@@ -54,33 +58,33 @@ static uint32_t shown_material(const mesher *job, const dp_primitive *primitive)
     return material_of(job, primitive->json);
 }
 
-static bool is_tested(const mesher *job, uint32_t material) {
-    return job->scene->public_materials[material].file_mode != DAPPLE_ALPHA_OPAQUE;
+static bool is_tested(const mesh_maker *job, uint32_t material) {
+    return job->scene->view.materials[material].file_mode != DAPPLE_ALPHA_OPAQUE;
 }
 
-static void wear(mesher *job, uint32_t material) {
-    if (job->is_worn[material])
+static void add_material(mesh_maker *job, uint32_t material) {
+    if (job->is_listed[material])
         return;
-    job->is_worn[material] = true;
-    job->worn[job->worn_count++] = material;
-    if (is_tested(job, material) && !is_tested(job, job->worn[0])) {
-        job->worn[job->worn_count - 1] = job->worn[0];
-        job->worn[0] = material;
+    job->is_listed[material] = true;
+    job->materials[job->material_count++] = material;
+    if (is_tested(job, material) && !is_tested(job, job->materials[0])) {
+        job->materials[job->material_count - 1] = job->materials[0];
+        job->materials[0] = material;
     }
 }
 
-static void list_worn(mesher *job, uint32_t number) {
-    while (job->worn_count)
-        job->is_worn[job->worn[--job->worn_count]] = false;
-    wear(job, job->scene->public_primitives[number].material);
-    const dp_primitive *primitive = &job->scene->primitives.items[number];
+static void list_materials(mesh_maker *job, uint32_t number) {
+    while (job->material_count)
+        job->is_listed[job->materials[--job->material_count]] = false;
+    add_material(job, job->scene->public_primitives[number].material);
+    const dp_gltf_primitive *primitive = &job->scene->primitives.items[number];
     const json_t *mappings = job->variant == DAPPLE_NONE ? mappings_of(job->gltf, primitive) : NULL;
     for (size_t m = 0; m < json_array_size(mappings); m++)
-        wear(job, material_of(job, json_array_get(mappings, m)));
+        add_material(job, material_of(job, json_array_get(mappings, m)));
 }
 
 /* Whether a morph target changes the numbers of an attribute from `first` on. */
-static bool morphs(dp_gltf *gltf, const dp_primitive *primitive, const char *name, uint32_t first) {
+static bool morphs(dp_gltf *gltf, const dp_gltf_primitive *primitive, const char *name, uint32_t first) {
     const json_t *targets = dp_json_objects(gltf, primitive->json, "targets");
     for (size_t t = 0; t < json_array_size(targets); t++) {
         dp_accessor *moves = dp_accessor_at(gltf, json_array_get(targets, t), name);
@@ -90,7 +94,8 @@ static bool morphs(dp_gltf *gltf, const dp_primitive *primitive, const char *nam
     return false;
 }
 
-static const char *unprovable_test(dp_gltf *gltf, const dp_primitive *primitive, const dp_alpha_test *test) {
+static const char *why_test_is_unbakeable(dp_gltf *gltf, const dp_gltf_primitive *primitive,
+                                          const dp_material_test *test) {
     const dp_attribute_name uvs = dp_uv_set_name(test->uv_set);
     if (test->material.texture && !dp_accessor_at(gltf, primitive->attributes, uvs.text))
         return dp_keep_text(gltf, "a primitive lacks %s, which the texture reads; export it with its UVs",
@@ -102,50 +107,51 @@ static const char *unprovable_test(dp_gltf *gltf, const dp_primitive *primitive,
     return NULL;
 }
 
-/* Why no state can be known for the primitive at hand, or NULL. `checked` says that it must be verified. */
-static const char *unprovable(mesher *job, const dp_primitive *primitive, bool checked) {
+/* Why no state can be known for the current primitive, or NULL. If it is `checked` against stored
+ * micromaps, an image in an unsupported format is an error. */
+static const char *why_unbakeable(mesh_maker *job, const dp_gltf_primitive *primitive, bool checked) {
     const char *reason = NULL;
-    for (uint32_t w = 0; w < job->worn_count; w++) {
-        const dp_material *material = dp_material_tests(job->scene, job->worn[w]);
+    for (uint32_t w = 0; w < job->material_count; w++) {
+        const dp_gltf_material *material = dp_material_tests(&job->scene->materials, job->materials[w]);
         const dp_scene_image *image = material->unreadable;
         if (image && (checked || image->status != DAPPLE_ERROR_UNSUPPORTED))
             dp_fail_at(job->gltf, image->status, image->json, NULL, "the alpha of material '%s': %s",
-                       job->scene->public_materials[job->worn[w]].name, image->trouble);
-        reason = reason ? reason : image ? image->trouble : material->unprovable;
+                       job->scene->view.materials[job->materials[w]].name, image->problem);
+        reason = reason ? reason : image ? image->problem : material->unbakeable;
         for (uint32_t t = 0; !reason && t < material->test_count; t++)
-            reason = unprovable_test(job->gltf, primitive, &material->tests[t]);
+            reason = why_test_is_unbakeable(job->gltf, primitive, &material->tests[t]);
     }
     if (!reason && primitive->draco && primitive->topology != DAPPLE_TRIANGLE_LIST)
         reason = "a strip that Draco holds cannot become a list; export it as triangles";
     return reason;
 }
 
-static bool has_stored_micromap(const mesher *job, const dp_primitive *primitive) {
+static bool has_stored_micromap(const mesh_maker *job, const dp_gltf_primitive *primitive) {
     return job->scene->purpose != DAPPLE_SCENE_TO_BAKE && dp_stored_attachment(job->gltf, primitive);
 }
 
-static bool becomes_mesh(mesher *job, uint32_t number) {
-    const dp_primitive *primitive = &job->scene->primitives.items[number];
+static bool becomes_mesh(mesh_maker *job, uint32_t number) {
+    const dp_gltf_primitive *primitive = &job->scene->primitives.items[number];
     dapple_scene_primitive *described = &job->scene->public_primitives[number];
     if (has_stored_micromap(job, primitive))
         return true;
     if (job->scene->purpose == DAPPLE_SCENE_MICROMAPS_ONLY || !primitive->triangle_count)
         return false;
-    list_worn(job, number);
-    if (!is_tested(job, job->worn[0]))
+    list_materials(job, number);
+    if (!is_tested(job, job->materials[0]))
         return false;
-    for (uint32_t w = 0; w < job->worn_count; w++)
-        if ((described->skipped = job->scene->materials[job->worn[w]].unwanted))
+    for (uint32_t w = 0; w < job->material_count; w++)
+        if ((described->skipped = job->scene->materials.items[job->materials[w]].skip_reason))
             return false;
-    described->skipped = unprovable(job, primitive, false);
+    described->skipped = why_unbakeable(job, primitive, false);
     if (described->skipped)
         dp_gltf_warn(job->gltf, "material '%s' is left unbaked: %s",
-                     job->scene->public_materials[job->worn[0]].name, described->skipped);
+                     job->scene->view.materials[job->materials[0]].name, described->skipped);
     return !described->skipped;
 }
 
-dapple_surface dp_make_surface(dp_scene *scene, const dp_primitive *primitive, const dp_alpha_test *test) {
-    dp_gltf *gltf = &scene->gltf;
+dapple_surface dp_make_surface(dp_gltf *gltf, const dp_gltf_primitive *primitive,
+                               const dp_material_test *test) {
     dapple_surface surface = {.material = &test->material};
     dp_accessor *uvs = NULL, *colors = NULL;
     if (test->material.texture)
@@ -167,28 +173,28 @@ static const dapple_material *keep_material(dp_gltf *gltf, dapple_material mater
 }
 
 /* Makes the verifier refuse every known state of a micromap that should not have been baked. */
-static dapple_surface unknowable_surface(mesher *job, const char *reason) {
+static dapple_surface unknowable_surface(mesh_maker *job, const char *reason) {
     dp_gltf_warn(job->gltf, "material '%s' has micromaps, but no state can be right: %s",
-                 job->scene->public_materials[job->worn[0]].name, reason);
+                 job->scene->view.materials[job->materials[0]].name, reason);
     dapple_material material = dapple_mask_material(NULL, 0);
     material.opaque_from = 2;
     return (dapple_surface){.material = keep_material(job->gltf, material)};
 }
 
-static void add_surfaces(mesher *job, const dp_primitive *primitive, dapple_mesh *mesh) {
+static void add_surfaces(mesh_maker *job, const dp_gltf_primitive *primitive, dapple_mesh *mesh) {
     const bool stored = has_stored_micromap(job, primitive);
-    const char *reason = stored ? unprovable(job, primitive, true) : NULL;
+    const char *reason = stored ? why_unbakeable(job, primitive, true) : NULL;
     size_t room = 1;
-    for (uint32_t w = 0; w < job->worn_count; w++)
-        room += job->scene->materials[job->worn[w]].test_count;
+    for (uint32_t w = 0; w < job->material_count; w++)
+        room += job->scene->materials.items[job->materials[w]].test_count;
     dapple_surface *surfaces = dp_keep(job->gltf, room, sizeof *surfaces);
     if (dp_failed(job->gltf))
         return;
     uint32_t count = 0;
-    for (uint32_t w = 0; w < job->worn_count; w++) {
-        const dp_material *material = &job->scene->materials[job->worn[w]];
+    for (uint32_t w = 0; w < job->material_count; w++) {
+        const dp_gltf_material *material = &job->scene->materials.items[job->materials[w]];
         for (uint32_t t = 0; t < material->test_count; t++) {
-            surfaces[count] = dp_make_surface(job->scene, primitive, &material->tests[t]);
+            surfaces[count] = dp_make_surface(job->gltf, primitive, &material->tests[t]);
             count += surfaces[count].uvs.data || !material->tests[t].material.texture;
         }
     }
@@ -199,7 +205,7 @@ static void add_surfaces(mesher *job, const dp_primitive *primitive, dapple_mesh
     mesh->surface = surfaces[0];
     mesh->variants = count > 1 ? surfaces + 1 : NULL;
     mesh->variant_count = count - 1;
-    if (stored && job->scene->foreign_bake && dp_stored_is_two_state(job->gltf, primitive)) {
+    if (stored && job->scene->materials.foreign_bake && dp_stored_is_two_state(job->gltf, primitive)) {
         dapple_material material = *surfaces[0].material;
         material.format = DAPPLE_FORMAT_2_STATE;
         mesh->surface.material = keep_material(job->gltf, material);
@@ -207,7 +213,7 @@ static void add_surfaces(mesher *job, const dp_primitive *primitive, dapple_mesh
 }
 
 /* Compression reorders triangles and corners, and micromaps can follow only one order. */
-static void warn_of_fallback(dp_gltf *gltf, const dp_primitive *primitive) {
+static void warn_of_fallback(dp_gltf *gltf, const dp_gltf_primitive *primitive) {
     if (!dp_primitive_is_compressed(gltf, primitive))
         return;
     const char *extension =
@@ -219,19 +225,19 @@ static void warn_of_fallback(dp_gltf *gltf, const dp_primitive *primitive) {
                      extension);
 }
 
-static dapple_mesh make_mesh(mesher *job, uint32_t number) {
-    const dp_primitive *primitive = &job->scene->primitives.items[number];
+static dapple_mesh make_mesh(mesh_maker *job, uint32_t number) {
+    const dp_gltf_primitive *primitive = &job->scene->primitives.items[number];
     if (job->scene->purpose == DAPPLE_SCENE_MICROMAPS_ONLY)
         return (dapple_mesh){.triangle_count = dp_stored_triangle_count(job->gltf, primitive)};
-    list_worn(job, number);
+    list_materials(job, number);
     dapple_mesh mesh = dp_primitive_triangles(job->gltf, primitive);
-    mesh.priority = job->scene->materials[job->worn[0]].settings.priority;
+    mesh.priority = job->scene->materials.items[job->materials[0]].settings.priority;
     add_surfaces(job, primitive, &mesh);
     warn_of_fallback(job->gltf, primitive);
     return mesh;
 }
 
-static void describe_primitives(const mesher *job) {
+static void describe_primitives(const mesh_maker *job) {
     dp_scene *scene = job->scene;
     const uint32_t mesh_count = dp_list_size(job->gltf, "meshes");
     uint32_t *instances = dp_keep(job->gltf, mesh_count, sizeof *instances);
@@ -243,7 +249,7 @@ static void describe_primitives(const mesher *job) {
     for (uint32_t m = 0; m < mesh_count; m++) {
         const char *name = dp_json_name(job->gltf, dp_list_item(job->gltf, "meshes", m), "mesh", m);
         for (uint32_t p = scene->primitives.first[m]; p < scene->primitives.first[m + 1]; p++) {
-            const dp_primitive *primitive = &scene->primitives.items[p];
+            const dp_gltf_primitive *primitive = &scene->primitives.items[p];
             scene->public_primitives[p] =
                 (dapple_scene_primitive){.gltf_mesh = m,
                                          .gltf_primitive = primitive->number,
@@ -256,11 +262,11 @@ static void describe_primitives(const mesher *job) {
     }
 }
 
-static void choose_meshes(mesher *job, uint32_t *mesh_primitives) {
+static void choose_meshes(mesh_maker *job, uint32_t *mesh_primitives) {
     dp_scene *scene = job->scene;
     uint64_t triangles = 0;
     for (uint32_t p = 0; p < scene->primitives.count && !dp_failed(job->gltf); p++) {
-        dp_primitive *primitive = &scene->primitives.items[p];
+        dp_gltf_primitive *primitive = &scene->primitives.items[p];
         if (!becomes_mesh(job, p))
             continue;
         primitive->wanted = scene->purpose != DAPPLE_SCENE_MICROMAPS_ONLY;
@@ -277,7 +283,7 @@ static void choose_meshes(mesher *job, uint32_t *mesh_primitives) {
 /* Damage is refused in primitives that are not baked too, where that takes no decompression. */
 static void check_other_indices(dp_scene *scene) {
     for (uint32_t p = 0; p < scene->primitives.count && !dp_failed(&scene->gltf); p++) {
-        const dp_primitive *primitive = &scene->primitives.items[p];
+        const dp_gltf_primitive *primitive = &scene->primitives.items[p];
         if (!primitive->wanted && !dp_primitive_is_compressed(&scene->gltf, primitive))
             dp_primitive_triangles(&scene->gltf, primitive);
     }
@@ -286,13 +292,13 @@ static void check_other_indices(dp_scene *scene) {
 void dp_make_meshes(dp_scene *scene, dp_workers *workers) {
     dp_gltf *gltf = &scene->gltf;
     dapple_scene *view = &scene->view;
-    mesher job = {.scene = scene, .gltf = gltf, .variant = find_variant(scene)};
+    mesh_maker job = {.scene = scene, .gltf = gltf, .variant = find_variant(scene)};
     view->primitive_count = scene->primitives.count;
     view->primitives = scene->public_primitives =
         dp_keep(gltf, view->primitive_count, sizeof *view->primitives);
     uint32_t *mesh_primitives = dp_keep(gltf, view->primitive_count, sizeof *mesh_primitives);
-    job.worn = dp_keep(gltf, view->material_count, sizeof *job.worn);
-    job.is_worn = dp_keep(gltf, view->material_count, sizeof *job.is_worn);
+    job.materials = dp_keep(gltf, view->material_count, sizeof *job.materials);
+    job.is_listed = dp_keep(gltf, view->material_count, sizeof *job.is_listed);
     if (dp_failed(gltf))
         return;
     describe_primitives(&job);

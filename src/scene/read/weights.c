@@ -4,13 +4,14 @@
  * Summing that for every triangle and instance would take their product in time. With G = C'C and
  * s = sqrt(trace G), the sum is at most sqrt(sum(s) * n' sum(G / s) n), which takes one pass over each. The
  * two are equal unless the instances of one mesh are stretched in different ways. */
+#include "scene/read/weights.h"
+
 #include "base/memory.h"
-#include "core/mesh/read.h"
+#include "base/mesh_arrays.h"
 #include "scene/gltf/json.h"
-#include "scene/read/scene.h"
 
 enum {
-    RUN_TRIANGLES = 1 << 14
+    RUN_TRIANGLES = 1 << 14 /* about 0.1 ms of work, which is worth handing to a thread */
 };
 
 /* Far above any real area, and low enough for sums and priorities to stay finite. */
@@ -22,13 +23,13 @@ typedef struct stretch {
     bool needed;
 } stretch;
 
-typedef struct weighing {
+typedef struct triangle_run {
     const dapple_mesh *mesh;
     const dp_accessor *positions;
     const stretch *stretch;
     float *weights;
     uint32_t first, end;
-} weighing;
+} triangle_run;
 
 static void cross(const double a[3], const double b[3], double product[3]) {
     product[0] = a[1] * b[2] - a[2] * b[1];
@@ -55,18 +56,17 @@ static void add_instance(void *stretches, uint32_t mesh, const dp_affine *world)
 }
 
 static const stretch *sum_instances(dp_scene *scene) {
-
     const uint32_t count = dp_list_size(&scene->gltf, "meshes");
     stretch *stretches = dp_keep(&scene->gltf, count, sizeof *stretches);
     if (!stretches)
         return NULL;
     for (uint32_t m = 0; m < scene->view.mesh_count; m++)
-        stretches[scene->primitives.items[scene->view.mesh_primitives[m]].mesh].needed = true;
-    for (const dp_node *node = scene->nodes.items; node < scene->nodes.items + scene->nodes.count; node++)
+        stretches[dp_mesh_primitive(scene, m)->mesh].needed = true;
+    for (const dp_gltf_node *node = scene->nodes.items; node < scene->nodes.items + scene->nodes.count;
+         node++)
         if (node->mesh != DAPPLE_NONE && stretches[node->mesh].needed)
             dp_visit_instances(&scene->gltf, &scene->nodes, node, add_instance, stretches);
-    /* A mesh that no node shows, or only at a scale of 0, is there for the engine or an animation to place.
-     */
+    /* A mesh that no node shows, or only at a scale of 0, counts once: an engine may place it. */
     for (uint32_t m = 0; m < count; m++)
         if (stretches[m].size == 0)
             add_instance(stretches, m, &dp_identity);
@@ -83,7 +83,7 @@ static void read_position(const dp_accessor *positions, uint32_t vertex, float p
 static dapple_status weigh_run(void *runs, size_t item, uint32_t worker, dapple_error *error) {
     (void)worker;
     (void)error;
-    const weighing run = ((const weighing *)runs)[item];
+    const triangle_run run = ((const triangle_run *)runs)[item];
     const dapple_mesh mesh = *run.mesh;
     const stretch sum = *run.stretch;
     for (uint32_t t = run.first; t < run.end; t++) {
@@ -110,19 +110,19 @@ void dp_weigh_meshes(dp_scene *scene, dp_workers *workers) {
     for (uint32_t m = 0; m < scene->view.mesh_count; m++)
         room += scene->meshes[m].triangle_count / RUN_TRIANGLES + 1;
     const stretch *stretches = sum_instances(scene);
-    weighing *runs = dp_keep(gltf, room, sizeof *runs);
+    triangle_run *runs = dp_keep(gltf, room, sizeof *runs);
     for (uint32_t m = 0; m < scene->view.mesh_count && !dp_failed(gltf); m++) {
         dapple_mesh *mesh = &scene->meshes[m];
-        const dp_primitive *primitive = &scene->primitives.items[scene->view.mesh_primitives[m]];
+        const dp_gltf_primitive *primitive = dp_mesh_primitive(scene, m);
         const dp_accessor *positions = dp_primitive_attribute(gltf, primitive, "POSITION", 3, 3);
         float *weights = dp_keep_decoded(gltf, primitive->json, mesh->triangle_count, sizeof *weights);
         mesh->weights = weights;
         for (uint32_t first = 0; first < mesh->triangle_count; first += RUN_TRIANGLES)
             runs[count++] =
-                (weighing){mesh,    positions, &stretches[primitive->mesh],
-                           weights, first,     DP_MIN(first + RUN_TRIANGLES, mesh->triangle_count)};
+                (triangle_run){mesh,    positions, &stretches[primitive->mesh],
+                               weights, first,     DP_MIN(first + RUN_TRIANGLES, mesh->triangle_count)};
     }
     dapple_error error;
     if (!dp_failed(gltf))
-        dp_pass(gltf, dp_parallel_for(workers, count, weigh_run, runs, &error), &error);
+        dp_take_result(gltf, dp_parallel_for(workers, count, weigh_run, runs, &error), &error);
 }

@@ -3,30 +3,30 @@
 #include "scene/io/path.h"
 #include "scene/io/text.h"
 #include "scene/settings/json_text.h"
-#include "scene/settings/store.h"
-#include "scene/settings/words.h"
+#include "scene/settings/names.h"
+#include "scene/settings/settings.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct writing {
+typedef struct config_writer {
     const char *path;
     const dapple_host *host;
     dapple_status status;
     dapple_error *error;
     bool needs_all_digits; /* else 0.3 can be written as 0.3 */
-} writing;
+} config_writer;
 
-static json_t *real_to_json(writing *out, double number) {
+static json_t *real_to_json(config_writer *out, double number) {
     char text[32];
     snprintf(text, sizeof text, "%.15g", number);
     out->needs_all_digits |= strtod(text, NULL) != number;
     return json_real(number);
 }
 
-static json_t *one_to_json(writing *out, const dp_key *key, double number) {
+static json_t *one_to_json(config_writer *out, const dp_key *key, double number) {
     if (key->kind == DP_VALUE_FLAG)
         return json_boolean(number > 0);
     if (key->kind == DP_VALUE_WORD || number == DP_NO_NUMBER)
@@ -34,7 +34,7 @@ static json_t *one_to_json(writing *out, const dp_key *key, double number) {
     return number == floor(number) ? json_integer((json_int_t)number) : real_to_json(out, number);
 }
 
-static json_t *text_to_json(writing *out, const dp_key *key, const char *text) {
+static json_t *text_to_json(config_writer *out, const dp_key *key, const char *text) {
     char *relative = key->kind == DP_VALUE_PATH ? dp_path_relative(out->host, out->path, text) : NULL;
     if (key->kind == DP_VALUE_PATH && !relative)
         return NULL;
@@ -55,7 +55,7 @@ static json_t *text_to_json(writing *out, const dp_key *key, const char *text) {
     return json;
 }
 
-static json_t *value_to_json(writing *out, const dp_key *key, const dp_value *value) {
+static json_t *value_to_json(config_writer *out, const dp_key *key, const dp_value *value) {
     if (value->text)
         return text_to_json(out, key, value->text);
     if (value->numbers[0] == value->numbers[1])
@@ -64,7 +64,7 @@ static json_t *value_to_json(writing *out, const dp_key *key, const dp_value *va
                      one_to_json(out, key, value->numbers[1]));
 }
 
-static bool add_values(writing *out, json_t *object, const dp_value *values, size_t count) {
+static bool add_values(config_writer *out, json_t *object, const dp_value *values, size_t count) {
     for (size_t key = 0; key < count; key++)
         if (values[key].given &&
             json_object_set_new(object, dp_keys[key].name, value_to_json(out, &dp_keys[key], &values[key])))
@@ -78,7 +78,7 @@ static bool append_to(json_t *object, const char *key, json_t *item) {
     return json_array_append_new(json_object_get(object, key), item) == 0;
 }
 
-static bool add_rules(writing *out, json_t *root, const dapple_settings *settings) {
+static bool add_rules(config_writer *out, json_t *root, const dapple_settings *settings) {
     json_t *rule = NULL;
     for (size_t i = 0; i < settings->selector_count; i++) {
         const dp_selector *selector = &settings->selectors[i];
@@ -100,7 +100,7 @@ static bool add_rules(writing *out, json_t *root, const dapple_settings *setting
 
 dapple_status dapple_settings_write(const dapple_settings *settings, const char *path,
                                     const dapple_host *host, char **json, dapple_error *error) {
-    writing out = {path ? path : "config", host, DAPPLE_OK, error, false};
+    config_writer out = {path ? path : "config", host, DAPPLE_OK, error, false};
     json_t *root = json_object();
     if (settings &&
         !(add_values(&out, root, settings->values, DP_KEY_COUNT) && add_rules(&out, root, settings))) {

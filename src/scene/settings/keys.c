@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "scene/io/path.h"
 #include "scene/io/text.h"
+#include "scene/settings/names.h"
 #include "scene/settings/numbers.h"
-#include "scene/settings/words.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -70,12 +70,12 @@ dapple_status dp_key_find(const char *name, const char *const *extra, dp_key_id 
     return DAPPLE_ERROR_DATA;
 }
 
-dp_key_id dp_key_rival(dp_key_id key) {
-    static const dp_key_id rivals[][2] = {{DP_KEY_LEVEL, DP_KEY_TEXELS_PER_EDGE},
-                                          {DP_KEY_CUTOFF, DP_KEY_THRESHOLDS}};
-    for (size_t i = 0; i < DP_COUNT(rivals); i++)
-        if (rivals[i][0] == key || rivals[i][1] == key)
-            return rivals[i][rivals[i][0] == key];
+dp_key_id dp_key_alternative(dp_key_id key) {
+    static const dp_key_id alternatives[][2] = {{DP_KEY_LEVEL, DP_KEY_TEXELS_PER_EDGE},
+                                                {DP_KEY_CUTOFF, DP_KEY_THRESHOLDS}};
+    for (size_t i = 0; i < DP_COUNT(alternatives); i++)
+        if (alternatives[i][0] == key || alternatives[i][1] == key)
+            return alternatives[i][alternatives[i][0] == key];
     return DP_KEY_COUNT;
 }
 

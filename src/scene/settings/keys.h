@@ -1,6 +1,6 @@
 /* The keys of a config, and the reading of their values from text. */
-#ifndef DP_KEYS_H
-#define DP_KEYS_H
+#ifndef DP_SETTINGS_KEYS_H
+#define DP_SETTINGS_KEYS_H
 
 #include <dapple/settings.h>
 
@@ -76,7 +76,7 @@ typedef struct dp_value {
 dapple_status dp_key_find(const char *name, const char *const *extra, dp_key_id *key, dapple_error *error);
 
 /* The key that says the same thing another way, or DP_KEY_COUNT. */
-dp_key_id dp_key_rival(dp_key_id key);
+dp_key_id dp_key_alternative(dp_key_id key);
 
 /* Reads a value from one text or, where `second` is not NULL, from a list of two. A path starts at the
  * folder of `file`, unless that is NULL. */

@@ -38,7 +38,7 @@ dapple_status dapple_parse_size(const char *text, uint64_t *bytes, dapple_error 
     double number = 0;
     const char *rest = dp_scan_number(text, &number);
     const double unit = rest ? unit_bytes(rest) : 0;
-    /* "500.000" and "1.5" with no unit are slips, not half a thousand bytes and one. */
+    /* "500.000" and "1.5" with no unit are mistakes, not half a thousand bytes and one. */
     if (unit == 0 || (unit == 1 && (strchr(text, '.') || number != floor(number))) || number * unit > 1e15)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
                        "\"%.80s\" is not a size. Write it as 500000, 64K or 1.5MiB", text);

@@ -3,10 +3,10 @@
  * UTF-16 that PowerShell writes. */
 #include "base/memory.h"
 #include "scene/io/text.h"
-#include "scene/settings/events.h"
 #include "scene/settings/json_text.h"
+#include "scene/settings/names.h"
 #include "scene/settings/numbers.h"
-#include "scene/settings/words.h"
+#include "scene/settings/yaml_reader.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -33,38 +33,38 @@ static const char *const field_names[FIELD_COUNT] = {"maxOpacity2StateSubdivisio
 
 typedef struct profile {
     double numbers[DEVICE_NAME];
-    bool given[DEVICE_NAME], has_content, ours_at_top;
-    /* The first key of the top level that is none of ours: a slip, if ours are there too. */
-    char stray[96];
-    size_t stray_line;
+    bool given[DEVICE_NAME], has_content, known_key_at_top;
+    /* The first key of the top level that is none of ours: a typing mistake, if ours are there too. */
+    char unknown_key[96];
+    size_t unknown_line;
 } profile;
 
 /* A device with both extensions lists its levels twice. The lower serves both. */
-static dapple_status read_number(const dp_events *events, profile *found, size_t field) {
+static dapple_status read_number(const dp_yaml_reader *reader, profile *found, size_t field) {
     double number = 0;
-    const char *rest = dp_events_scalar(events) ? dp_scan_number(dp_events_scalar(events), &number) : NULL;
+    const char *rest = dp_yaml_scalar(reader) ? dp_scan_number(dp_yaml_scalar(reader), &number) : NULL;
     if (!rest || *rest || number != floor(number) || (field >= RECORDS && number < 1))
-        return DP_FAIL(events->error, DAPPLE_ERROR_DATA, "%s must be a whole number, %d or more",
+        return DP_FAIL(reader->error, DAPPLE_ERROR_DATA, "%s must be a whole number, %d or more",
                        field_names[field], field >= RECORDS);
     if (field == VERSION && number > PROFILE_VERSION)
-        return DP_FAIL(events->error, DAPPLE_ERROR_UNSUPPORTED,
+        return DP_FAIL(reader->error, DAPPLE_ERROR_UNSUPPORTED,
                        "this profile is from a later Dapple. Update, or write it again with `dapple device`");
     found->numbers[field] = found->given[field] ? fmin(found->numbers[field], number) : number;
     found->given[field] = true;
     return DAPPLE_OK;
 }
 
-static void note_stray(const dp_events *events, profile *found) {
-    snprintf(found->stray, sizeof found->stray, "%s", dp_events_scalar(events));
-    found->stray_line = dp_events_line(events);
+static void note_unknown_key(const dp_yaml_reader *reader, profile *found) {
+    snprintf(found->unknown_key, sizeof found->unknown_key, "%s", dp_yaml_scalar(reader));
+    found->unknown_line = dp_yaml_line(reader);
 }
 
-static dapple_status refuse_stray(const profile *found, const char *path, dapple_error *error) {
-    dp_suggestion nearest = {.typed = found->stray};
+static dapple_status refuse_unknown_key(const profile *found, const char *path, dapple_error *error) {
+    dp_suggestion nearest = {.typed = found->unknown_key};
     for (size_t field = 0; field < FIELD_COUNT; field++)
         dp_suggestion_offer(&nearest, field_names[field]);
     dp_suggestion_refuse_key(&nearest, error);
-    dp_error_prefix(error, "%s:%zu", path, found->stray_line);
+    dp_error_prefix(error, "%s:%zu", path, found->unknown_line);
     return DAPPLE_ERROR_DATA;
 }
 
@@ -76,36 +76,36 @@ static size_t find_field(const char *key) {
 }
 
 /* The stream limits the depth. */
-static dapple_status read_node(dp_events *events, profile *found, bool top) {
-    const bool mapping = events->event.type == YAML_MAPPING_START_EVENT;
-    if (!mapping && events->event.type != YAML_SEQUENCE_START_EVENT)
+static dapple_status read_node(dp_yaml_reader *reader, profile *found, bool top) {
+    const bool mapping = reader->event.type == YAML_MAPPING_START_EVENT;
+    if (!mapping && reader->event.type != YAML_SEQUENCE_START_EVENT)
         return DAPPLE_OK;
     for (;;) {
-        DP_TRY(dp_events_next(events));
-        if (events->event.type == (mapping ? YAML_MAPPING_END_EVENT : YAML_SEQUENCE_END_EVENT))
+        DP_TRY(dp_yaml_next(reader));
+        if (reader->event.type == (mapping ? YAML_MAPPING_END_EVENT : YAML_SEQUENCE_END_EVENT))
             return DAPPLE_OK;
         size_t field = FIELD_COUNT;
         if (mapping) {
-            field = find_field(dp_events_scalar(events));
-            found->ours_at_top |= top && field < FIELD_COUNT;
-            if (top && field == FIELD_COUNT && dp_events_scalar(events) && !found->stray_line)
-                note_stray(events, found);
-            DP_TRY(read_node(events, found, false));
-            DP_TRY(dp_events_next(events));
+            field = find_field(dp_yaml_scalar(reader));
+            found->known_key_at_top |= top && field < FIELD_COUNT;
+            if (top && field == FIELD_COUNT && dp_yaml_scalar(reader) && !found->unknown_line)
+                note_unknown_key(reader, found);
+            DP_TRY(read_node(reader, found, false));
+            DP_TRY(dp_yaml_next(reader));
         }
-        DP_TRY(field < DEVICE_NAME ? read_number(events, found, field) : read_node(events, found, false));
+        DP_TRY(field < DEVICE_NAME ? read_number(reader, found, field) : read_node(reader, found, false));
     }
 }
 
-static dapple_status read_root(dp_events *events, void *context) {
-    if (events->event.type != YAML_MAPPING_START_EVENT)
+static dapple_status read_root(dp_yaml_reader *reader, void *context) {
+    if (reader->event.type != YAML_MAPPING_START_EVENT)
         return DP_FAIL(
-            events->error, DAPPLE_ERROR_DATA,
+            reader->error, DAPPLE_ERROR_DATA,
             "a profile is a JSON object with no // comments, from `dapple device -o FILE` or `vulkaninfo "
             "--json -o FILE`");
     profile *found = context;
     found->has_content = true;
-    return read_node(events, found, true);
+    return read_node(reader, found, true);
 }
 
 static uint32_t level_of(const profile *found, size_t field) {
@@ -116,14 +116,14 @@ dapple_status dapple_profile_read(const void *text, size_t size, const char *pat
                                   dapple_error *error) {
     profile found = {0};
     path = path ? path : "profile";
-    DP_TRY(dp_events_read(text, size, path, read_root, &found, error));
+    DP_TRY(dp_yaml_read(text, size, path, read_root, &found, error));
     if (!found.has_content)
         return DP_FAIL(
             error, DAPPLE_ERROR_DATA,
             "%s: the file is empty. vulkaninfo does not print its JSON: run `vulkaninfo --json -o FILE`",
             path);
-    if (found.stray_line && found.ours_at_top)
-        return refuse_stray(&found, path, error);
+    if (found.unknown_line && found.known_key_at_top)
+        return refuse_unknown_key(&found, path, error);
     if (!found.given[LEVEL_2_STATE] && !found.given[LEVEL_4_STATE])
         return DP_FAIL(
             error, DAPPLE_ERROR_DATA,

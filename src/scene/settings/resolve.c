@@ -1,8 +1,8 @@
 /* From settings to the options of a bake and of one material. */
 #include "base/hash.h"
 #include "base/memory.h"
-#include "scene/settings/store.h"
-#include "scene/settings/words.h"
+#include "scene/settings/names.h"
+#include "scene/settings/settings.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -73,8 +73,8 @@ static void overlay(dp_rule *merged, const dp_value *values) {
         if (!values[key].given)
             continue;
         merged->values[key] = values[key];
-        if (dp_key_rival(key) != DP_KEY_COUNT)
-            merged->values[dp_key_rival(key)].given = false;
+        if (dp_key_alternative(key) != DP_KEY_COUNT)
+            merged->values[dp_key_alternative(key)].given = false;
     }
 }
 

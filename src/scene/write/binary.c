@@ -5,23 +5,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Smaller pieces are gathered, to spare calls to the system. */
+/* Smaller parts are gathered into writes of this size, at which a system call costs little beside its copy.
+ */
 #define GATHERED_BYTES ((size_t)1 << 18)
 
 /* The bytes that a view, or its meshopt extension, names. */
-typedef struct claim {
-    dp_range range;
+typedef struct used_range {
+    dp_buffer_range range;
     uint32_t view;
-    bool compressed, obsolete;
-} claim;
+    bool compressed, in_old_bake;
+} used_range;
 
-typedef struct claims {
-    const claim *items;
+typedef struct used_ranges {
+    const used_range *items;
     size_t count;
-} claims;
+} used_ranges;
 
 static int by_place(const void *first, const void *second) {
-    const claim *a = first, *b = second;
+    const used_range *a = first, *b = second;
     if (a->range.buffer != b->range.buffer)
         return a->range.buffer < b->range.buffer ? -1 : 1;
     if (a->range.offset != b->range.offset)
@@ -29,153 +30,153 @@ static int by_place(const void *first, const void *second) {
     return (a->view > b->view) - (a->view < b->view);
 }
 
-static claims list_claims(dp_gltf *gltf) {
-    claim *items = dp_keep(gltf, gltf->view_count, 2 * sizeof *items);
+static used_ranges list_used_ranges(dp_gltf *gltf) {
+    used_range *items = dp_keep(gltf, gltf->view_count, 2 * sizeof *items);
     size_t count = 0;
     for (uint32_t v = 0; items && v < gltf->view_count; v++) {
-        const dp_view *view = &gltf->views[v];
-        items[count++] = (claim){view->range, v, false, view->obsolete};
+        const dp_buffer_view *view = &gltf->views[v];
+        items[count++] = (used_range){view->range, v, false, view->in_old_bake};
         if (view->compression)
-            items[count++] = (claim){view->compressed, v, true, view->obsolete};
+            items[count++] = (used_range){view->compressed, v, true, view->in_old_bake};
     }
     if (items)
         qsort(items, count, sizeof *items, by_place);
-    return (claims){items, count};
+    return (used_ranges){items, count};
 }
 
-/* Takes one buffer's claims off the front. */
-static claims take_claims(claims *rest, uint32_t buffer) {
-    claims taken = {rest->items, 0};
+/* Takes one buffer's ranges off the front. */
+static used_ranges take_ranges_of(used_ranges *rest, uint32_t buffer) {
+    used_ranges taken = {rest->items, 0};
     while (taken.count < rest->count && taken.items[taken.count].range.buffer == buffer)
         taken.count++;
-    *rest = (claims){rest->items + taken.count, rest->count - taken.count};
+    *rest = (used_ranges){rest->items + taken.count, rest->count - taken.count};
     return taken;
 }
 
-static bool moves_in(dp_draft *draft, const dp_buffer *buffer, claims on) {
-    size_t obsolete = 0;
+static bool joins_new_buffer(dp_output_document *out, const dp_buffer *buffer, used_ranges on) {
+    size_t old = 0;
     for (size_t i = 0; i < on.count; i++)
-        obsolete += on.items[i].obsolete;
-    if (buffer->is_chunk || (obsolete && obsolete == on.count))
+        old += on.items[i].in_old_bake;
+    if (buffer->is_chunk || (old && old == on.count))
         return true;
     /* An extension may give the buffer a meaning of its own, such as a fallback that need not be loaded. */
-    if ((!draft->glb && !obsolete) || json_object_get(buffer->json, "extensions"))
+    if ((!out->glb && !old) || json_object_get(buffer->json, "extensions"))
         return false;
-    return buffer->uri.kind == DP_URI_DATA || dp_may_copy(draft, &buffer->uri);
+    return buffer->uri.kind == DP_URI_DATA || dp_may_copy(out, &buffer->uri);
 }
 
-static void move_claim(dp_draft *draft, const claim *moved, uint32_t buffer, uint64_t offset) {
-    if (moved->obsolete || (buffer == moved->range.buffer && offset == moved->range.offset))
+static void move_view(dp_output_document *out, const used_range *moved, uint32_t buffer, uint64_t offset) {
+    if (moved->in_old_bake || (buffer == moved->range.buffer && offset == moved->range.offset))
         return;
-    json_t *json = dp_edit_item(draft, "bufferViews", moved->view);
+    json_t *json = dp_edit_item(out, "bufferViews", moved->view);
     if (moved->compressed)
-        json = dp_edit_object(draft, dp_edit_object(draft, json, "extensions"),
-                              draft->gltf->views[moved->view].compression);
-    dp_put_number(draft, json, "buffer", buffer);
+        json = dp_edit_object(out, dp_edit_object(out, json, "extensions"),
+                              out->gltf->views[moved->view].compression);
+    dp_put_number(out, json, "buffer", buffer);
     if (offset != moved->range.offset)
-        dp_put_number(draft, json, "byteOffset", offset);
+        dp_put_number(out, json, "byteOffset", offset);
 }
 
-static void take_run(dp_draft *draft, uint32_t buffer, uint64_t from, uint64_t to, claims on) {
-    const uint8_t *data = to > from ? dp_buffer_data(draft->gltf, buffer) : NULL;
+static void copy_run(dp_output_document *out, uint32_t buffer, uint64_t from, uint64_t to, used_ranges on) {
+    const uint8_t *data = to > from ? dp_buffer_data(out->gltf, buffer) : NULL;
     const uint64_t start =
-        dp_add_piece(draft, (dp_piece){.data = data ? data + from : NULL, .size = to - from});
+        dp_add_part(out, (dp_buffer_part){.data = data ? data + from : NULL, .size = to - from});
     for (size_t i = 0; i < on.count; i++)
-        move_claim(draft, &on.items[i], draft->buffer, start + on.items[i].range.offset - from);
+        move_view(out, &on.items[i], out->buffer, start + on.items[i].range.offset - from);
 }
 
-/* Copies all of a buffer but the stretches, between the views that stay, that hold obsolete ones. */
-static void take_buffer(dp_draft *draft, uint32_t buffer, claims on) {
+/* Copies a buffer without the old bake: a gap between views that stay is cut out if an old view is in it. */
+static void copy_buffer(dp_output_document *out, uint32_t buffer, used_ranges on) {
     uint64_t from = 0, to = 0;
     size_t first = 0;
     bool cutting = false;
     for (size_t i = 0; i < on.count; i++) {
-        const dp_range range = on.items[i].range;
-        if (on.items[i].obsolete) {
+        const dp_buffer_range range = on.items[i].range;
+        if (on.items[i].in_old_bake) {
             cutting = cutting || range.offset + range.size > to;
             continue;
         }
         if (cutting && range.offset > to) {
-            take_run(draft, buffer, from, to, (claims){on.items + first, i - first});
+            copy_run(out, buffer, from, to, (used_ranges){on.items + first, i - first});
             from = range.offset / 4 * 4;
             first = i;
         }
         to = DP_MAX(to, range.offset + range.size);
         cutting = false;
     }
-    take_run(draft, buffer, from, cutting ? to : draft->gltf->buffers[buffer].size,
-             (claims){on.items + first, on.count - first});
+    copy_run(out, buffer, from, cutting ? to : out->gltf->buffers[buffer].size,
+             (used_ranges){on.items + first, on.count - first});
 }
 
-static void keep_buffer(dp_draft *draft, json_t *list, const dp_buffer *buffer, claims on) {
+static void keep_buffer(dp_output_document *out, json_t *list, const dp_buffer *buffer, used_ranges on) {
     const size_t number = json_array_size(list);
-    dp_append(draft, list, json_incref((json_t *)buffer->json));
+    dp_append(out, list, json_incref((json_t *)buffer->json));
     if (buffer->uri.kind == DP_URI_FILE)
-        dp_refer_to_file(draft, dp_edit_at(draft, list, number), &buffer->uri);
+        dp_refer_to_file(out, dp_edit_at(out, list, number), &buffer->uri);
     for (size_t i = 0; i < on.count; i++)
-        move_claim(draft, &on.items[i], (uint32_t)number, on.items[i].range.offset);
+        move_view(out, &on.items[i], (uint32_t)number, on.items[i].range.offset);
 }
 
-static json_t *new_buffer(dp_draft *draft, json_t *list) {
-    if (draft->buffer == DAPPLE_NONE) {
-        draft->buffer = (uint32_t)json_array_size(list);
-        dp_append(draft, list, json_pack("{si}", "byteLength", 0));
+static json_t *new_buffer(dp_output_document *out, json_t *list) {
+    if (out->buffer == DAPPLE_NONE) {
+        out->buffer = (uint32_t)json_array_size(list);
+        dp_append(out, list, json_pack("{si}", "byteLength", 0));
     }
-    return json_array_get(list, draft->buffer);
+    return json_array_get(list, out->buffer);
 }
 
-void dp_place_buffers(dp_draft *draft) {
-    dp_gltf *gltf = draft->gltf;
-    claims rest = list_claims(gltf);
-    dp_put(draft, draft->root, "buffers", json_array());
-    json_t *list = dp_edit_array(draft, draft->root, "buffers");
-    draft->buffer = DAPPLE_NONE;
-    if (draft->glb)
-        new_buffer(draft, list);
+void dp_place_buffers(dp_output_document *out) {
+    dp_gltf *gltf = out->gltf;
+    used_ranges rest = list_used_ranges(gltf);
+    dp_put(out, out->root, "buffers", json_array());
+    json_t *list = dp_edit_array(out, out->root, "buffers");
+    out->buffer = DAPPLE_NONE;
+    if (out->glb)
+        new_buffer(out, list);
     for (uint32_t b = 0; b < gltf->buffer_count && !dp_failed(gltf); b++) {
         const dp_buffer *buffer = &gltf->buffers[b];
-        const claims on = take_claims(&rest, b);
-        if (moves_in(draft, buffer, on)) {
+        const used_ranges on = take_ranges_of(&rest, b);
+        if (joins_new_buffer(out, buffer, on)) {
             dp_allocated(gltf,
-                         json_object_update_missing(new_buffer(draft, list), (json_t *)buffer->json) == 0);
-            take_buffer(draft, b, on);
+                         json_object_update_missing(new_buffer(out, list), (json_t *)buffer->json) == 0);
+            copy_buffer(out, b, on);
         } else {
-            keep_buffer(draft, list, buffer, on);
+            keep_buffer(out, list, buffer, on);
         }
     }
-    new_buffer(draft, list);
+    new_buffer(out, list);
 }
 
-void dp_finish_buffer(dp_draft *draft, const char *uri) {
-    json_t *list = dp_edit_array(draft, draft->root, "buffers");
-    if (draft->size == 0 && draft->buffer + 1 == json_array_size(list) &&
-        (draft->buffer > 0 || !json_object_get(draft->root, "bufferViews"))) {
-        json_array_remove(list, draft->buffer);
-        dp_drop_if_empty(draft->root, "buffers");
+void dp_finish_buffer(dp_output_document *out, const char *uri) {
+    json_t *list = dp_edit_array(out, out->root, "buffers");
+    if (out->size == 0 && out->buffer + 1 == json_array_size(list) &&
+        (out->buffer > 0 || !json_object_get(out->root, "bufferViews"))) {
+        json_array_remove(list, out->buffer);
+        dp_drop_if_empty(out->root, "buffers");
         return;
     }
     /* Later buffers have been numbered already, and glTF forbids an empty one. */
-    draft->size = DP_MAX(draft->size, 1);
-    json_t *buffer = json_array_get(list, draft->buffer);
-    dp_put_number(draft, buffer, "byteLength", draft->size);
+    out->size = DP_MAX(out->size, 1);
+    json_t *buffer = json_array_get(list, out->buffer);
+    dp_put_number(out, buffer, "byteLength", out->size);
     json_object_del(buffer, "uri");
     if (uri)
-        dp_put(draft, buffer, "uri", json_string(uri));
+        dp_put(out, buffer, "uri", json_string(uri));
 }
 
-typedef struct piece_writer {
+typedef struct part_writer {
     dp_output *output;
     uint8_t *gathered;
     size_t count;
-} piece_writer;
+} part_writer;
 
-static dapple_status flush(piece_writer *writer, dapple_error *error) {
+static dapple_status flush(part_writer *writer, dapple_error *error) {
     const size_t count = writer->count;
     writer->count = 0;
     return dp_output_write(writer->output, writer->gathered, count, error);
 }
 
-static dapple_status emit(piece_writer *writer, const void *data, size_t size, dapple_error *error) {
+static dapple_status emit(part_writer *writer, const void *data, size_t size, dapple_error *error) {
     if (size > GATHERED_BYTES - writer->count)
         DP_TRY(flush(writer, error));
     if (size > GATHERED_BYTES)
@@ -185,39 +186,40 @@ static dapple_status emit(piece_writer *writer, const void *data, size_t size, d
     return DAPPLE_OK;
 }
 
-static dapple_status emit_file(piece_writer *writer, const dp_piece *piece, const dapple_host *host,
+static dapple_status emit_file(part_writer *writer, const dp_buffer_part *part, const dapple_host *host,
                                dapple_error *error) {
     dp_file file;
-    DP_TRY(dp_file_open(piece->path, SIZE_MAX, host, &file, error));
+    DP_TRY(dp_file_open(part->path, SIZE_MAX, host, &file, error));
     dapple_status status;
-    if (file.size == piece->size)
+    if (file.size == part->size)
         status = emit(writer, file.data, file.size, error);
     else
-        status = DP_FAIL(error, DAPPLE_ERROR_IO, "%s: it changed during the bake; bake again", piece->path);
+        status = DP_FAIL(error, DAPPLE_ERROR_IO, "%s: it changed during the bake; bake again", part->path);
     dp_file_close(&file, host);
     return status;
 }
 
-static dapple_status emit_pieces(const dp_draft *draft, uint64_t size, piece_writer *writer,
-                                 dapple_error *error) {
+static dapple_status emit_parts(const dp_output_document *out, uint64_t size, part_writer *writer,
+                                dapple_error *error) {
     static const uint8_t padding[4] = {0};
     uint64_t at = 0;
-    for (size_t i = 0; i < draft->piece_count; i++) {
-        const dp_piece *piece = &draft->pieces[i];
-        DP_TRY(emit(writer, padding, piece->offset - at, error));
-        DP_TRY(piece->path ? emit_file(writer, piece, &draft->gltf->host, error)
-                           : emit(writer, piece->data, piece->size, error));
-        at = piece->offset + piece->size;
+    for (size_t i = 0; i < out->part_count; i++) {
+        const dp_buffer_part *part = &out->parts[i];
+        DP_TRY(emit(writer, padding, part->offset - at, error));
+        DP_TRY(part->path ? emit_file(writer, part, &out->gltf->host, error)
+                          : emit(writer, part->data, part->size, error));
+        at = part->offset + part->size;
     }
     DP_TRY(emit(writer, padding, size - at, error));
     return flush(writer, error);
 }
 
-dapple_status dp_write_pieces(const dp_draft *draft, uint64_t size, dp_output *output, dapple_error *error) {
-    piece_writer writer = {.output = output, .gathered = dp_alloc(&draft->gltf->host, GATHERED_BYTES, 1)};
+dapple_status dp_write_parts(const dp_output_document *out, uint64_t size, dp_output *output,
+                             dapple_error *error) {
+    part_writer writer = {.output = output, .gathered = dp_alloc(&out->gltf->host, GATHERED_BYTES, 1)};
     if (!writer.gathered)
         return DP_OUT_OF_MEMORY(error);
-    const dapple_status status = emit_pieces(draft, size, &writer, error);
-    dp_free(&draft->gltf->host, writer.gathered);
+    const dapple_status status = emit_parts(out, size, &writer, error);
+    dp_free(&out->gltf->host, writer.gathered);
     return status;
 }

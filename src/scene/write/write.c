@@ -7,14 +7,14 @@
 
 #include <string.h>
 
-static dp_text print_json(const dp_draft *draft) {
-    dp_text text = {.host = &draft->gltf->host};
-    dp_json_print(&text, draft->root, draft->glb ? JSON_COMPACT : JSON_INDENT(2));
-    if (draft->glb)
+static dp_text print_json(const dp_output_document *out) {
+    dp_text text = {.host = &out->gltf->host};
+    dp_json_print(&text, out->root, out->glb ? JSON_COMPACT : JSON_INDENT(2));
+    if (out->glb)
         dp_text_append(&text, "   ", (4 - text.size % 4) % 4);
     else
         dp_text_append(&text, "\n", 1);
-    dp_allocated(draft->gltf, !text.failed);
+    dp_allocated(out->gltf, !text.failed);
     return text;
 }
 
@@ -26,60 +26,60 @@ static dapple_status write_words(dp_output *output, const uint32_t *words, size_
     return dp_output_write(output, bytes, 4 * count, error);
 }
 
-static dapple_status write_glb(const dp_draft *draft, const dp_text *json, dp_output *output,
+static dapple_status write_glb(const dp_output_document *out, const dp_text *json, dp_output *output,
                                dapple_error *error) {
-    const uint64_t binary = dp_align(draft->size, 4);
+    const uint64_t binary = dp_align(out->size, 4);
     const uint64_t total = DP_GLB_HEADER_BYTES + DP_GLB_CHUNK_HEADER_BYTES + json->size +
                            (binary ? DP_GLB_CHUNK_HEADER_BYTES + binary : 0);
     if (total > UINT32_MAX)
         return DP_FAIL(error, DAPPLE_ERROR_LIMIT,
-                       "%s: %s is past the 4 GiB that a .glb can hold; write a .gltf", draft->path,
+                       "%s: %s is past the 4 GiB that a .glb can hold; write a .gltf", out->path,
                        dp_format_size(total).text);
     const uint32_t header[] = {DP_GLB_MAGIC, 2, (uint32_t)total, (uint32_t)json->size, DP_GLB_JSON};
-    DP_TRY(dp_output_begin(output, draft->path, error));
+    DP_TRY(dp_output_begin(output, out->path, error));
     DP_TRY(write_words(output, header, DP_COUNT(header), error));
     DP_TRY(dp_output_write(output, json->data, json->size, error));
     if (!binary)
         return DAPPLE_OK;
     DP_TRY(write_words(output, (const uint32_t[]){(uint32_t)binary, DP_GLB_BINARY}, 2, error));
-    return dp_write_pieces(draft, binary, output, error);
+    return dp_write_parts(out, binary, output, error);
 }
 
-static dapple_status write_gltf(const dp_draft *draft, const dp_text *json, const char *binary_path,
+static dapple_status write_gltf(const dp_output_document *out, const dp_text *json, const char *binary_path,
                                 dp_output *output, dapple_error *error) {
     /* The scene comes first, so that it is the file named if it would overwrite the input. */
-    DP_TRY(dp_output_add(output, draft->path, json->data, json->size, error));
-    if (!draft->size)
+    DP_TRY(dp_output_add(output, out->path, json->data, json->size, error));
+    if (!out->size)
         return DAPPLE_OK;
     DP_TRY(dp_output_begin(output, binary_path, error));
-    return dp_write_pieces(draft, draft->size, output, error);
+    return dp_write_parts(out, out->size, output, error);
 }
 
-static void finish_gltf_buffer(dp_draft *draft, const char *binary_path) {
-    dp_text uri = {.host = &draft->gltf->host};
+static void finish_gltf_buffer(dp_output_document *out, const char *binary_path) {
+    dp_text uri = {.host = &out->gltf->host};
     dp_uri_append(&uri, dp_path_name(binary_path), strlen(dp_path_name(binary_path)));
-    if (dp_allocated(draft->gltf, !uri.failed))
-        dp_finish_buffer(draft, uri.data);
+    if (dp_allocated(out->gltf, !uri.failed))
+        dp_finish_buffer(out, uri.data);
     dp_free(uri.host, uri.data);
 }
 
-static void write_draft(dp_draft *draft, const dapple_host *host) {
-    dp_gltf *gltf = draft->gltf;
+static void write_files(dp_output_document *out, const dapple_host *host) {
+    dp_gltf *gltf = out->gltf;
     const char *binary_path =
-        dp_keep_text(gltf, "%.*s.omm.bin", (int)(dp_path_extension(draft->path) - draft->path), draft->path);
-    if (draft->glb)
-        dp_finish_buffer(draft, NULL);
+        dp_keep_text(gltf, "%.*s.omm.bin", (int)(dp_path_extension(out->path) - out->path), out->path);
+    if (out->glb)
+        dp_finish_buffer(out, NULL);
     else
-        finish_gltf_buffer(draft, binary_path);
+        finish_gltf_buffer(out, binary_path);
     if (dp_failed(gltf))
         return;
-    const dp_text json = print_json(draft);
+    const dp_text json = print_json(out);
     if (!dp_failed(gltf)) {
         dapple_error error;
         dp_output output = {.host = host, .inputs = gltf->files.items, .input_count = gltf->files.count};
-        const dapple_status status = draft->glb ? write_glb(draft, &json, &output, &error)
-                                                : write_gltf(draft, &json, binary_path, &output, &error);
-        dp_pass(gltf, dp_output_finish(&output, status, &error), &error);
+        const dapple_status status = out->glb ? write_glb(out, &json, &output, &error)
+                                              : write_gltf(out, &json, binary_path, &output, &error);
+        dp_take_result(gltf, dp_output_finish(&output, status, &error), &error);
     }
     dp_free(json.host, json.data);
 }
@@ -105,13 +105,13 @@ dapple_status dapple_scene_write(dapple_scene *scene, const dapple_set *set, con
                                  const dapple_host *host, dapple_error *error) {
     dp_scene *owner = (dp_scene *)scene;
     DP_TRY(check_call(owner, set, path, error));
-    dp_draft draft;
-    dp_draft_start(&draft, owner, path);
-    dp_place_buffers(&draft);
-    dp_place_resources(&draft);
-    dp_place_micromaps(&draft, set);
-    dp_close_gaps(&draft);
-    write_draft(&draft, host);
-    dp_draft_free(&draft);
-    return dp_scene_conclude(owner, error);
+    dp_output_document out;
+    dp_output_document_init(&out, owner, path);
+    dp_place_buffers(&out);
+    dp_place_resources(&out);
+    dp_place_micromaps(&out, set);
+    dp_close_gaps(&out);
+    write_files(&out, host);
+    dp_output_document_free(&out);
+    return dp_scene_end_call(owner, error);
 }

@@ -37,7 +37,7 @@ static void damage_is_named_by_its_path(void **state) {
         {"meshes", "[3]", "meshes: item 0 must be an object"},
         {"asset", "{}", "asset.version"},
     };
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     json_t *whole = card->root;
     for (size_t f = 0; f < sizeof faults / sizeof *faults; f++) {
         card->root = json_deep_copy(whole);
@@ -49,7 +49,7 @@ static void damage_is_named_by_its_path(void **state) {
 
 static void opaque_primitives_are_checked_too(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     drop(card, CARD ".material");
     put(card, "accessors.0.count", "2");
     assert_refused(save(card), DAPPLE_ERROR_DATA, "primitives[0].indices");
@@ -57,7 +57,7 @@ static void opaque_primitives_are_checked_too(void **state) {
 
 static void what_a_reader_must_refuse(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     put(card, "asset.version", "'2.7'");
     put(card, "extensionsUsed", "['ACME_new']");
     put(card, "extensionsRequired", "['KHR_lights_punctual']");
@@ -86,7 +86,7 @@ static void other_files_are_told_apart(void **state) {
 
 static void a_glb_cut_anywhere_is_refused(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     size_t size;
     const char *bytes = read_bytes(bake_file(save(card), in_folder(card, "whole.glb"), "level: 1"), &size);
     for (size_t cut = 4; cut < size; cut += 1 + cut / 4)
@@ -105,7 +105,7 @@ static void assert_past_limit(const char *path, const char *message) {
 
 static void limits_hold_before_any_work(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     put(card, "accessors.2", "{'type':'SCALAR','componentType':5125,'count':3000000000}");
     assert_past_limit(save(card), "1000000000 triangles");
     put(card, "accessors.2.count", "600000000");
@@ -113,12 +113,12 @@ static void limits_hold_before_any_work(void **state) {
         "{'attributes':{'POSITION':0,'TEXCOORD_0':1},'indices':2,'material':0}");
     assert_past_limit(save(card), "primitives[1]: this takes the alpha-tested triangles past");
 
-    card = sketch_card();
+    card = new_card();
     put(card, "accessors.3", "{'type':'VEC3','componentType':5126,'count':100000000}");
     put(card, "nodes.0.extensions.EXT_mesh_gpu_instancing.attributes.SCALE", "3");
     assert_past_limit(save(card), "instances");
 
-    card = sketch_card();
+    card = new_card();
     put(card, "buffers.1", "{'byteLength':9000000000}");
     put(card, "bufferViews.3", "{'buffer':1,'byteLength':9000000000}");
     put(card, "bufferViews.3.extensions.EXT_meshopt_compression", "{'buffer':0,'byteLength':8}");
@@ -127,7 +127,7 @@ static void limits_hold_before_any_work(void **state) {
 
 static void depth_is_limited(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     json_t *nodes = find(card->root, "nodes");
     for (int n = 1; n < DAPPLE_MAX_NODE_DEPTH; n++)
         json_array_append_new(nodes, json_pack("{s[i]}", "children", n - 1));
@@ -145,7 +145,7 @@ static void depth_is_limited(void **state) {
 
 static void uris_name_local_files_alone(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     write_stripe(in_folder(card, "sub dir/l\xc3\xa4ub 100%.png"), 4, 8);
     write_stripe(in_folder(card, "a%20b.png"), 4, 8);
     const char *const local[] = {"sub%20dir/l%C3%A4ub%20100%25.png",
@@ -177,7 +177,7 @@ static void uris_name_local_files_alone(void **state) {
 
 static void data_uris_decode(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     put(card, "bufferViews.2", "{'buffer':1,'byteLength':6}");
     put(card, "accessors.2.componentType", "%d", U8);
     static const char *const uris[] = {"data:application/octet-stream;base64,AwIBAAECAw==",
@@ -190,7 +190,7 @@ static void data_uris_decode(void **state) {
 
 static void a_file_saved_on_windows_bakes_the_same(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     write_stripe(in_folder(card, "maps/leaf.png"), 4, 8);
     put(card, "images.0.uri", "'maps/leaf.png'");
     dp_text text = {0};
@@ -227,7 +227,7 @@ static dapple_status use_everything(const void *paths, const dapple_host *host) 
 
 static void any_allocation_may_fail(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     put(card, "images.1", "{'uri':'lost.png'}");
     put(card, "meshes.0.primitives.1", "{'attributes':{'POSITION':0,'TEXCOORD_0':1},'material':0,'mode':6}");
     const char *const paths[] = {bake_file(save(card), in_folder(card, "baked.gltf"), "level: 2"),

@@ -4,11 +4,11 @@
 
 #define DRACO CARD ".extensions.KHR_draco_mesh_compression"
 
-static sketch *compressed_grid(void) {
+static gltf_builder *compressed_grid(void) {
     uint8_t stream[4096];
     const size_t size = encode_draco_grid(5, stream, sizeof stream);
     assert_true(size > 0);
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     put(card, "extensionsRequired", "['KHR_draco_mesh_compression']");
     put(card, "accessors",
         "[{'type':'VEC3','componentType':5126,'count':36},"
@@ -21,7 +21,7 @@ static sketch *compressed_grid(void) {
 
 static void micromaps_follow_the_decoded_mesh_which_stays_compressed(void **state) {
     (void)state;
-    sketch *card = compressed_grid();
+    gltf_builder *card = compressed_grid();
     dapple_scene *scene = load(card, NULL);
     const dapple_set *set = bake(scene);
     const dapple_drawable *grid = geometry_of(scene)->drawables;
@@ -43,7 +43,7 @@ static void micromaps_follow_the_decoded_mesh_which_stays_compressed(void **stat
 
 static void the_stream_outranks_the_declared_counts(void **state) {
     (void)state;
-    sketch *card = compressed_grid();
+    gltf_builder *card = compressed_grid();
     put(card, "accessors.0.count", "150");
     for (int declared = 147; declared <= 153; declared += 6) {
         put(card, "accessors.2.count", "%d", declared);
@@ -57,7 +57,7 @@ static void the_stream_outranks_the_declared_counts(void **state) {
 
 static void damage_is_refused(void **state) {
     (void)state;
-    sketch *card = compressed_grid();
+    gltf_builder *card = compressed_grid();
     put(card, DRACO ".attributes.TEXCOORD_0", "7");
     assert_refused(save(card), DAPPLE_ERROR_DATA, "KHR_draco_mesh_compression: the compressed mesh");
     card = compressed_grid();

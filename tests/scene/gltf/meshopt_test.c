@@ -7,7 +7,7 @@
 /* The codec turns the second triangle. */
 static const uint32_t indices[] = {0, 1, 2, 2, 3, 0};
 
-static void compress_view(sketch *card, int view, const uint8_t *stream, size_t size, const char *mode,
+static void compress_view(gltf_builder *card, int view, const uint8_t *stream, size_t size, const char *mode,
                           int count, int stride) {
     const size_t offset = card->size;
     add_view(card, stream, size);
@@ -18,11 +18,11 @@ static void compress_view(sketch *card, int view, const uint8_t *stream, size_t 
         mode, count, stride);
 }
 
-static sketch *compressed_card(void) {
+static gltf_builder *compressed_card(void) {
     /* Under the exponential filter, 24 bits of mantissa below 8 of exponent: 1 is 2 * 2^-1. */
     static const uint32_t one = 0xff000002, uvs[] = {0, 0, one, 0, one, one, 0, one};
     uint8_t stream[512];
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     meshopt_encodeVertexVersion(0);
     put(card, "extensionsRequired", "['EXT_meshopt_compression']");
     put(card, "buffers.1", "{'byteLength':128,'extensions':{'EXT_meshopt_compression':{'fallback':true}}}");
@@ -36,7 +36,7 @@ static sketch *compressed_card(void) {
 
 static void micromaps_follow_the_decoded_corners_and_geometry_stays_compressed(void **state) {
     (void)state;
-    sketch *card = compressed_card();
+    gltf_builder *card = compressed_card();
     dapple_scene *scene = load(card, NULL);
     assert_int_equal(scene->warning_count, 0);
     assert_memory_equal(geometry_of(scene)->drawables[0].indices, ((const uint32_t[]){0, 1, 2, 0, 2, 3}),
@@ -61,7 +61,7 @@ static void damaged_streams_are_refused(void **state) {
     static const char *const faults[][2] = {
         {"byteLength", "9"}, {"count", "5"}, {"mode", "'INDICES'"}, {"byteStride", "6"}};
     for (size_t f = 0; f < sizeof faults / sizeof *faults; f++) {
-        sketch *card = compressed_card();
+        gltf_builder *card = compressed_card();
         put(card, text_of("bufferViews.1." COMPRESSION ".%s", faults[f][0]), "%s", faults[f][1]);
         assert_refused(save(card), DAPPLE_ERROR_DATA, "bufferViews[1]." COMPRESSION);
     }
@@ -73,7 +73,7 @@ static void the_khr_successor_is_read(void **state) {
     static const float uvs[] = {1, 2, 3, 4, 5, 6, 7, 8};
     const bool known = MESHOPTIMIZER_VERSION >= 230;
     uint8_t stream[512];
-    sketch *card = compressed_card();
+    gltf_builder *card = compressed_card();
     meshopt_encodeVertexVersion(known);
     const size_t size = meshopt_encodeVertexBuffer(stream, sizeof stream, uvs, 4, 8);
     stream[0] = 0xa1;

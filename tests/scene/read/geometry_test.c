@@ -13,7 +13,7 @@ static void assert_uvs(const dapple_scene *scene, const float expected[8]) {
 
 static void a_card_bakes_as_its_texture_says(void **state) {
     (void)state;
-    dapple_scene *scene = load(sketch_card(), NULL);
+    dapple_scene *scene = load(new_card(), NULL);
     assert_int_equal(scene->mesh_count, 1);
     assert_int_equal(scene->meshes[0].triangle_count, 2);
     assert_int_equal(scene->warning_count, 0);
@@ -41,7 +41,7 @@ static void quantized_uvs_have_their_values(void **state) {
                  {i16, 16, I16, 32767, {-32768, 32767, -9, 0}}};
     for (size_t i = 0; i < 8; i++) {
         const size_t k = i / 2, normalized = i % 2;
-        sketch *card = sketch_card();
+        gltf_builder *card = new_card();
         put(card, CARD ".attributes.TEXCOORD_0", "%d",
             add_accessor(card, kinds[k].data, kinds[k].size, 4, "VEC2", kinds[k].component));
         put(card, "accessors.3.normalized", normalized ? "true" : "false");
@@ -57,7 +57,7 @@ static void interleaved_and_sparse_uvs_have_their_values(void **state) {
     (void)state;
     static const float mixed[] = {9, 1, 2, 9, 3, 4, 9, 5, 6, 9, 7, 8}, values[] = {30, 40, 70, 80};
     static const uint8_t places[] = {1, 3};
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     put(card, CARD ".attributes.TEXCOORD_0", "%d", add_array(card, mixed, 4, "VEC2", F32));
     put(card, "bufferViews.3.byteStride", "12");
     put(card, "accessors.3.byteOffset", "4");
@@ -73,7 +73,7 @@ static void interleaved_and_sparse_uvs_have_their_values(void **state) {
 static void only_four_colour_channels_give_vertex_alpha(void **state) {
     (void)state;
     static const uint8_t colors[] = {1, 2, 3, 0, 1, 2, 3, 51, 1, 2, 3, 102, 1, 2, 3, 255};
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     put(card, CARD ".attributes.COLOR_0", "%d", add_array(card, colors, 4, "VEC4", U8));
     put(card, "accessors.3.normalized", "true");
     assert_near(dp_read_vertex_alpha(&load(card, NULL)->meshes[0].surface.vertex_alpha, 2), 0.4);
@@ -89,7 +89,7 @@ static void each_mode_gives_its_triangles(void **state) {
     (void)state;
     static const uint32_t counts[] = {0, 0, 0, 0, 1, 2, 2};
     static const uint32_t corners[3][6] = {{0, 1, 2}, {0, 1, 2, 1, 3, 2}, {1, 2, 0, 2, 3, 0}};
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     drop(card, CARD ".indices");
     for (int mode = 0; mode < 7; mode++) {
         put(card, CARD ".mode", "%d", mode);
@@ -102,13 +102,13 @@ static void each_mode_gives_its_triangles(void **state) {
     }
 }
 
-static float weight_of(sketch *card) {
+static float weight_of(gltf_builder *card) {
     return load(card, NULL)->meshes[0].weights[1];
 }
 
 static void weights_are_world_areas_over_all_instances(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     assert_near(weight_of(card), 0.5);
     /* The child turns the card's y into z, which its parent stretches by 5. */
     put(card, "nodes",
@@ -130,7 +130,7 @@ static void weights_are_world_areas_over_all_instances(void **state) {
 static void a_skin_places_its_mesh_by_its_joints(void **state) {
     (void)state;
     static const float inverse_bind[] = {3, 0, 0, 0, 0, 3, 0, 0, 0, 0, 3, 0, 0, 0, 0, 1};
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     put(card, "nodes", "[{'mesh':0,'skin':0,'scale':[100,100,100]},{'scale':[2,2,2]}]");
     put(card, "skins", "[{'joints':[1],'inverseBindMatrices':%d}]",
         add_array(card, inverse_bind, 1, "MAT4", F32));
@@ -139,7 +139,7 @@ static void a_skin_places_its_mesh_by_its_joints(void **state) {
 
 static void geometry_shows_the_default_scene(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     put(card, "nodes",
         "[{'mesh':0},{'translation':[1,2,3],'scale':[2,2,2],'children':[2,3]},"
         "{'mesh':0,'translation':[1,0,0]},{'camera':0,'name':'Eye'}]");
@@ -170,7 +170,7 @@ static void morph_targets_stop_a_bake_only_if_they_move_alpha(void **state) {
                    {"TEXCOORD_0", "VEC2", zeros, true}, {"TEXCOORD_0", "VEC2", last, false},
                    {"COLOR_0", "VEC4", red, true},      {"COLOR_0", "VEC4", last, false}};
     for (size_t t = 0; t < sizeof targets / sizeof *targets; t++) {
-        sketch *card = sketch_card();
+        gltf_builder *card = new_card();
         put(card, CARD ".targets", "[{'%s':%d}]", targets[t].attribute,
             add_accessor(card, targets[t].moves, sizeof zeros, 4, targets[t].type, F32));
         const dapple_scene *scene = load(card, NULL);

@@ -5,10 +5,10 @@
 
 /* The card twice. The first has the second micromap, with no indices and a base; the other has the first,
  * with 8-bit indices. */
-static sketch *foreign_bake(void) {
+static gltf_builder *foreign_bake(void) {
     static const uint8_t states[] = {0xe4, 0x01, 0x02, 0x03}, indices[] = {0, 0xfc};
     static const dapple_record first[] = {{0, 1, 2}}, second[] = {{1, 0, 2}, {2, 0, 2}, {3, 0, 2}};
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     const int data = add_view(card, states, sizeof states);
     put(card, MICROMAP ".micromaps",
         "[{'data':%d,'triangles':%d,'usageCounts':[1],'usageLevels':[1],'usageFormats':[2]}]", data,
@@ -24,7 +24,7 @@ static sketch *foreign_bake(void) {
     return card;
 }
 
-static dapple_scene *as_baked(sketch *card) {
+static dapple_scene *as_baked(gltf_builder *card) {
     return load_file(save(card), DAPPLE_SCENE_AS_BAKED, NULL);
 }
 
@@ -37,7 +37,7 @@ static uint64_t wrong_triangles(dapple_scene *scene) {
 
 static void another_bakers_micromaps_become_one_set(void **state) {
     (void)state;
-    sketch *card = foreign_bake();
+    gltf_builder *card = foreign_bake();
     assert_int_equal(wrong_triangles(as_baked(card)), 1);
     put(card, "images.0.uri", "'lost.png'");
     const dapple_set *set = stored_set(load_file(save(card), DAPPLE_SCENE_MICROMAPS_ONLY, NULL));
@@ -53,7 +53,7 @@ static void another_bakers_micromaps_become_one_set(void **state) {
 
 static void another_bakers_two_states_are_known_as_such(void **state) {
     (void)state;
-    sketch *card = foreign_bake();
+    gltf_builder *card = foreign_bake();
     put(card, MICROMAP ".micromaps.0.usageFormats", "[1]");
     const dapple_scene *scene = as_baked(card);
     assert_int_equal(scene->meshes[0].surface.material->format, DAPPLE_FORMAT_4_STATE);
@@ -62,7 +62,7 @@ static void another_bakers_two_states_are_known_as_such(void **state) {
 
 static void another_baker_may_mark_a_transmissive_material_opaque(void **state) {
     (void)state;
-    sketch *card = foreign_bake();
+    gltf_builder *card = foreign_bake();
     put(card, "materials.0.extensions.KHR_materials_transmission.transmissionFactor", "1");
     assert_true(as_baked(card)->meshes[0].surface.material->allow_opaque);
     assert_false(load(card, NULL)->meshes[0].surface.material->allow_opaque);
@@ -83,7 +83,7 @@ static void damaged_micromaps_are_refused_and_can_be_baked_over(void **state) {
         {CARD ".mode", "5", "only triangle lists"},
     };
     for (size_t f = 0; f < sizeof faults / sizeof *faults; f++) {
-        sketch *card = foreign_bake();
+        gltf_builder *card = foreign_bake();
         put(card, faults[f][0], "%s", faults[f][1]);
         assert_refused(save(card), DAPPLE_ERROR_DATA, faults[f][2]);
         assert_good_bake(bake_file(save(card), in_folder(card, "out.glb"), "level: 2"), NULL);
@@ -91,13 +91,13 @@ static void damaged_micromaps_are_refused_and_can_be_baked_over(void **state) {
 }
 
 /* A card whose JSON is that of its own bake, with the micromaps in a second buffer. */
-static sketch *baked_card(const char *config) {
-    sketch *card = sketch_card();
+static gltf_builder *baked_card(const char *config) {
+    gltf_builder *card = new_card();
     card->root = read_gltf(bake_file(save(card), in_folder(card, "baked.gltf"), config));
     return card;
 }
 
-static uint32_t changes_in(sketch *card) {
+static uint32_t changes_in(gltf_builder *card) {
     dapple_scene *scene = as_baked(card);
     dapple_fingerprint now;
     assert_ok(dapple_fingerprint_meshes(scene->meshes, 1, NULL, &now, &error));
@@ -106,16 +106,22 @@ static uint32_t changes_in(sketch *card) {
 
 static void the_files_settings_replace_the_callers(void **state) {
     (void)state;
-    sketch *card =
+    gltf_builder *card =
         baked_card("level: 3\nstates: 2\nmips: 0-1\nwrap: clamp\nmaterials: [{name: Leaf, priority: 2}]");
     assert_int_equal(changes_in(card), 0);
     const dapple_scene *scene = load_file(save(card), DAPPLE_SCENE_AS_BAKED, "level: 1");
     assert_int_equal(scene->meshes[0].surface.material->level, 3);
     assert_int_equal(load(card, "level: 1")->meshes[0].surface.material->level, 1);
+    const dapple_scene_options overriding = {DAPPLE_SCENE_AS_BAKED, load(card, "level: 1")->settings,
+                                             .override_stored_settings = true};
+    dapple_scene *other;
+    assert_ok(dapple_scene_load(save(card), &overriding, NULL, &other, &error));
+    assert_int_equal(other->meshes[0].surface.material->level, 1);
+    assert_int_equal(stored_set(other)->mesh_count, 1);
+    dapple_scene_destroy(other);
 
     const dapple_scene_options options = {.recipe = scene->recipe, .recipe_size = scene->recipe_size};
-    dapple_scene *other;
-    assert_ok(dapple_scene_load(save(sketch_card()), &options, NULL, &other, &error));
+    assert_ok(dapple_scene_load(save(new_card()), &options, NULL, &other, &error));
     assert_near(other->meshes[0].priority, 2);
     dapple_scene_destroy(other);
 
@@ -137,11 +143,11 @@ static void each_change_is_named(void **state) {
         {"nodes.0.scale", "[5,5,5]", 0},
     };
     for (size_t e = 0; e < sizeof edits / sizeof *edits; e++) {
-        sketch *card = baked_card("level: 3");
+        gltf_builder *card = baked_card("level: 3");
         put(card, edits[e].path, "%s", edits[e].value);
         assert_int_equal(changes_in(card), edits[e].changes);
     }
-    sketch *card = baked_card("level: 3");
+    gltf_builder *card = baked_card("level: 3");
     write_stripe(in_folder(card, "leaf.png"), 2, 8);
     assert_int_equal(changes_in(card), 0);
     write_stripe(in_folder(card, "leaf.png"), 4, 9);
@@ -150,7 +156,7 @@ static void each_change_is_named(void **state) {
 
 static void micromaps_that_no_longer_apply_are_wrong(void **state) {
     (void)state;
-    sketch *card = baked_card("level: 3");
+    gltf_builder *card = baked_card("level: 3");
     assert_int_equal(wrong_triangles(as_baked(card)), 0);
     put(card, CARD ".targets", "[{'TEXCOORD_0':1}]");
     assert_int_equal(wrong_triangles(as_baked(card)), 2);
@@ -166,7 +172,7 @@ static void an_unbaked_file_has_no_micromaps(void **state) {
     (void)state;
     dapple_set *set;
     dapple_error error;
-    assert_int_equal(dapple_scene_micromaps(as_baked(sketch_card()), NULL, &set, &error), DAPPLE_ERROR_DATA);
+    assert_int_equal(dapple_scene_micromaps(as_baked(new_card()), NULL, &set, &error), DAPPLE_ERROR_DATA);
     assert_non_null(strstr(error.message, "bake it first"));
 }
 

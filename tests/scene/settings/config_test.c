@@ -182,7 +182,7 @@ static void what_matches_nothing_is_named(void **state) {
                         "art/bake.yaml:6: no material has index 3: the scene has 3, counted from 0\n");
 }
 
-static void slips_get_a_line_and_a_remedy(void **state) {
+static void mistakes_get_a_line_and_a_remedy(void **state) {
     (void)state;
     static const char *const cases[][2] = {
         {"level: 3\nmax_level: 4", "2: unknown key \"max_level\". Did you mean \"max-level\"?"},
@@ -308,7 +308,7 @@ int main(void) {
                                        cmocka_unit_test(later_settings_win),
                                        cmocka_unit_test(patterns_match_whole_names),
                                        cmocka_unit_test(what_matches_nothing_is_named),
-                                       cmocka_unit_test(slips_get_a_line_and_a_remedy),
+                                       cmocka_unit_test(mistakes_get_a_line_and_a_remedy),
                                        cmocka_unit_test(written_settings_read_back_from_another_folder),
                                        cmocka_unit_test(a_path_that_would_not_read_back_is_refused),
                                        cmocka_unit_test(sizes_are_read),

@@ -33,7 +33,7 @@ static void everything_else_survives(void **state) {
                                        "meshes.0.primitives.0.attributes",
                                        "meshes.0.primitives.0.extensions.ACME_things",
                                        "buffers.0.name"};
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     put(card, "extras", "{'n':[0.1,1e-300,-0.0,9007199254740993,1.0],'s':'\\u00e9\\ud83c\\udf33\\n','e':{}}");
     put(card, "extensionsUsed", "['ACME_things']");
     put(card, "extensions.ACME_things", "{'view':%d}", add_view(card, "private bytes", 13));
@@ -59,7 +59,7 @@ static void everything_else_survives(void **state) {
 
 static void a_glb_stands_alone_and_can_become_a_gltf(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     put(card, "images.1", "{'uri':'leaf.png','name':'Twin'}");
     put(card, "buffers.1", "{'byteLength':7,'uri':'data:,x%%00%%01%%02%%00%%02%%03'}");
     put(card, "bufferViews.2", "{'buffer':1,'byteOffset':1,'byteLength':6}");
@@ -76,14 +76,14 @@ static void a_glb_stands_alone_and_can_become_a_gltf(void **state) {
 
 static void rebaking_replaces_the_old_data(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     put(card, "meshes.0.primitives.1", "{'attributes':{'POSITION':0,'TEXCOORD_0':1},'material':0,'mode':5}");
     const char *fresh = bake_file(save(card), in_folder(card, "fresh.glb"), "level: 2");
     const char *large = bake_file(save(card), in_folder(card, "large.glb"), "level: 7");
     assert_true(size_of(large) > size_of(fresh) + 4000);
     assert_true(same_bytes(bake_file(large, in_folder(card, "again.glb"), "level: 2"), fresh));
 
-    card = sketch_card();
+    card = new_card();
     fresh = bake_file(save(card), in_folder(card, "../a/out.gltf"), "level: 2");
     large = bake_file(save(card), in_folder(card, "../b/out.gltf"), "level: 7");
     remove(in_folder(card, "../b/out.omm.bin"));
@@ -96,7 +96,7 @@ static void old_data_in_the_middle_goes_and_numbers_stay(void **state) {
     static const uint8_t old_states[4096] = "old states";
     static const uint16_t indices[] = {0, 0};
     static const float uvs[] = {1, 0, 0, 0, 0, 1, 1, 1};
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     put(card, MICROMAP ".micromaps", "[{'data':%d,'triangles':99}]",
         add_view(card, old_states, sizeof old_states));
     put(card, CARD "." MICROMAP ".micromapIndices", "%d", add_array(card, indices, 2, "SCALAR", U16));
@@ -121,7 +121,7 @@ static void an_old_accessor_that_serves_more_stays(void **state) {
         {"animations", "[{'channels':[],'samplers':[{'input':3,'output':0}]}]"},
         {CARD ".targets", "[{'_WEIGHT':3}]"}};
     for (size_t i = 0; i < sizeof users / sizeof *users; i++) {
-        sketch *card = sketch_card();
+        gltf_builder *card = new_card();
         put(card, MICROMAP ".micromaps", "[{}]");
         put(card, CARD "." MICROMAP ".micromapIndices", "%d", add_array(card, indices, 2, "SCALAR", U16));
         put(card, "materials.0.alphaMode", "'OPAQUE'");
@@ -133,7 +133,7 @@ static void an_old_accessor_that_serves_more_stays(void **state) {
 
 static void nothing_to_bake_is_no_fault(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     const char *out = bake_file(save(card), in_folder(card, "skipped.glb"), "skip: true");
     assert_null(find(read_gltf(out), CARD ".extensions"));
     assert_good_bake(out, NULL);
@@ -148,7 +148,7 @@ static void nothing_to_bake_is_no_fault(void **state) {
 
 static void special_indices_alone_still_name_a_micromap(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     put(card, "materials.0.alphaCutoff", "1.5");
     const dapple_set *set = bake(load(card, NULL));
     assert_int_equal(set->record_count, 0);
@@ -160,7 +160,7 @@ static void special_indices_alone_still_name_a_micromap(void **state) {
 static void strips_and_fans_become_lists(void **state) {
     (void)state;
     for (int mode = 5; mode <= 6; mode++) {
-        sketch *card = sketch_card();
+        gltf_builder *card = new_card();
         put(card, CARD ".mode", "%d", mode);
         dapple_scene *scene = load(card, NULL);
         const dapple_set *set = bake(scene);
@@ -174,7 +174,7 @@ static void strips_and_fans_become_lists(void **state) {
 
 static void files_from_outside_the_folder_are_copied_only_if_allowed(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     write_text(in_folder(card, "../private.bin"), "private buffer");
     write_text(in_folder(card, "notes.png"), "private notes");
     write_stripe(in_folder(card, "../inn.png"), 4, 8);
@@ -198,7 +198,7 @@ static void files_from_outside_the_folder_are_copied_only_if_allowed(void **stat
 
 static void a_strip_from_outside_the_folder_is_not_copied_as_a_list(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     write_bytes(in_folder(card, "../shared.bin"), card->binary, card->size);
     put(card, "buffers.0.uri", "'../shared.bin'");
     put(card, CARD ".mode", "5");
@@ -208,7 +208,7 @@ static void a_strip_from_outside_the_folder_is_not_copied_as_a_list(void **state
 
 static void other_files_still_resolve(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     write_text(in_folder(card, "lamp.ies"), "IESNA");
     write_stripe(in_folder(card, "grey.png"), 1, 4);
     put(card, "extensions.EXT_lights_ies.lights", "[{'uri':'lamp.ies'},{'uri':'urn:lamp'}]");
@@ -224,7 +224,7 @@ static void other_files_still_resolve(void **state) {
 
 static void no_input_is_overwritten(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     write_bytes(in_folder(card, "other.omm.bin"), card->binary, card->size);
     put(card, "buffers.0.uri", "'other.omm.bin'");
     dapple_scene *scene = load(card, NULL);
@@ -234,7 +234,7 @@ static void no_input_is_overwritten(void **state) {
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         assert_int_equal(dapple_scene_write(scene, set, in_folder(card, names[i]), NULL, NULL),
                          DAPPLE_ERROR_ARGUMENT);
-    const dapple_set *of_another = bake(load(sketch_card(), "skip: true"));
+    const dapple_set *of_another = bake(load(new_card(), "skip: true"));
     assert_int_equal(dapple_scene_write(scene, of_another, in_folder(card, "out.glb"), NULL, NULL),
                      DAPPLE_ERROR_ARGUMENT);
     assert_int_equal(count_entries(card->folder), entries);

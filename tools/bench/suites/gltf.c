@@ -2,7 +2,6 @@
 #include "bench/bench.h"
 #include "bench/program.h"
 
-#include "base/mesh_arrays.h"
 #include "scene/io/text.h"
 
 #include <stdio.h>
@@ -13,8 +12,6 @@ typedef struct trip {
     const dapple_host *host;
     const bench_model *model;
     char *output;
-    const dapple_texture **textures; /* the scene's own, each once */
-    size_t texture_count;
     dapple_set *set;
 } trip;
 
@@ -33,10 +30,10 @@ static dapple_status load(void *self, dapple_error *error) {
 
 static dapple_status decode(void *context, dapple_error *error) {
     const trip *self = context;
-    for (size_t i = 0; i < self->texture_count; i++) {
+    for (uint32_t i = 0; i < self->model->decoded.texture_count; i++) {
         dapple_image mips[DAPPLE_MAX_MIPS];
-        DP_TRY(dapple_texture_open(self->textures[i], mips, error));
-        dapple_texture_close(self->textures[i], mips);
+        DP_TRY(dapple_texture_open(self->model->decoded.textures[i].source, mips, error));
+        dapple_texture_close(self->model->decoded.textures[i].source, mips);
     }
     return DAPPLE_OK;
 }
@@ -63,30 +60,6 @@ static dapple_status whole_bake(void *context, dapple_error *error) {
     return status;
 }
 
-static int by_address(const void *first, const void *second) {
-    const uintptr_t a = (uintptr_t) * (const void *const *)first,
-                    b = (uintptr_t) * (const void *const *)second;
-    return (a > b) - (a < b);
-}
-
-static dapple_status list_textures(trip *self, dapple_error *error) {
-    const dapple_scene *scene = self->model->scene;
-    size_t count = 0, capacity = 0;
-    for (const dapple_mesh *mesh = scene->meshes; mesh < scene->meshes + scene->mesh_count; mesh++)
-        for (uint32_t s = 0; s <= mesh->variant_count; s++) {
-            if (!dp_reserve(NULL, &self->textures, &capacity, count + 1, sizeof(void *)))
-                return DP_OUT_OF_MEMORY(error);
-            self->textures[count] = dp_mesh_surface(mesh, s)->material->texture;
-            count += self->textures[count] != NULL;
-        }
-    if (count)
-        qsort(self->textures, count, sizeof(void *), by_address);
-    for (size_t i = 0; i < count; i++)
-        if (i == 0 || self->textures[i] != self->textures[i - 1])
-            self->textures[self->texture_count++] = self->textures[i];
-    return DAPPLE_OK;
-}
-
 /* The same from outside, with the start of the process and its summary. */
 static dapple_status time_command(bench *run, const trip *self, double parts_ms, dapple_error *error) {
     char threads[32];
@@ -106,7 +79,6 @@ static dapple_status time_command(bench *run, const trip *self, double parts_ms,
 static dapple_status time_steps(bench *run, trip *self, dapple_error *error) {
     double load_ms, decode_ms, bake_ms, write_ms, whole_ms;
     const bool alone = run->host.threads == 1;
-    DP_TRY(list_textures(self, error));
     DP_TRY(bench_time(&(bench_task){load, NULL, self, alone}, &load_ms, error));
     DP_TRY(bench_time(&(bench_task){decode, NULL, self, true}, &decode_ms, error));
     DP_TRY(bench_time_bake(run, self->model->meshes, self->model->mesh_count, dapple_default_bake_options(),
@@ -133,7 +105,6 @@ static dapple_status measure(bench *run, const bench_model *model, dapple_error 
     const dapple_status status = time_steps(run, &self, error);
     remove_output(&self);
     dapple_set_destroy(self.set);
-    dp_free(NULL, self.textures);
     dp_free(NULL, self.output);
     return status;
 }

@@ -44,15 +44,8 @@ static dapple_status measure_texture(bench *run, const dapple_texture *texture, 
 }
 
 static dapple_status measure(bench *run, const bench_model *model, dapple_error *error) {
-    const dapple_mesh *meshes = model->scene->meshes;
-    for (uint32_t m = 0; m < model->mesh_count; m++) {
-        const dapple_texture *texture = meshes[m].surface.material->texture;
-        uint32_t first = 0;
-        while (meshes[first].surface.material->texture != texture)
-            first++;
-        if (texture && first == m)
-            DP_TRY(measure_texture(run, texture, error));
-    }
+    for (uint32_t i = 0; i < model->decoded.texture_count; i++)
+        DP_TRY(measure_texture(run, model->decoded.textures[i].source, error));
     return DAPPLE_OK;
 }
 

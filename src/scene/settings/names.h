@@ -1,6 +1,6 @@
-/* Comparing what users type with names: patterns, and the name that a slip was meant to be. */
-#ifndef DP_WORDS_H
-#define DP_WORDS_H
+/* Comparing what users type with names: patterns, and the name that a typing mistake was meant to be. */
+#ifndef DP_SETTINGS_NAMES_H
+#define DP_SETTINGS_NAMES_H
 
 #include <dapple/base.h>
 
@@ -10,7 +10,7 @@
  * backslash, makes it plain. */
 bool dp_pattern_matches(const char *pattern, const char *name);
 
-/* Such text is nearly always a slip, and YAML cannot read it back from JSON. */
+/* Such text is nearly always a typing mistake, and YAML cannot read it back from JSON. */
 bool dp_has_control_character(const char *text);
 
 /* Start from {.typed = text}, offer each candidate, and read `best`, which is NULL if none is near. */

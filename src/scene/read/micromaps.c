@@ -1,99 +1,50 @@
-#include "scene/read/stored.h"
-
+/* Reads the micromaps that a file holds into one set, and checks them on the way. */
 #include "base/memory.h"
-#include "core/micromap/set.h"
+#include "base/mesh_arrays.h"
 #include "scene/gltf/buffers.h"
 #include "scene/gltf/json.h"
+#include "scene/gltf/micromap_extension.h"
 #include "scene/read/scene.h"
 
+#include <dapple/check.h>
+
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
-
-/* Another tool may put anything in `extras`. */
-static const json_t *notes_of(const json_t *object) {
-    return json_object_get(json_object_get(object, "extras"), "dapple");
-}
-
-const json_t *dp_stored_micromaps(dp_gltf *gltf) {
-    return json_object_get(dp_json_extension(gltf, gltf->root, DP_MICROMAP_EXTENSION), "micromaps");
-}
-
-const json_t *dp_stored_attachment(dp_gltf *gltf, const dp_primitive *primitive) {
-    return dp_json_extension(gltf, primitive->json, DP_MICROMAP_EXTENSION);
-}
-
-dp_bytes dp_stored_recipe(dp_gltf *gltf) {
-    const json_t *notes = notes_of(dp_json_extension(gltf, gltf->root, DP_MICROMAP_EXTENSION));
-    if (dp_json_count(gltf, notes, "version", DP_NOTES_VERSION) > DP_NOTES_VERSION)
-        dp_fail_at(gltf, DAPPLE_ERROR_UNSUPPORTED, notes, "version",
-                   "a newer Dapple baked this file; update Dapple, or bake it again");
-    const char *settings = dp_json_string(gltf, notes, "settings", "");
-    return (dp_bytes){(const uint8_t *)settings, strlen(settings)};
-}
-
-/* Its place among the root's, or DAPPLE_NONE with a failure. */
-static uint32_t attached_micromap(dp_gltf *gltf, const json_t *attachment) {
-    const uint32_t number = dp_json_count(gltf, attachment, "micromap", DAPPLE_NONE);
-    if (number < json_array_size(dp_stored_micromaps(gltf)))
-        return number;
-    dp_damaged(gltf, attachment, "micromap", "names none of the file's micromaps");
-    return DAPPLE_NONE;
-}
-
-bool dp_stored_is_two_state(dp_gltf *gltf, const dp_primitive *primitive) {
-    const uint32_t number = attached_micromap(gltf, dp_stored_attachment(gltf, primitive));
-    const json_t *formats =
-        json_object_get(json_array_get(dp_stored_micromaps(gltf), number), "usageFormats");
-    for (size_t i = 0; i < json_array_size(formats); i++)
-        if (json_number_value(json_array_get(formats, i)) != DAPPLE_FORMAT_2_STATE)
-            return false;
-    return json_array_size(formats) > 0;
-}
-
-uint32_t dp_stored_triangle_count(dp_gltf *gltf, const dp_primitive *primitive) {
-    const dp_accessor *indices =
-        dp_accessor_at(gltf, dp_stored_attachment(gltf, primitive), "micromapIndices");
-    return primitive->draco && indices ? DP_MIN(indices->count, DAPPLE_MAX_TRIANGLES)
-                                       : primitive->triangle_count;
-}
-
-/* ---- Reading them all into one set ---- */
 
 typedef struct micromap {
     const json_t *json;
     dp_bytes states, records;
     uint32_t record_count;
     uint32_t first_record, first_byte; /* in the set */
+    bool first_of_its_view;            /* no earlier micromap has the same states */
 } micromap;
 
-typedef struct gatherer {
+typedef struct set_reader {
     dp_scene *scene;
     dp_gltf *gltf;
     micromap *micromaps;
     uint32_t count;
-    dapple_set shape;
+    dapple_set shape; /* the set's counts and meshes */
     dapple_mesh_map *maps;
-} gatherer;
+} set_reader;
 
 static uint32_t needed_view(dp_gltf *gltf, const json_t *json, const char *key) {
     return dp_json_need(gltf, json, key) ? dp_json_reference(gltf, json, key, "bufferViews") : DAPPLE_NONE;
 }
 
 /* `view_starts` has, for each view of states, 1 + its place in the set: micromaps may share one. */
-static micromap list_micromap(gatherer *job, const json_t *json, uint64_t *view_starts) {
+static micromap list_micromap(set_reader *job, const json_t *json, uint64_t *view_starts) {
     dp_gltf *gltf = job->gltf;
     micromap listed = {.json = json, .first_record = job->shape.record_count};
     const uint32_t data = needed_view(gltf, json, "data"), triangles = needed_view(gltf, json, "triangles");
-    if (dp_failed(gltf) || json_is_true(json_object_get(notes_of(json), "placeholder")))
+    if (dp_failed(gltf) || json_is_true(json_object_get(dp_stored_notes(json), "placeholder")))
         return listed;
-    const dp_bytes states = dp_view_bytes(gltf, data);
+    listed.states = dp_view_bytes(gltf, data);
     listed.records = dp_view_bytes(gltf, triangles);
-    listed.states.size = states.size;
-    if (!view_starts[data]) {
-        listed.states.data = states.data;
+    listed.first_of_its_view = !view_starts[data];
+    if (listed.first_of_its_view) {
         view_starts[data] = job->shape.state_bytes + 1;
-        job->shape.state_bytes += states.size;
+        job->shape.state_bytes += listed.states.size;
     }
     const uint64_t record_count = listed.records.size / sizeof(dapple_record);
     if (listed.records.size % sizeof(dapple_record))
@@ -109,36 +60,13 @@ static micromap list_micromap(gatherer *job, const json_t *json, uint64_t *view_
     return listed;
 }
 
-static dapple_fingerprint read_fingerprint(dp_gltf *gltf, const json_t *attachment) {
-    const char *text = dp_json_string(gltf, notes_of(attachment), "fingerprint", NULL);
-    uint64_t words[DP_FINGERPRINT_WORDS] = {0};
-    if (text && (strlen(text) != DP_FINGERPRINT_DIGITS || text[strspn(text, "0123456789abcdef")])) {
-        dp_damaged(gltf, notes_of(attachment), "fingerprint", "must be %d hexadecimal digits",
-                   DP_FINGERPRINT_DIGITS);
-        text = NULL;
-    }
-    for (size_t w = 0; text && w < DP_FINGERPRINT_WORDS; w++) {
-        char digits[DP_WORD_DIGITS + 1] = "";
-        words[w] = strtoull(memcpy(digits, text + w * DP_WORD_DIGITS, DP_WORD_DIGITS), NULL, 16);
-    }
-    dapple_fingerprint fingerprint;
-    memcpy(&fingerprint, words, sizeof fingerprint);
-    return fingerprint;
-}
-
 /* With no accessor, triangle i has record i. */
-static const void *counting_indices(dp_gltf *gltf, const json_t *attachment, const dapple_mesh_map *map) {
+static void make_counting_indices(dp_gltf *gltf, const json_t *attachment, dapple_mesh_map *map) {
+    map->index_size = dp_index_size(map->triangle_count, false);
     void *indices = dp_keep_decoded(gltf, attachment, map->triangle_count, map->index_size);
     for (uint32_t t = 0; indices && t < map->triangle_count; t++)
         dp_store_index(indices, map->index_size, t, t);
-    return indices;
-}
-
-/* Holds a part of the file against the core's checks. */
-static void check_arrays(dp_gltf *gltf, const json_t *where, const dapple_set *arrays) {
-    dapple_error error;
-    if (!dp_failed(gltf) && dp_set_check(arrays, &error) != DAPPLE_OK)
-        dp_fail_at(gltf, error.status, where, NULL, "%s", error.message);
+    map->indices = indices;
 }
 
 static void check_indices(dp_gltf *gltf, const json_t *attachment, const dapple_mesh_map *map,
@@ -151,12 +79,12 @@ static void check_indices(dp_gltf *gltf, const json_t *attachment, const dapple_
                        t, dapple_triangle_record(map, t), record_count);
 }
 
-static dapple_mesh_map list_mesh(const gatherer *job, uint32_t mesh) {
+static dapple_mesh_map list_mesh(const set_reader *job, uint32_t mesh) {
     dp_gltf *gltf = job->gltf;
-    const dp_primitive *primitive = &job->scene->primitives.items[job->scene->view.mesh_primitives[mesh]];
+    const dp_gltf_primitive *primitive = dp_mesh_primitive(job->scene, mesh);
     const json_t *attachment = dp_stored_attachment(gltf, primitive);
     dapple_mesh_map map = {.triangle_count = job->scene->meshes[mesh].triangle_count};
-    const uint32_t number = attachment ? attached_micromap(gltf, attachment) : DAPPLE_NONE;
+    const uint32_t number = attachment ? dp_attached_micromap(gltf, attachment) : DAPPLE_NONE;
     if (number == DAPPLE_NONE)
         return map;
     if (dp_json_count(gltf, primitive->json, "mode", DP_MODE_TRIANGLES) != DP_MODE_TRIANGLES)
@@ -166,20 +94,20 @@ static dapple_mesh_map list_mesh(const gatherer *job, uint32_t mesh) {
         dp_fail_at(gltf, DAPPLE_ERROR_DATA, attachment, "micromapIndices",
                    "has %" PRIu32 " entries, but the primitive has %" PRIu32 " triangles; bake again",
                    indices->count, map.triangle_count);
-    map.index_size =
-        indices ? dp_component_size(indices->component) : dp_index_size(map.triangle_count, false);
-    if (!indices)
-        map.indices = counting_indices(gltf, attachment, &map);
-    else if (dp_accessor_load_indices(gltf, indices))
+    if (!indices) {
+        make_counting_indices(gltf, attachment, &map);
+    } else if (dp_accessor_load_indices(gltf, indices)) {
+        map.index_size = dp_component_size(indices->component);
         map.indices = dp_accessor_packed(gltf, indices);
+    }
     map.base_record = dp_json_count(gltf, attachment, "micromapBaseTriangle", 0);
-    map.fingerprint = read_fingerprint(gltf, attachment);
+    map.fingerprint = dp_stored_fingerprint(gltf, attachment);
     check_indices(gltf, attachment, &map, job->micromaps[number].record_count);
     map.base_record += job->micromaps[number].first_record;
     return map;
 }
 
-static void list_all(gatherer *job) {
+static void list_all(set_reader *job) {
     dp_gltf *gltf = job->gltf;
     const json_t *list = dp_stored_micromaps(gltf);
     uint64_t *view_starts = dp_keep(gltf, gltf->view_count, sizeof *view_starts);
@@ -216,40 +144,43 @@ static void check_usage(dp_gltf *gltf, const micromap *from, const dapple_record
                    "does not agree with the levels and formats of the records; bake again");
 }
 
-static void copy_micromap(dp_gltf *gltf, const micromap *from, dp_set *set) {
-    if (from->states.data)
-        memcpy(set->states + from->first_byte, from->states.data, from->states.size);
-    if (!from->record_count)
+/* Checks a micromap's records against its own states, and then offsets them into the set's. */
+static void copy_records(dp_gltf *gltf, const micromap *from, dapple_record *records) {
+    memcpy(records, from->records.data, from->records.size);
+    const dapple_set alone = {from->states.data, from->states.size, records,
+                              .record_count = from->record_count};
+    dapple_error error;
+    if (dapple_check_set(&alone, &error) != DAPPLE_OK) {
+        dp_fail_at(gltf, error.status, from->json, NULL, "%s", error.message);
         return;
-    dapple_record *records =
-        memcpy(set->records + from->first_record, from->records.data, from->records.size);
-    check_arrays(gltf, from->json,
-                 &(dapple_set){set->states, from->states.size, records, .record_count = from->record_count});
-    if (dp_failed(gltf))
-        return;
+    }
     check_usage(gltf, from, records);
     for (uint32_t r = 0; r < from->record_count; r++)
         records[r].offset += from->first_byte;
 }
 
-static dapple_set *gather(dp_scene *scene, const dapple_host *host) {
-    dp_gltf *gltf = &scene->gltf;
-    gatherer job = {.scene = scene, .gltf = gltf};
-    list_all(&job);
-    dp_set *set;
+static dapple_set *join_micromaps(const set_reader *job, const dapple_host *host) {
+    dp_gltf *gltf = job->gltf;
+    dapple_set arrays = job->shape, *set = NULL;
+    /* The states of a lone micromap are read where they lie. */
+    uint8_t *states = dp_alloc(host, job->count > 1 ? arrays.state_bytes : 0, 1);
+    dapple_record *records = dp_alloc(host, arrays.record_count, sizeof *records);
+    arrays.states = job->count == 1 ? job->micromaps->states.data : states;
+    arrays.records = records;
+    dp_allocated(gltf, states && records);
+    for (const micromap *from = job->micromaps; from < job->micromaps + job->count && !dp_failed(gltf);
+         from++) {
+        if (job->count > 1 && from->first_of_its_view)
+            memcpy(states + from->first_byte, from->states.data, from->states.size);
+        if (from->record_count)
+            copy_records(gltf, from, records + from->first_record);
+    }
     dapple_error error;
-    if (dp_failed(gltf) || !dp_pass(gltf, dp_set_allocate(&job.shape, host, &set, &error), &error))
-        return NULL;
-    for (uint32_t i = 0; i < job.count; i++)
-        copy_micromap(gltf, &job.micromaps[i], set);
-    for (uint32_t m = 0; m < job.shape.mesh_count; m++)
-        if (job.maps[m].indices)
-            memcpy(dp_set_indices(set, m), job.maps[m].indices,
-                   (size_t)job.maps[m].triangle_count * job.maps[m].index_size);
-    if (!dp_failed(gltf) && dp_pass(gltf, dp_set_finish(set, &error), &error))
-        return &set->view;
-    dapple_set_destroy(&set->view);
-    return NULL;
+    if (!dp_failed(gltf))
+        dp_take_result(gltf, dapple_set_create(&arrays, host, &set, &error), &error);
+    dp_free(host, states);
+    dp_free(host, records);
+    return set;
 }
 
 dapple_status dapple_scene_micromaps(dapple_scene *scene, const dapple_host *host, dapple_set **set,
@@ -262,6 +193,9 @@ dapple_status dapple_scene_micromaps(dapple_scene *scene, const dapple_host *hos
     if (!scene->has_micromaps && scene->mesh_count)
         return DP_FAIL(error, DAPPLE_ERROR_DATA, "%s: it holds no micromaps; bake it first",
                        owner->gltf.path);
-    *set = gather(owner, host);
-    return dp_scene_conclude(owner, error);
+    set_reader job = {.scene = owner, .gltf = &owner->gltf};
+    list_all(&job);
+    if (!dp_failed(job.gltf))
+        *set = join_micromaps(&job, host);
+    return dp_scene_end_call(owner, error);
 }

@@ -1,4 +1,4 @@
-#include "scene/settings/words.h"
+#include "scene/settings/names.h"
 
 #include "base/error.h"
 #include "base/memory.h"
@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <string.h>
 
+/* Longer names get no suggestion, as comparing two takes the product of their lengths. */
 #define MAX_COMPARED 64
 
 static const char *next_character(const char *text) {
@@ -82,8 +83,8 @@ void dp_suggestion_offer(dp_suggestion *suggestion, const char *candidate) {
     const size_t distance = edit_distance(suggestion->typed, typed_length, candidate, length);
     /* One inside the other counts too: "channel" for "alpha-channel", "alphaCutoff" for "cutoff". */
     const size_t shorter = DP_MIN(typed_length, length), longer = DP_MAX(typed_length, length);
-    const bool near = distance <= (longer + 1) / 3 || (shorter > 3 && distance == longer - shorter);
-    if (near && (!suggestion->best || distance < suggestion->distance)) {
+    const bool close = distance <= (longer + 1) / 3 || (shorter > 3 && distance == longer - shorter);
+    if (close && (!suggestion->best || distance < suggestion->distance)) {
         suggestion->best = candidate;
         suggestion->distance = distance;
     }

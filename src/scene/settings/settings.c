@@ -1,4 +1,4 @@
-#include "scene/settings/store.h"
+#include "scene/settings/settings.h"
 
 #include "base/error.h"
 #include "base/hash.h"
@@ -7,6 +7,7 @@
 
 #include <string.h>
 
+/* A stated limit, which bounds the time that matching can take. */
 #define MAX_SELECTORS 100000
 
 dapple_status dapple_settings_create(const dapple_host *host, dapple_settings **settings,
@@ -45,8 +46,8 @@ dapple_status dp_settings_store(dapple_settings *settings, dp_value *values, dp_
                                 const char *second, const char *file, dapple_error *error) {
     dp_value value;
     DP_TRY(dp_value_parse(key, first, second, file, &settings->host, &value, error));
-    if (dp_key_rival(key) != DP_KEY_COUNT)
-        clear_values(&settings->host, &values[dp_key_rival(key)], 1);
+    if (dp_key_alternative(key) != DP_KEY_COUNT)
+        clear_values(&settings->host, &values[dp_key_alternative(key)], 1);
     clear_values(&settings->host, &values[key], 1);
     values[key] = value;
     return DAPPLE_OK;

@@ -17,15 +17,13 @@ typedef struct dp_scene_image {
     size_t encoded_size;
     dp_image_info info;
     dapple_status status; /* of the probe */
-    const char *trouble;  /* with its name, if that failed */
+    const char *problem;  /* the probe's message, if it failed */
 
     struct dp_alpha_texture *textures;
-    dp_file drawn_file; /* held open for dapple_geometry */
-    uint32_t drawn_as;  /* its place there, or DAPPLE_NONE */
 } dp_scene_image;
 
 typedef struct dp_images {
-    dp_scene_image **items; /* glTF's, in its order, then others. Entries for one file are the same */
+    dp_scene_image **items; /* glTF's, in its order, then others. Two entries for one file are one image */
     size_t count, capacity;
     json_t *by_path;
 } dp_images;
@@ -36,11 +34,11 @@ void dp_close_images(dp_gltf *gltf, dp_images *images);
 /* NULL comes only with a failure. */
 dp_scene_image *dp_image_at_path(dp_gltf *gltf, dp_images *images, const char *path);
 
-/* Reads the header, once. False if the image is missing or cannot be decoded, which fails no document. */
+/* Reads the header, once. False if the image is missing or cannot be decoded; the document does not fail. */
 bool dp_probe_image(dp_gltf *gltf, dp_scene_image *image);
 
-/* The encoded bytes of an image that has passed its probe, until the images are closed. */
-dp_bytes dp_hold_image(dp_gltf *gltf, dp_scene_image *image);
+/* The encoded bytes of an image that has passed its probe, until the document is closed. */
+dp_bytes dp_keep_image(dp_gltf *gltf, const dp_scene_image *image);
 
 /* One channel of an image that has passed its probe. Equal requests give the same texture. */
 const dapple_texture *dp_alpha_texture(dp_gltf *gltf, dp_scene_image *image, dapple_channel channel,
@@ -49,6 +47,7 @@ const dapple_texture *dp_alpha_texture(dp_gltf *gltf, dp_scene_image *image, dap
 /* Warns of each image that cannot be found. */
 void dp_warn_of_missing_images(dp_gltf *gltf, const dp_images *images);
 
-void dp_refuse_outside_images(dp_gltf *gltf, const dp_images *images);
+/* Fails the document if an image lies outside the scene's folder. The message offers `option`. */
+void dp_refuse_outside_images(dp_gltf *gltf, const dp_images *images, const char *option);
 
 #endif

@@ -1,6 +1,6 @@
-/* From a material, its images and its settings to the alpha tests that a state must satisfy. */
+#include "scene/material/alpha_tests.h"
+
 #include "base/memory.h"
-#include "scene/read/scene.h"
 
 #include <string.h>
 
@@ -11,42 +11,43 @@ enum {
 };
 
 typedef struct test_list {
-    dp_scene *scene;
+    dp_materials *materials;
     uint32_t index;
-    dp_material *material;
+    dp_gltf_material *material;
     dapple_scene_material *described;
-    dp_alpha_test tests[MAX_TESTS];
+    dp_material_test tests[MAX_TESTS];
     uint32_t count;
 } test_list;
 
-static dapple_channel channel_of(const dp_material *material, const dp_scene_image *image) {
+static dapple_channel channel_of(const dp_gltf_material *material, const dp_scene_image *image) {
     if (material->settings.alpha_channel != DAPPLE_CHANNEL_AUTO)
         return material->settings.alpha_channel;
     return material->settings.alpha_image && !image->info.has_alpha ? DAPPLE_CHANNEL_RED
                                                                     : DAPPLE_CHANNEL_ALPHA;
 }
 
-static bool gives_alpha(const dp_material *material, const dp_scene_image *image) {
+static bool gives_alpha(const dp_gltf_material *material, const dp_scene_image *image) {
     return image->info.has_alpha || channel_of(material, image) != DAPPLE_CHANNEL_ALPHA;
 }
 
-/* Keeps the images that can be decoded. An image that is missing outranks one in an unknown format. */
+/* Keeps the images that can be decoded. Of the others, a missing or damaged one is noted in preference to
+ * one in an unsupported format, as it is an error and not a warning. */
 static dp_sampling alpha_sampling(test_list *list, const json_t *info) {
-    dp_scene *scene = list->scene;
-    dp_material *material = list->material;
-    dp_sampling read = dp_read_sampling(scene, info, material->settings.source);
+    dp_materials *materials = list->materials;
+    dp_gltf_material *material = list->material;
+    dp_sampling read = dp_read_sampling(materials->gltf, materials->images, info, material->settings.source);
     if (material->settings.alpha_image) {
-        read.images[0] = dp_image_at_path(&scene->gltf, &scene->images, material->settings.alpha_image);
+        read.images[0] = dp_image_at_path(materials->gltf, materials->images, material->settings.alpha_image);
         read.image_count = read.images[0] != NULL;
     } else if (info && !read.image_count) {
-        material->unprovable = "its texture has no image; give one as `alpha-image` in a config";
+        material->unbakeable = "its texture has no image; give one as `alpha-image` in a config";
     }
     uint32_t kept = 0;
     for (uint32_t i = 0; i < read.image_count; i++) {
         dp_scene_image *image = read.images[i];
         if (!list->described->alpha_image)
             list->described->alpha_image = image->name;
-        if (dp_probe_image(&scene->gltf, image))
+        if (dp_probe_image(materials->gltf, image))
             read.images[kept++] = image;
         else if (!material->unreadable || material->unreadable->status == DAPPLE_ERROR_UNSUPPORTED)
             material->unreadable = image;
@@ -65,12 +66,12 @@ static dapple_material file_test(const test_list *list) {
         test.transparent_below = DP_MIN(described->cutoff, list->material->cutoffs.low);
         test.opaque_from = DP_MAX(described->cutoff, list->material->cutoffs.high);
     }
-    /* Keeping the hits of transmissive materials is our default, which no other baker is held to. */
-    test.allow_opaque = !described->transmissive || list->scene->foreign_bake;
+    /* By default Dapple marks nothing opaque on a transmissive material, but another baker may. */
+    test.allow_opaque = !described->transmissive || list->materials->foreign_bake;
     return test;
 }
 
-static bool is_same_test(const dp_alpha_test *a, const dp_alpha_test *b) {
+static bool is_same_test(const dp_material_test *a, const dp_material_test *b) {
     const dapple_material *first = &a->material, *second = &b->material;
     if (first->texture != second->texture || first->factor != second->factor)
         return false;
@@ -82,7 +83,7 @@ static bool is_same_test(const dp_alpha_test *a, const dp_alpha_test *b) {
     return same || !first->texture;
 }
 
-static void add_test(test_list *list, const dp_alpha_test *test) {
+static void add_test(test_list *list, const dp_material_test *test) {
     for (uint32_t i = 0; i < list->count; i++)
         if (is_same_test(&list->tests[i], test))
             return;
@@ -90,7 +91,7 @@ static void add_test(test_list *list, const dp_alpha_test *test) {
 }
 
 static void attach_image(test_list *list, dp_scene_image *image, dapple_material *test) {
-    dp_gltf *gltf = &list->scene->gltf;
+    dp_gltf *gltf = list->materials->gltf;
     dapple_sampler *sampler = &test->sampler;
     if (!gives_alpha(list->material, image)) {
         list->described->image_without_alpha = true;
@@ -108,17 +109,18 @@ static void attach_image(test_list *list, dp_scene_image *image, dapple_material
                                      list->material->settings.alpha_tolerance);
 }
 
-/* `image` may be NULL. Alpha rises with the factor, so its two extremes answer for all values between. */
+/* `image` may be NULL. Alpha rises with the factor, so a state that holds at both ends of the
+ * factor's range holds between them. */
 static void add_image_tests(test_list *list, const dp_sampling *read, dp_scene_image *image, float factor) {
-    const dp_span range = list->material->factors;
+    const dp_value_range range = list->material->factors;
     const float factors[FACTORS] = {factor, DP_MIN(factor, range.low), DP_MAX(factor, range.high)};
-    const dapple_filter filters[FILTERS] = {read->color.sampler.filter, read->min_filter};
+    const dapple_filter filters[FILTERS] = {read->sampler.filter, read->min_filter};
     for (int f = 0; f < FILTERS; f++) {
-        dp_alpha_test test = {file_test(list), read->color.uv_set, true};
-        memcpy(test.material.uv_transform, read->color.uv_transform, sizeof test.material.uv_transform);
-        test.material.sampler = read->color.sampler;
+        dp_material_test test = {file_test(list), read->uv_set, true};
+        memcpy(test.material.uv_transform, read->uv_transform, sizeof test.material.uv_transform);
+        test.material.sampler = read->sampler;
         test.material.sampler.filter = filters[f];
-        dp_resolve_material(list->scene, list->index, &test.material);
+        dp_resolve_material(list->materials, list->index, &test.material);
         if (image)
             attach_image(list, image, &test.material);
         for (int i = 0; i < FACTORS; i++) {
@@ -131,9 +133,9 @@ static void add_image_tests(test_list *list, const dp_sampling *read, dp_scene_i
 }
 
 static bool turns_into_mask(const test_list *list, const dp_sampling *read) {
-    const dp_material *material = list->material;
+    const dp_gltf_material *material = list->material;
     return list->described->file_mode == DAPPLE_ALPHA_BLEND &&
-           material->settings.blend == DAPPLE_BLEND_MASK && !material->unwanted && !material->unreadable &&
+           material->settings.blend == DAPPLE_BLEND_MASK && !material->skip_reason && !material->unreadable &&
            read->image_count && gives_alpha(material, read->images[0]);
 }
 
@@ -149,7 +151,7 @@ static void note_thresholds(test_list *list) {
     if (described->mode == described->file_mode &&
         (baked->transparent_below > file.transparent_below || baked->opaque_from < file.opaque_from))
         dp_gltf_warn(
-            &list->scene->gltf,
+            list->materials->gltf,
             "material '%s': the settings replace the file's alpha test, so its micromaps are right only "
             "for a renderer that does the same",
             described->name);
@@ -158,8 +160,8 @@ static void note_thresholds(test_list *list) {
 }
 
 static void list_tests(test_list *list) {
-    dp_shading models[DP_MAX_MODELS];
-    const uint32_t model_count = dp_read_models(&list->scene->gltf, list->material->json, models);
+    dp_shading_model models[DP_MAX_MODELS];
+    const uint32_t model_count = dp_read_models(list->materials->gltf, list->material->json, models);
     for (uint32_t m = 0; m < model_count; m++) {
         const dp_sampling read = alpha_sampling(list, models[m].texture_info);
         if (m == 0 && turns_into_mask(list, &read))
@@ -171,17 +173,17 @@ static void list_tests(test_list *list) {
     note_thresholds(list);
 }
 
-const dp_material *dp_material_tests(dp_scene *scene, uint32_t index) {
-    dp_material *material = &scene->materials[index];
-    if (material->tests || dp_failed(&scene->gltf))
+const dp_gltf_material *dp_material_tests(dp_materials *materials, uint32_t index) {
+    dp_gltf_material *material = &materials->items[index];
+    if (material->tests || dp_failed(materials->gltf))
         return material;
-    test_list list = {scene, index, material, &scene->public_materials[index], .count = 0};
+    test_list list = {materials, index, material, &materials->described[index], .count = 0};
     if (list.described->file_mode == DAPPLE_ALPHA_OPAQUE)
-        list.tests[list.count++] = (dp_alpha_test){.material = file_test(&list)};
+        list.tests[list.count++] = (dp_material_test){.material = file_test(&list)};
     else
         list_tests(&list);
-    dp_alpha_test *tests = dp_keep(&scene->gltf, list.count, sizeof *tests);
-    if (!dp_failed(&scene->gltf)) {
+    dp_material_test *tests = dp_keep(materials->gltf, list.count, sizeof *tests);
+    if (!dp_failed(materials->gltf)) {
         material->tests = memcpy(tests, list.tests, list.count * sizeof *tests);
         material->test_count = list.count;
     }

@@ -6,7 +6,7 @@
 
 #define SPECULAR "materials.0.extensions.KHR_materials_pbrSpecularGlossiness"
 
-static const dapple_material *test_of(sketch *card, const char *config) {
+static const dapple_material *test_of(gltf_builder *card, const char *config) {
     return load(card, config)->meshes[0].surface.material;
 }
 
@@ -15,7 +15,7 @@ static char letter_of(dapple_state state) {
 }
 
 /* The states at x = 1/8, 3/8, 5/8 and 7/8: O for opaque, T for transparent, ? for unknown. */
-static void assert_states(sketch *card, const char *config, const char *expected) {
+static void assert_states(gltf_builder *card, const char *config, const char *expected) {
     const dapple_set *set = bake(load(card, text_of("level: 5\n%s", config ? config : "")));
     char found[5] = "";
     for (int i = 0; i < 4; i++)
@@ -25,7 +25,7 @@ static void assert_states(sketch *card, const char *config, const char *expected
 
 static void modes_cutoffs_and_factors(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     assert_states(card, NULL, "OOTT");
     put(card, COLOR ".baseColorFactor", "[1,1,1,0.4]");
     assert_states(card, NULL, "TTTT");
@@ -41,7 +41,7 @@ static void modes_cutoffs_and_factors(void **state) {
 
 static void only_blends_with_an_alpha_texture_become_masks(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     put(card, "materials.0.alphaMode", "'BLEND'");
     put(card, "materials.0.alphaCutoff", "0.9");
     const char *out = bake_file(save(card), in_folder(card, "out.glb"), "blend: mask");
@@ -61,7 +61,7 @@ static void only_blends_with_an_alpha_texture_become_masks(void **state) {
 static void samplers_sets_and_transforms(void **state) {
     (void)state;
     static const float flipped[] = {1, 0, 0, 0, 0, 1, 1, 1};
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     put(card, "samplers.0", "{'magFilter':9728,'minFilter':9987,'wrapS':33648,'wrapT':33071}");
     const dapple_sampler sampler = test_of(card, NULL)->sampler;
     assert_int_equal(sampler.filter, DAPPLE_FILTER_NEAREST);
@@ -89,7 +89,7 @@ static void samplers_sets_and_transforms(void **state) {
 
 static void mips_follow_the_texture_and_both_filters(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     assert_int_equal(test_of(card, NULL)->texture->mip_count, 1);
     assert_int_equal(test_of(card, "mips: 2-15")->sampler.last_mip, 4);
     assert_int_equal(test_of(card, "mips: 9-15")->sampler.first_mip, 4);
@@ -102,7 +102,7 @@ static void mips_follow_the_texture_and_both_filters(void **state) {
 
 static void transmissive_materials_keep_their_hits(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     put(card, "materials.0.extensions.KHR_materials_transmission", "{}");
     assert_states(card, NULL, "OOTT");
     put(card, "materials.0.extensions.KHR_materials_transmission.transmissionFactor", "0.5");
@@ -112,7 +112,7 @@ static void transmissive_materials_keep_their_hits(void **state) {
 
 static void rules_reach_their_materials(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     const dapple_scene *scene =
         load(card, "materials:\n- {name: 'L*', priority: 3, states: 2}\n- {name: Bark, skip: true}");
     assert_near(scene->meshes[0].priority, 3);
@@ -126,7 +126,7 @@ static void rules_reach_their_materials(void **state) {
 
 static void an_image_without_alpha_is_opaque_unless_another_is_given(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     write_stripe(in_folder(card, "leaf.png"), 3, 8);
     write_stripe(in_folder(card, "grey.png"), 1, 4);
     assert_states(card, NULL, "OOOO");
@@ -141,7 +141,7 @@ static void an_image_without_alpha_is_opaque_unless_another_is_given(void **stat
 
 static void only_images_that_feed_alpha_must_be_readable(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     put(card, "images.1", "{'uri':'lost.png'}");
     put(card, "images.2", "{'uri':'junk.png'}");
     write_text(in_folder(card, "junk.png"), "junk");
@@ -159,7 +159,7 @@ static void only_images_that_feed_alpha_must_be_readable(void **state) {
 
 static void a_state_holds_for_every_source_unless_one_is_picked(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     write_stripe(in_folder(card, "other.png"), 4, 12);
     put(card, "images.1", "{'uri':'other.png'}");
     put(card, "textures.0.extensions.MSFT_texture_dds.source", "1");
@@ -182,7 +182,7 @@ static void a_state_holds_for_every_source_unless_one_is_picked(void **state) {
 
 static void a_state_holds_for_every_variant_unless_one_is_picked(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     write_stripe(in_folder(card, "autumn.png"), 4, 4);
     put(card, "images.1", "{'uri':'autumn.png'}");
     put(card, "textures.1", "{'source':1}");
@@ -201,17 +201,17 @@ static void a_state_holds_for_every_variant_unless_one_is_picked(void **state) {
 
 static void specular_glossiness_counts_with_its_fallback(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     put(card, SPECULAR, "{'diffuseFactor':[1,1,1,0.25],'diffuseTexture':{'index':0}}");
     assert_states(card, NULL, "??TT");
     put(card, "extensionsRequired", "['KHR_materials_pbrSpecularGlossiness']");
     assert_states(card, NULL, "TTTT");
 }
 
-static sketch *animated(const char *property, const char *interpolation, const float *values, int count,
-                        const char *type) {
+static gltf_builder *animated(const char *property, const char *interpolation, const float *values, int count,
+                              const char *type) {
     static const float times[] = {0, 3};
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     put(card, "animations",
         "[{'samplers':[{'input':3,'output':4,'interpolation':'%s'}],'channels':[{'sampler':0}]}]",
         interpolation);
@@ -252,7 +252,7 @@ static void animations_widen_a_test_or_stop_its_bake(void **state) {
 
 static void one_file_is_one_texture_and_is_hashed_as_it_loads(void **state) {
     (void)state;
-    sketch *card = sketch_card();
+    gltf_builder *card = new_card();
     put(card, "images.1", "{'uri':'leaf.png'}");
     put(card, "textures.1", "{'source':1}");
     put(card, "materials.1", "{'alphaMode':'BLEND','pbrMetallicRoughness':{'baseColorTexture':{'index':1}}}");
@@ -262,7 +262,7 @@ static void one_file_is_one_texture_and_is_hashed_as_it_loads(void **state) {
     assert_ptr_equal(texture, scene->meshes[1].surface.material->texture);
     uint64_t hash;
     assert_ok(dapple_hash_texture(texture, NULL, &hash, &error));
-    assert_int_equal(texture->hash, hash);
+    assert_int_equal(texture->known_hash(texture->user), hash);
 }
 
 static dapple_status (*real_load)(void *user, dapple_image *mips, dapple_error *error);
@@ -275,7 +275,7 @@ static dapple_status counted_load(void *user, dapple_image *mips, dapple_error *
 
 static void a_bake_decodes_its_image_once(void **state) {
     (void)state;
-    dapple_scene *scene = load(sketch_card(), NULL);
+    dapple_scene *scene = load(new_card(), NULL);
     dapple_texture *texture = (dapple_texture *)scene->meshes[0].surface.material->texture;
     real_load = texture->load;
     texture->load = counted_load;

@@ -1,5 +1,6 @@
-#include "scene/read/images.h"
+#include "scene/material/images.h"
 
+#include "base/atomic.h"
 #include "base/memory.h"
 #include "scene/gltf/buffers.h"
 #include "scene/gltf/json.h"
@@ -16,27 +17,29 @@ struct dp_alpha_texture {
     const dp_scene_image *image;
     const dapple_host *host;
     struct dp_alpha_texture *next;
+    /* Atomic, as two calls may load the texture at once. The first to finish sets the hash. */
+    uint64_t hash, times_hashed;
 };
 
-static dp_scene_image *add_image(dp_gltf *gltf, dp_images *images, dp_scene_image fresh) {
+static dp_scene_image *add_image(dp_gltf *gltf, dp_images *images, dp_scene_image added) {
     if (!images->by_path)
         images->by_path = json_object();
     if (!dp_allocated(gltf, dp_reserve(&gltf->host, &images->items, &images->capacity, images->count + 1,
                                        sizeof(dp_scene_image *))))
         return NULL;
-    const char *path = fresh.uri.exists ? fresh.uri.path : NULL;
-    const json_t *twin = path ? json_object_get(images->by_path, path) : NULL;
-    if (twin)
-        return images->items[images->count++] = images->items[json_integer_value(twin)];
+    const char *path = added.uri.exists ? added.uri.path : NULL;
+    const json_t *known = path ? json_object_get(images->by_path, path) : NULL;
+    if (known)
+        return images->items[images->count++] = images->items[json_integer_value(known)];
     dp_scene_image *image = dp_keep(gltf, 1, sizeof *image);
     if (!image)
         return NULL;
-    *image = fresh;
+    *image = added;
     image->number = (uint32_t)images->count;
     if (path) {
         json_t *number = json_integer(image->number);
         dp_allocated(gltf, json_object_set_new_nocheck(images->by_path, path, number) == 0);
-        dp_depend_on(gltf, path);
+        dp_add_dependency(gltf, path);
     }
     return images->items[images->count++] = image;
 }
@@ -52,8 +55,6 @@ void dp_read_images(dp_gltf *gltf, dp_images *images) {
 }
 
 void dp_close_images(dp_gltf *gltf, dp_images *images) {
-    for (size_t i = 0; i < images->count; i++)
-        dp_file_close(&images->items[i]->drawn_file, &gltf->host);
     dp_free(&gltf->host, images->items);
     json_decref(images->by_path);
 }
@@ -66,7 +67,7 @@ dp_scene_image *dp_image_at_path(dp_gltf *gltf, dp_images *images, const char *p
     return add_image(gltf, images, (dp_scene_image){.name = dp_path_name(kept), .uri = dp_uri_of_path(kept)});
 }
 
-static bool is_lost(const dp_scene_image *image) {
+static bool is_missing(const dp_scene_image *image) {
     return image->uri.kind == DP_URI_REMOTE || (image->uri.kind == DP_URI_FILE && !image->uri.exists);
 }
 
@@ -89,8 +90,8 @@ static void fetch_embedded(dp_gltf *gltf, dp_scene_image *image) {
 }
 
 static dapple_status probe(dp_gltf *gltf, dp_scene_image *image, dapple_error *error) {
-    if (is_lost(image))
-        return DP_FAIL(error, DAPPLE_ERROR_IO, "%s", dp_uri_trouble(gltf, &image->uri));
+    if (is_missing(image))
+        return DP_FAIL(error, DAPPLE_ERROR_IO, "%s", dp_uri_problem(gltf, &image->uri));
     fetch_embedded(gltf, image);
     if (dp_failed(gltf))
         return DP_FAIL(error, DAPPLE_ERROR_DATA, "%s is damaged", image->name);
@@ -111,32 +112,39 @@ bool dp_probe_image(dp_gltf *gltf, dp_scene_image *image) {
         image->probed = true;
         image->status = probe(gltf, image, &error);
         if (image->status != DAPPLE_OK)
-            image->trouble = dp_keep_text(gltf, "%s", error.message);
+            image->problem = dp_keep_text(gltf, "%s", error.message);
         dp_allocated(gltf, image->status != DAPPLE_ERROR_MEMORY);
     }
     return image->status == DAPPLE_OK;
 }
 
-dp_bytes dp_hold_image(dp_gltf *gltf, dp_scene_image *image) {
+dp_bytes dp_keep_image(dp_gltf *gltf, const dp_scene_image *image) {
     dapple_error error;
-    dp_bytes bytes;
-    dp_file_close(&image->drawn_file, &gltf->host);
-    dp_pass(gltf, open_image(image, &gltf->host, &image->drawn_file, &bytes, &error), &error);
+    dp_bytes bytes = image->bytes;
+    if (image->uri.kind == DP_URI_FILE)
+        dp_take_result(gltf, dp_keep_file(gltf, image->uri.path, SIZE_MAX, &bytes, &error), &error);
     return bytes;
+}
+
+static uint64_t known_hash(void *user) {
+    return dp_atomic_add(&((struct dp_alpha_texture *)user)->hash, 0);
 }
 
 /* Hashing now spares fingerprints a second decoding. It is a hash of the texels, not of the file, so a
  * bake stays fresh when the colours or the compression change. */
 static dapple_status learn_hash(struct dp_alpha_texture *alpha, const dapple_image *mips,
                                 dapple_error *error) {
-    if (alpha->texture.hash)
+    if (known_hash(alpha))
         return DAPPLE_OK;
     dapple_host host = *alpha->host;
     host.threads = 1;
     const dapple_texture decoded = {.mips = mips, .mip_count = alpha->texture.mip_count};
-    const dapple_status status = dapple_hash_texture(&decoded, &host, &alpha->texture.hash, error);
+    uint64_t hash;
+    const dapple_status status = dapple_hash_texture(&decoded, &host, &hash, error);
     if (status != DAPPLE_OK)
         dp_image_free(mips, alpha->host);
+    else if (dp_atomic_add(&alpha->times_hashed, 1) == 1)
+        dp_atomic_add(&alpha->hash, hash);
     return status;
 }
 
@@ -174,7 +182,8 @@ const dapple_texture *dp_alpha_texture(dp_gltf *gltf, dp_scene_image *image, dap
                                                    .tolerance = tolerance,
                                                    .load = load_texture,
                                                    .unload = unload_texture,
-                                                   .user = alpha},
+                                                   .user = alpha,
+                                                   .known_hash = known_hash},
                                        .channel = channel,
                                        .image = image,
                                        .host = &gltf->host,
@@ -187,20 +196,19 @@ const dapple_texture *dp_alpha_texture(dp_gltf *gltf, dp_scene_image *image, dap
     return &alpha->texture;
 }
 
-void dp_refuse_outside_images(dp_gltf *gltf, const dp_images *images) {
+void dp_refuse_outside_images(dp_gltf *gltf, const dp_images *images, const char *option) {
     for (size_t i = 0; i < images->count && !dp_failed(gltf); i++) {
         const dp_scene_image *image = images->items[i];
         if (image->uri.exists && !dp_uri_is_inside(gltf, &image->uri))
             dp_fail_at(gltf, DAPPLE_ERROR_ARGUMENT, image->json, NULL,
-                       "%s lies outside the scene's folder, and the output would show it; allow that with "
-                       "--allow-outside-files",
-                       image->uri.path);
+                       "%s lies outside the scene's folder, and the output would show it; allow that with %s",
+                       image->uri.path, option);
     }
 }
 
 void dp_warn_of_missing_images(dp_gltf *gltf, const dp_images *images) {
     for (size_t i = 0; i < images->count; i++)
-        if (is_lost(images->items[i]))
+        if (is_missing(images->items[i]))
             dp_gltf_warn(gltf, "an image that the bake does not need: %s",
-                         dp_uri_trouble(gltf, &images->items[i]->uri));
+                         dp_uri_problem(gltf, &images->items[i]->uri));
 }

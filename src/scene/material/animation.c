@@ -1,7 +1,8 @@
-/* What KHR_animation_pointer does to alpha tests. */
+#include "scene/material/animation.h"
+
 #include "base/memory.h"
+#include "scene/gltf/accessors.h"
 #include "scene/gltf/json.h"
-#include "scene/read/scene.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -32,15 +33,15 @@ static float last_number(const dp_accessor *accessor, uint32_t index) {
     return numbers[accessor->width - 1];
 }
 
-static void widen(dp_material *material, dp_span *span, float value) {
+static void widen(dp_gltf_material *material, dp_value_range *span, float value) {
     if (isfinite(value))
-        *span = (dp_span){DP_MIN(span->low, value), DP_MAX(span->high, value)};
+        *span = (dp_value_range){DP_MIN(span->low, value), DP_MAX(span->high, value)};
     else
-        material->unprovable = "its animation holds a value that is not finite";
+        material->unbakeable = "its animation holds a value that is not finite";
 }
 
 /* A spline can overshoot its keys, but stays within its Bezier control points. */
-static void widen_by_spline(dp_material *material, dp_span *span, const dp_accessor *times,
+static void widen_by_spline(dp_gltf_material *material, dp_value_range *span, const dp_accessor *times,
                             const dp_accessor *values) {
     for (uint32_t key = 0; key < DP_MIN(times->count, values->count / 3); key++) {
         const float value = last_number(values, 3 * key + 1), time = last_number(times, key);
@@ -54,7 +55,7 @@ static void widen_by_spline(dp_material *material, dp_span *span, const dp_acces
 
 /* By the last of the `width` numbers of each value. */
 static void widen_by_channel(dp_gltf *gltf, const json_t *samplers, const json_t *channel, uint32_t width,
-                             dp_material *material, dp_span *span) {
+                             dp_gltf_material *material, dp_value_range *span) {
     const json_t *sampler = json_array_get(samplers, dp_json_count(gltf, channel, "sampler", DAPPLE_NONE));
     if (!sampler) {
         dp_damaged(gltf, channel, "sampler", "names none of the animation's samplers");
@@ -73,8 +74,8 @@ static void widen_by_channel(dp_gltf *gltf, const json_t *samplers, const json_t
             widen(material, span, last_number(values, key));
 }
 
-static void read_channel(dp_scene *scene, const json_t *samplers, const json_t *channel) {
-    dp_gltf *gltf = &scene->gltf;
+static void read_channel(dp_materials *materials, const json_t *samplers, const json_t *channel) {
+    dp_gltf *gltf = materials->gltf;
     const json_t *extension =
         dp_json_extension(gltf, dp_json_object(gltf, channel, "target"), "KHR_animation_pointer");
     const char *number = after(dp_json_string(gltf, extension, "pointer", ""), "/materials/");
@@ -82,8 +83,8 @@ static void read_channel(dp_scene *scene, const json_t *samplers, const json_t *
     const unsigned long index = number ? strtoul(number, &property, 10) : 0;
     if (!number || index >= dp_list_size(gltf, "materials"))
         return;
-    dp_material *material = &scene->materials[index];
-    dapple_scene_material *described = &scene->public_materials[index];
+    dp_gltf_material *material = &materials->items[index];
+    dapple_scene_material *described = &materials->described[index];
     if (strstr(property, "/transmissionFactor") || strstr(property, "/diffuseTransmissionFactor"))
         described->transmissive = true;
     if (described->file_mode == DAPPLE_ALPHA_OPAQUE)
@@ -95,17 +96,17 @@ static void read_channel(dp_scene *scene, const json_t *samplers, const json_t *
         if (part && (!*part || strcmp(part, "/3") == 0))
             widen_by_channel(gltf, samplers, channel, *part ? 1 : 4, material, &material->factors);
         if (after(property, models[m].texture))
-            material->unprovable = "an animation moves its texture";
+            material->unbakeable = "an animation moves its texture";
     }
 }
 
-void dp_read_animations(dp_scene *scene) {
-    dp_gltf *gltf = &scene->gltf;
+void dp_read_animations(dp_materials *materials) {
+    dp_gltf *gltf = materials->gltf;
     for (uint32_t a = 0; a < dp_list_size(gltf, "animations"); a++) {
         const json_t *animation = dp_list_item(gltf, "animations", a);
         const json_t *samplers = dp_json_objects(gltf, animation, "samplers");
         const json_t *channels = dp_json_objects(gltf, animation, "channels");
         for (size_t c = 0; c < json_array_size(channels); c++)
-            read_channel(scene, samplers, json_array_get(channels, c));
+            read_channel(materials, samplers, json_array_get(channels, c));
     }
 }

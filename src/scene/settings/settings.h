@@ -1,6 +1,6 @@
 /* What a dapple_settings holds. */
-#ifndef DP_STORE_H
-#define DP_STORE_H
+#ifndef DP_SETTINGS_H
+#define DP_SETTINGS_H
 
 #include "scene/settings/keys.h"
 
@@ -27,7 +27,7 @@ struct dapple_settings {
     size_t rule_count, rule_capacity, selector_count, selector_capacity;
 };
 
-/* Parses a value into values[key], in place of what that key or its rival held. */
+/* Parses a value into values[key], in place of what that key or its alternative held. */
 dapple_status dp_settings_store(dapple_settings *settings, dp_value *values, dp_key_id key, const char *first,
                                 const char *second, const char *file, dapple_error *error);
 

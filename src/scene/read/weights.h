@@ -1,0 +1,10 @@
+#ifndef DP_SCENE_WEIGHTS_H
+#define DP_SCENE_WEIGHTS_H
+
+#include "base/workers.h"
+#include "scene/read/scene.h"
+
+/* Gives each mesh its triangles' world-space areas, over all instances. */
+void dp_weigh_meshes(dp_scene *scene, dp_workers *workers);
+
+#endif

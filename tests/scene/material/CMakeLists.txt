@@ -1,0 +1,1 @@
+dapple_test(scene_materials SOURCES materials_test.c LIBRARIES test_gltf_builder test_images)

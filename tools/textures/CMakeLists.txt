@@ -1,0 +1,3 @@
+add_library(dapple_textures STATIC decoded_meshes.c)
+dapple_compile_options(dapple_textures)
+target_link_libraries(dapple_textures PUBLIC dapple)
