@@ -1,4 +1,5 @@
-add_executable(dapple-bench main.c model.c program.c results.c timing.c generate/generate.c generate/leaves.c
+add_executable(dapple-bench main.c model.c option_lists.c program.c results.c timing.c
+    generate/generate.c generate/leaves.c
     bakers/compare.c bakers/floor.c bakers/common_input.c bakers/quality.c bakers/peer_run.c)
 dapple_compile_options(dapple-bench)
 set_target_properties(dapple-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

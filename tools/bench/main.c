@@ -20,29 +20,6 @@ static const bench_suite *const suites[] = {BENCH_SUITES};
 
 #define LEVEL_NAMES "0,1,2,3,4,5,6,7,8,9,10,11,12,adaptive"
 
-static bool list_has_span(const char *list, const char *word, size_t length) {
-    for (; *list; list += strcspn(list, ","), list += *list == ',')
-        if (strcspn(list, ",") == length && strncmp(list, word, length) == 0)
-            return true;
-    return false;
-}
-
-bool bench_list_has(const char *list, const char *word) {
-    return list_has_span(list, word, strlen(word));
-}
-
-dapple_status bench_check_list(const dp_call *call, const char *option, const char *allowed,
-                               dapple_error *error) {
-    for (const char *word = dp_option_text(call, option); word && *word; word += *word == ',') {
-        const size_t length = strcspn(word, ",");
-        if (!list_has_span(allowed, word, length))
-            return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "--%s: '%.*s' is none of %s", option, (int)length,
-                           word, allowed);
-        word += length;
-    }
-    return DAPPLE_OK;
-}
-
 static dapple_status read_baseline(const char *path, bench *run, dapple_error *error) {
     json_error_t fault;
     json_t *earlier = json_load_file(path, 0, &fault);
