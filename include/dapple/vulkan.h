@@ -123,7 +123,7 @@ DAPPLE_API dapple_status dapple_vk_create(const dapple_vk_support *support, VkDe
 /* Frees everything, sets too. The device must have finished with all of it. */
 DAPPLE_API void dapple_vk_destroy(dapple_vk_builder *builder);
 
-/* What the rest of the renderer must do, or tracing is undefined. The flags are 0 where nothing is. */
+/* What the rest of the renderer must do, or tracing is undefined. The flags are 0 where nothing is needed. */
 typedef struct dapple_vk_opt_in {
     dapple_vk_path path;
     VkBuildAccelerationStructureFlagsKHR blas_flags; /* OR into the build of a BLAS with micromaps */
@@ -147,10 +147,11 @@ typedef struct dapple_vk_set_options {
     /* Shrink the micromaps in the first recording after their build has finished. To a BLAS built before
      * then, that is a replacement. */
     bool compact;
-    bool fast_build;           /* prefer a fast build to a fast trace */
-    uint64_t budget;           /* cap on this set's device bytes; 0 for none */
-    const dapple_worth *worth; /* optional, one per mesh: the least worth gives way first under a budget */
-    float priority;            /* multiplies its meshes' priorities, against other sets'; 0 for 1 */
+    bool fast_build; /* prefer a fast build to a fast trace */
+    uint64_t budget; /* cap on this set's device bytes; 0 for none */
+    const dapple_worth
+        *worth;     /* optional, one per mesh: those worth least are reduced first under a budget */
+    float priority; /* multiplies its meshes' priorities, against other sets'; 0 for 1 */
 } dapple_vk_set_options;
 
 /* Fits a set to the device's limits and to the budgets, and stages it. `baked` may be destroyed at once.
@@ -160,8 +161,9 @@ DAPPLE_API dapple_status dapple_vk_add(dapple_vk_builder *builder, const dapple_
                                        dapple_error *error);
 
 /* Stages new data for a set, with the same number of meshes. The next recording switches to it and makes
- * the set's BLASes stale. The old data lives until they let go and frames in flight are done. On failure
- * the set stays as it was. A set whose dapple_vk_add failed must be added again, not replaced. */
+ * the set's BLASes stale. The old data lives until they are tracked again or untracked, and frames in flight
+ * are done. On failure the set stays as it was. A set whose dapple_vk_add failed must be added again, not
+ * replaced. */
 DAPPLE_API dapple_status dapple_vk_replace(dapple_vk_builder *builder, dapple_vk_set *set,
                                            const dapple_set *baked, const dapple_vk_set_options *options,
                                            dapple_error *error);
@@ -233,8 +235,8 @@ DAPPLE_API dapple_status dapple_vk_attach(const dapple_vk_mesh *mesh, uint32_t r
 
 /* ---- Tracking ---- */
 
-/* Notes that `blas` is built or updated in this frame, with `flags`, from these meshes. It lets go of what
- * it used before. On failure the old note stays. */
+/* Notes that `blas` is built or updated in this frame, with `flags`, from these meshes. What it used before
+ * may then be freed. On failure the old note stays. */
 DAPPLE_API dapple_status dapple_vk_track(dapple_vk_builder *builder, VkAccelerationStructureKHR blas,
                                          VkBuildAccelerationStructureFlagsKHR flags,
                                          const dapple_vk_mesh *meshes, uint32_t mesh_count,

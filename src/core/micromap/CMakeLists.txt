@@ -1,1 +1,1 @@
-target_sources(dapple PRIVATE opacity.c set.c stats.c ../plan/split.c)
+target_sources(dapple PRIVATE opacity.c set.c stats.c)

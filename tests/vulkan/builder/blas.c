@@ -2,16 +2,16 @@
 
 void blas_record(test_blas *blas, const dapple_vk_set *set, const dapple_set *baked,
                  VkBuildAccelerationStructureModeKHR mode) {
-    static VkAccelerationStructureGeometryKHR geometries[MOST_RANGES];
-    static VkAccelerationStructureBuildRangeInfoKHR ranges[MOST_RANGES];
-    static dapple_vk_mesh meshes[MOST_RANGES];
+    static VkAccelerationStructureGeometryKHR geometries[MAX_RANGES];
+    static VkAccelerationStructureBuildRangeInfoKHR ranges[MAX_RANGES];
+    static dapple_vk_mesh meshes[MAX_RANGES];
     uint32_t count = 0;
     for (uint32_t m = 0; m < blas->mesh_count; m++) {
         const uint32_t number = blas->first_mesh + m, triangles = baked->meshes[number].triangle_count;
         uint32_t covered = 0;
         meshes[m] = dapple_vk_get_mesh(set, number);
         for (uint32_t r = 0; r < meshes[m].range_count; r++, count++) {
-            assert_true(count < MOST_RANGES);
+            assert_true(count < MAX_RANGES);
             geometries[count] = (VkAccelerationStructureGeometryKHR){
                 .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_KHR,
                 .geometry.triangles = {

@@ -6,8 +6,8 @@
 static test_blas blas;
 
 /* Builds a set, and leaves its BLAS for more questions. */
-static dapple_vk_set *build_and_compare(set_shape shape, dapple_vk_set_options options) {
-    dapple_set *baked = random_set(shape);
+static dapple_vk_set *build_and_compare(set_spec spec, dapple_vk_set_options options) {
+    dapple_set *baked = rig_random_set(spec);
     dapple_vk_set *set = rig_add(baked, options);
     blas_build(&blas, set, baked);
     assert_blas_equals(&blas, baked);
@@ -20,17 +20,17 @@ static layer_hit any_hit(uint32_t geometry) {
     return blas_find(&blas, geometry, 0, 0.3, 0.3);
 }
 
-static void random_sets_arrive_whole(void **state) {
+static void random_sets_are_built_unchanged(void **state) {
     (void)state;
     rig_start((dapple_vk_options){0});
     for (uint32_t round = 0; round < 12; round++) {
-        const set_shape shape = {.meshes = 1 + random_below(&rig.seed, 4),
-                                 .triangles = 1 + random_below(&rig.seed, 150),
-                                 .records_per_mesh = random_below(&rig.seed, 60),
-                                 .max_level = 4,
-                                 .index_size = 1u << round % 3,
-                                 .bare_mesh = round % 4 == 3};
-        build_and_compare(shape, (dapple_vk_set_options){.fast_build = round & 1});
+        const set_spec spec = {.meshes = 1 + random_below(&rig.seed, 4),
+                               .triangles = 1 + random_below(&rig.seed, 150),
+                               .records_per_mesh = random_below(&rig.seed, 60),
+                               .max_level = 4,
+                               .index_size = 1u << round % 3,
+                               .unbaked_mesh = round % 4 == 3};
+        build_and_compare(spec, (dapple_vk_set_options){.fast_build = round & 1});
         blas_destroy(&blas);
     }
 }
@@ -44,12 +44,12 @@ static void indices_get_a_width_that_the_device_takes(void **state) {
     } cases[] = {{1, 128, byte}, {1, 129, 2},   {1, 252, 2}, {2, 3, 2},
                  {2, 32768, 2},  {2, 32769, 4}, {4, 3, 4}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        const set_shape shape = {.meshes = cases[i].records > 300 ? 1 : 2,
-                                 .triangles = cases[i].records + 40,
-                                 .records_per_mesh = cases[i].records,
-                                 .max_level = 2,
-                                 .index_size = cases[i].given};
-        build_and_compare(shape, (dapple_vk_set_options){0});
+        const set_spec spec = {.meshes = cases[i].records > 300 ? 1 : 2,
+                               .triangles = cases[i].records + 40,
+                               .records_per_mesh = cases[i].records,
+                               .max_level = 2,
+                               .index_size = cases[i].given};
+        build_and_compare(spec, (dapple_vk_set_options){0});
         if (rig.path != DAPPLE_VK_SHADER)
             assert_int_equal(any_hit(0).index_size, cases[i].expected);
         blas_destroy(&blas);
@@ -60,7 +60,7 @@ static void special_indices_alone_take_a_null_micromap(void **state) {
     (void)state;
     rig_start((dapple_vk_options){0});
     const dapple_vk_set *set =
-        build_and_compare((set_shape){.meshes = 2, .triangles = 9}, (dapple_vk_set_options){.compact = true});
+        build_and_compare((set_spec){.meshes = 2, .triangles = 9}, (dapple_vk_set_options){.compact = true});
     assert_int_equal(rig.layer->live_micromaps, 0);
     assert_int_equal(any_hit(1).null_micromap, rig.path != DAPPLE_VK_SHADER);
     assert_int_equal(dapple_vk_get_mesh(set, 1).ranges[0].micromap, DAPPLE_VK_NO_MICROMAP);
@@ -72,23 +72,23 @@ static void sets_with_no_micromap_cost_nothing(void **state) {
     (void)state;
     rig_start((dapple_vk_options){0});
     rig_add(&(dapple_set){0}, (dapple_vk_set_options){0});
-    build_and_compare((set_shape){.meshes = 1, .triangles = 9, .bare_mesh = true},
+    build_and_compare((set_spec){.meshes = 1, .triangles = 9, .unbaked_mesh = true},
                       (dapple_vk_set_options){0});
     assert_int_equal(dapple_vk_get_memory(rig.builder).allocated, 0);
     blas_destroy(&blas);
 }
 
-static void the_top_level_arrives(void **state) {
+static void level_12_is_built_unchanged(void **state) {
     (void)state;
     rig_start((dapple_vk_options){0});
-    build_and_compare((set_shape){1, 200, 2, .min_level = 12, .max_level = 12}, (dapple_vk_set_options){0});
+    build_and_compare((set_spec){1, 200, 2, .min_level = 12, .max_level = 12}, (dapple_vk_set_options){0});
     blas_destroy(&blas);
 }
 
 static void a_loaded_pack_builds(void **state) {
     (void)state;
     rig_start((dapple_vk_options){0});
-    dapple_set *baked = random_set((set_shape){3, 50, 20, .max_level = 5});
+    dapple_set *baked = rig_random_set((set_spec){3, 50, 20, .max_level = 5});
     void *bytes = NULL;
     size_t size = 0;
     dapple_pack *pack = NULL;
@@ -106,7 +106,7 @@ static void a_loaded_pack_builds(void **state) {
 static void compaction_shrinks_and_keeps_every_state(void **state) {
     (void)state;
     rig_start((dapple_vk_options){0});
-    dapple_set *baked = random_set((set_shape){3, 90, 70, 3, 4, .format = DAPPLE_FORMAT_4_STATE});
+    dapple_set *baked = rig_random_set((set_spec){3, 90, 70, 3, 4, .format = DAPPLE_FORMAT_4_STATE});
     rig_add(baked, (dapple_vk_set_options){0});
     dapple_vk_set *sets[] = {rig_add(baked, (dapple_vk_set_options){.compact = true}),
                              rig_add(baked, (dapple_vk_set_options){.compact = true, .fast_build = true})};
@@ -132,7 +132,7 @@ static void compaction_shrinks_and_keeps_every_state(void **state) {
 static void levels_are_lowered_safely(void **state) {
     (void)state;
     rig_start((dapple_vk_options){0});
-    dapple_set *baked = random_set((set_shape){2, 60, 20, 5, 6, .format = DAPPLE_FORMAT_4_STATE});
+    dapple_set *baked = rig_random_set((set_spec){2, 60, 20, 5, 6, .format = DAPPLE_FORMAT_4_STATE});
     const dapple_vk_set *set = rig_add(baked, (dapple_vk_set_options){0});
     blas_build(&blas, set, baked);
     const double lost = blas_lost_share(&blas, baked);
@@ -141,7 +141,7 @@ static void levels_are_lowered_safely(void **state) {
     dapple_set_destroy(baked);
 
     /* 2-state data has a limit of its own, which the layer checks. */
-    baked = random_set((set_shape){1, 60, 20, 4, 4, .format = DAPPLE_FORMAT_2_STATE});
+    baked = rig_random_set((set_spec){1, 60, 20, 4, 4, .format = DAPPLE_FORMAT_2_STATE});
     assert_true(dapple_vk_get_set_info(rig_add(baked, (dapple_vk_set_options){0})).lowered);
     rig_flush();
     dapple_set_destroy(baked);
@@ -153,11 +153,11 @@ static void lossy_builds_use_their_own_limit(void **state) {
     const dapple_vk_set_options lossy = {.lossy = true};
     const bool khr = rig.path == DAPPLE_VK_KHR;
     const dapple_vk_set *set =
-        build_and_compare((set_shape){2, 60, 20, 4, khr ? 6 : 4, .format = DAPPLE_FORMAT_4_STATE}, lossy);
+        build_and_compare((set_spec){2, 60, 20, 4, khr ? 6 : 4, .format = DAPPLE_FORMAT_4_STATE}, lossy);
     assert_int_equal(dapple_vk_get_set_info(set).lossy, khr);
     assert_int_equal(any_hit(0).lossy, khr);
     blas_destroy(&blas);
-    set = build_and_compare((set_shape){2, 60, 20, .max_level = 3}, lossy);
+    set = build_and_compare((set_spec){2, 60, 20, .max_level = 3}, lossy);
     assert_false(dapple_vk_get_set_info(set).lossy || any_hit(0).lossy);
     blas_destroy(&blas);
 }
@@ -166,7 +166,7 @@ static void a_mesh_past_the_record_limit_is_split(void **state) {
     (void)state;
     rig_start((dapple_vk_options){0});
     const dapple_vk_set *set =
-        build_and_compare((set_shape){2, 200, 120, .max_level = 3}, (dapple_vk_set_options){0});
+        build_and_compare((set_spec){2, 200, 120, .max_level = 3}, (dapple_vk_set_options){0});
     const dapple_vk_mesh mesh = dapple_vk_get_mesh(set, 0);
     assert_true(mesh.range_count >= 3 && mesh.ranges[0].micromap != mesh.ranges[1].micromap);
     assert_int_equal(dapple_vk_get_set_info(set).micromap_count, rig.layer->live_micromaps);
@@ -187,7 +187,7 @@ static void attaching_to_another_mesh_is_refused(void **state) {
     (void)state;
     rig_start((dapple_vk_options){0});
     const dapple_vk_set *set =
-        build_and_compare((set_shape){1, 20, 5, .max_level = 2}, (dapple_vk_set_options){.name = "fern"});
+        build_and_compare((set_spec){1, 20, 5, .max_level = 2}, (dapple_vk_set_options){.name = "fern"});
     blas_destroy(&blas);
     const dapple_vk_mesh mesh = dapple_vk_get_mesh(set, 0);
     VkAccelerationStructureGeometryKHR geometry = {0};
@@ -201,9 +201,9 @@ static void attaching_to_another_mesh_is_refused(void **state) {
 }
 
 #define EVERYWHERE                                                                                          \
-    RIG_TEST(random_sets_arrive_whole), RIG_TEST(indices_get_a_width_that_the_device_takes),                \
+    RIG_TEST(random_sets_are_built_unchanged), RIG_TEST(indices_get_a_width_that_the_device_takes),         \
         RIG_TEST(special_indices_alone_take_a_null_micromap), RIG_TEST(sets_with_no_micromap_cost_nothing), \
-        RIG_TEST(the_top_level_arrives), RIG_TEST(a_loaded_pack_builds),                                    \
+        RIG_TEST(level_12_is_built_unchanged), RIG_TEST(a_loaded_pack_builds),                              \
         RIG_TEST(attaching_to_another_mesh_is_refused)
 
 int main(void) {

@@ -1,4 +1,4 @@
-/* Each allocation of the host and of the device fails in turn, through a set's whole life. */
+/* Each allocation of the host and of the device fails in turn, from adding a set to replacing it. */
 #include "vulkan/builder/rig.h"
 
 static dapple_set *old, *new;
@@ -18,7 +18,7 @@ static bool saw_failure;
         }                                                  \
     } while (0)
 
-/* The application's own Vulkan calls and its tracking are spared. */
+/* The application's own Vulkan calls and its tracking are kept from failing. */
 static double lost_share(const dapple_vk_set *set, const dapple_set *baked) {
     const uint32_t countdown = rig.layer->fail_countdown;
     const size_t fail_at = rig.memory.fail_at, allocations = rig.memory.allocations;
@@ -51,7 +51,7 @@ static void submit_and_wait(void) {
     dapple_vk_idle(rig.builder);
 }
 
-static void live_a_life(void) {
+static void add_compact_and_replace(void) {
     const VkAccelerationStructureKHR first = (VkAccelerationStructureKHR)&old,
                                      second = (VkAccelerationStructureKHR) & new;
     const dapple_vk_gpu gpu = dp_gpu_describe(&rig.gpu, rig.gpu.physical_device);
@@ -95,9 +95,9 @@ static void share_a_budget(void) {
     rig_end_test(NULL);
 }
 
-typedef struct story {
-    void (*tell)(void);
-} story;
+typedef struct scenario {
+    void (*run)(void);
+} scenario;
 
 static void every_host_allocation_fails(void **state) {
     size_t at = 0, failures = 0;
@@ -105,7 +105,7 @@ static void every_host_allocation_fails(void **state) {
         strict_host_init(&rig.memory, 1);
         rig.memory.fail_at = ++at;
         saw_failure = false;
-        ((const story *)*state)->tell();
+        ((const scenario *)*state)->run();
         failures += saw_failure;
     } while (rig.memory.allocations >= at);
     assert_true(failures > 20);
@@ -117,14 +117,14 @@ static void every_device_call_fails(void **state) {
     do {
         rig.layer->fail_countdown = ++at;
         saw_failure = false;
-        ((const story *)*state)->tell();
+        ((const scenario *)*state)->run();
         failures += saw_failure;
     } while (rig.layer->fail_countdown == 0);
     rig.layer->fail_countdown = 0;
     assert_true(failures > 5);
 }
 
-static void the_plain_path_outlasts_a_failure(void **state) {
+static void a_failed_call_leaves_a_usable_builder(void **state) {
     (void)state;
     rig_start((dapple_vk_options){0});
     dapple_vk_set *set;
@@ -144,15 +144,15 @@ static void the_plain_path_outlasts_a_failure(void **state) {
 }
 
 int main(void) {
-    story life = {live_a_life}, budget = {share_a_budget};
-    const struct CMUnitTest tests[] = {cmocka_unit_test_prestate(every_host_allocation_fails, &life),
+    scenario lifetime = {add_compact_and_replace}, budget = {share_a_budget};
+    const struct CMUnitTest tests[] = {cmocka_unit_test_prestate(every_host_allocation_fails, &lifetime),
                                        cmocka_unit_test_prestate(every_host_allocation_fails, &budget),
-                                       cmocka_unit_test_prestate(every_device_call_fails, &life),
+                                       cmocka_unit_test_prestate(every_device_call_fails, &lifetime),
                                        cmocka_unit_test_prestate(every_device_call_fails, &budget),
-                                       RIG_TEST(the_plain_path_outlasts_a_failure)};
+                                       RIG_TEST(a_failed_call_leaves_a_usable_builder)};
     rig_prepare();
-    old = random_set((set_shape){2, 16, 14, .min_level = 4, .max_level = 4});
-    new = random_set((set_shape){2, 16, 14, 6, 6, .format = DAPPLE_FORMAT_4_STATE});
+    old = rig_random_set((set_spec){2, 16, 14, .min_level = 4, .max_level = 4});
+    new = rig_random_set((set_spec){2, 16, 14, 6, 6, .format = DAPPLE_FORMAT_4_STATE});
     int failures = rig_run("neither", tests);
     failures += rig_run("EXT 5 5", tests);
     failures += rig_run("KHR 5 5 5 12", tests);

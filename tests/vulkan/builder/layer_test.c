@@ -10,8 +10,8 @@ static enum fault {
     NO_INPUT_USAGE,
     NO_QUERY_RESET,
     WITH_RANGE,
-    ASKEW_INPUTS,
-    ASKEW_SCRATCH,
+    MISALIGNED_INPUTS,
+    MISALIGNED_SCRATCH,
     WITH_PRIMITIVE_COUNTS,
     TOO_SMALL
 } fault;
@@ -52,9 +52,9 @@ static void spoil_build(VkCommandBuffer commands, uint32_t count,
     for (uint32_t i = 0; i < count; i++) {
         VkAccelerationStructureBuildGeometryInfoKHR info = infos[i];
         const VkAccelerationStructureBuildRangeInfoKHR *given = fault == WITH_RANGE ? &range : ranges[i];
-        info.scratchData.deviceAddress += fault == ASKEW_SCRATCH ? 8 : 0;
+        info.scratchData.deviceAddress += fault == MISALIGNED_SCRATCH ? 8 : 0;
         ((VkAccelerationStructureGeometryMicromapDataKHR *)info.pGeometries->pNext)->data +=
-            fault == ASKEW_INPUTS ? 64 : 0;
+            fault == MISALIGNED_INPUTS ? 64 : 0;
         vkCmdBuildAccelerationStructuresKHR(commands, 1, &info, &given);
     }
 }
@@ -100,8 +100,8 @@ static void spoilt_calls_break_their_rules(void **state) {
                                         [NO_INPUT_USAGE] = "11554",
                                         [NO_QUERY_RESET] = "12417",
                                         [WITH_RANGE] = "11544",
-                                        [ASKEW_INPUTS] = "11552",
-                                        [ASKEW_SCRATCH] = "03710",
+                                        [MISALIGNED_INPUTS] = "11552",
+                                        [MISALIGNED_SCRATCH] = "03710",
                                         [WITH_PRIMITIVE_COUNTS] = "11613",
                                         [TOO_SMALL] = "07461"};
     for (fault = NO_FAULT; fault <= TOO_SMALL; fault++) {
@@ -161,7 +161,7 @@ int main(void) {
                                       RIG_TEST(a_forbidden_update_is_caught)};
     const struct CMUnitTest theirs[] = {RIG_TEST(validation_sees_a_missing_barrier)};
     rig_prepare();
-    baked = random_set((set_shape){1, 30, 20, 4, 4, .format = DAPPLE_FORMAT_4_STATE});
+    baked = rig_random_set((set_spec){1, 30, 20, 4, 4, .format = DAPPLE_FORMAT_4_STATE});
     rig_open("KHR", (dp_gpu_options){.micromaps = DAPPLE_VK_KHR}, false);
     rig.layer->quiet = true;
     const int failures = rig_closed(cmocka_run_group_tests(ours, NULL, NULL));

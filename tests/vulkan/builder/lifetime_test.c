@@ -4,7 +4,7 @@
 #define BUILD VK_BUILD_ACCELERATION_STRUCTURE_MODE_BUILD_KHR
 #define UPDATE VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR
 
-static const set_shape leaves = {
+static const set_spec leaves = {
     .meshes = 2, .triangles = 40, .records_per_mesh = 20, .min_level = 3, .max_level = 4};
 static test_blas blas, other;
 
@@ -26,7 +26,7 @@ static uint64_t retiring(void) {
 static void old_data_lives_until_its_blas_lets_go(void **state) {
     (void)state;
     rig_start((dapple_vk_options){0});
-    dapple_set *old = random_set(leaves), *new = random_set(leaves);
+    dapple_set *old = rig_random_set(leaves), *new = rig_random_set(leaves);
     dapple_vk_set *set = rig_add(old, (dapple_vk_set_options){0});
     blas_build(&blas, set, old);
     replace(set, old);
@@ -51,10 +51,10 @@ static void old_data_lives_until_its_blas_lets_go(void **state) {
     dapple_set_destroy(new);
 }
 
-static void an_update_takes_a_replacement_of_the_same_shape(void **state) {
+static void an_update_takes_a_replacement_of_the_same_layout(void **state) {
     (void)state;
     rig_start((dapple_vk_options){.updatable = true, .allow_disable = true});
-    dapple_set *old = random_set(leaves), *new = random_set(leaves);
+    dapple_set *old = rig_random_set(leaves), *new = rig_random_set(leaves);
     dapple_vk_set *set = rig_add(old, (dapple_vk_set_options){0});
     blas_build(&blas, set, old);
     replace(set, new);
@@ -68,10 +68,10 @@ static void an_update_takes_a_replacement_of_the_same_shape(void **state) {
     assert_blas_equals(&blas, new);
 
     /* A null micromap, none at all, and another index width each take a build. */
-    const set_shape unlike[] = {
-        {.meshes = 2, .triangles = 40}, {2, 40, 20, .bare_mesh = true}, {2, 40, 20, .index_size = 4}};
+    const set_spec unlike[] = {
+        {.meshes = 2, .triangles = 40}, {2, 40, 20, .unbaked_mesh = true}, {2, 40, 20, .index_size = 4}};
     for (size_t i = 0; i < 3; i++) {
-        dapple_set *changed = random_set(unlike[i]);
+        dapple_set *changed = rig_random_set(unlike[i]);
         replace(set, changed);
         rig_flush();
         assert_stale(&blas, BUILD);
@@ -86,7 +86,7 @@ static void an_update_takes_a_replacement_of_the_same_shape(void **state) {
 static void only_a_blas_that_would_change_is_stale(void **state) {
     (void)state;
     rig_start((dapple_vk_options){.updatable = true});
-    dapple_set *baked = random_set((set_shape){2, 40, 20, .bare_mesh = true});
+    dapple_set *baked = rig_random_set((set_spec){2, 40, 20, .unbaked_mesh = true});
     dapple_vk_set *set = rig_add(baked, (dapple_vk_set_options){0});
     blas = (test_blas){.first_mesh = 1, .mesh_count = 1};
     other = (test_blas){.mesh_count = 1};
@@ -105,7 +105,7 @@ static void only_a_blas_that_would_change_is_stale(void **state) {
 static void a_late_compaction_is_a_replacement(void **state) {
     (void)state;
     rig_start((dapple_vk_options){.updatable = true});
-    dapple_set *baked = random_set(leaves);
+    dapple_set *baked = rig_random_set(leaves);
     dapple_vk_set *set = rig_add(baked, (dapple_vk_set_options){.compact = true});
     blas_build(&blas, set, baked);
     rig_submit();
@@ -120,9 +120,9 @@ static void a_late_compaction_is_a_replacement(void **state) {
 
 static void releasing_a_set_in_use_is_refused(void **state) {
     (void)state;
-    static transcript log;
+    static log_text log;
     rig_start((dapple_vk_options){.log = write_into(&log)});
-    dapple_set *baked = random_set(leaves);
+    dapple_set *baked = rig_random_set(leaves);
     rig_add(baked, (dapple_vk_set_options){0});
     dapple_vk_set *set = rig_add(baked, (dapple_vk_set_options){.name = "oak\nleaves"});
     blas_build(&blas, set, baked);
@@ -153,7 +153,7 @@ static void releasing_a_set_in_use_is_refused(void **state) {
 static void a_frame_in_flight_keeps_what_it_uses(void **state) {
     (void)state;
     rig_start((dapple_vk_options){0});
-    dapple_set *baked = random_set(leaves);
+    dapple_set *baked = rig_random_set(leaves);
     dapple_vk_frame(rig.builder, 4, 3);
     dapple_vk_set *set = rig_add(baked, (dapple_vk_set_options){.compact = true});
     rig_submit();
@@ -173,7 +173,7 @@ static void a_frame_in_flight_keeps_what_it_uses(void **state) {
 static void a_mesh_fetched_before_a_replacement_keeps_its_data(void **state) {
     (void)state;
     rig_start((dapple_vk_options){0});
-    dapple_set *baked = random_set(leaves);
+    dapple_set *baked = rig_random_set(leaves);
     dapple_vk_set *set = rig_add(baked, (dapple_vk_set_options){0});
     rig_flush();
     replace(set, baked);
@@ -200,7 +200,7 @@ static void many_blases_come_and_go(void **state) {
     bool tracked[COUNT] = {0};
     uint32_t count = 0;
     rig_start((dapple_vk_options){0});
-    dapple_set *baked = random_set(leaves);
+    dapple_set *baked = rig_random_set(leaves);
     const dapple_vk_mesh unbuilt = dapple_vk_get_mesh(rig_add(baked, (dapple_vk_set_options){0}), 0);
     rig_flush();
     for (uint32_t step = 0; step < 20 * COUNT; step++) {
@@ -223,12 +223,12 @@ static void many_blases_come_and_go(void **state) {
 static void the_report_maps_meshes_to_micromaps_and_blases(void **state) {
     (void)state;
     rig_start((dapple_vk_options){0});
-    dapple_set *baked = random_set(leaves);
+    dapple_set *baked = rig_random_set(leaves);
     dapple_vk_set *set = rig_add(baked, (dapple_vk_set_options){.name = "oak"});
     blas_build(&blas, set, baked);
     replace(set, baked);
     rig_flush();
-    transcript report;
+    log_text report;
     dapple_vk_report(rig.builder, write_into(&report));
     const char *const facts[] = {dapple_vk_path_name(rig.path),
                                  "pipeline flags 0x1000000",
@@ -251,7 +251,7 @@ static void the_report_maps_meshes_to_micromaps_and_blases(void **state) {
 int main(void) {
     const struct CMUnitTest shader[] = {EVERYWHERE, RIG_TEST(many_blases_come_and_go)};
     const struct CMUnitTest extension[] = {EVERYWHERE,
-                                           RIG_TEST(an_update_takes_a_replacement_of_the_same_shape),
+                                           RIG_TEST(an_update_takes_a_replacement_of_the_same_layout),
                                            RIG_TEST(a_late_compaction_is_a_replacement),
                                            RIG_TEST(the_report_maps_meshes_to_micromaps_and_blases)};
     rig_prepare();

@@ -1,4 +1,4 @@
-/* Budgets, accounts, the scratch limit, the application's allocator, and a soak. */
+/* Budgets, accounts, the scratch limit, the application's allocator, and a long run. */
 #include "vulkan/builder/rig.h"
 
 #define BUILD VK_BUILD_ACCELERATION_STRUCTURE_MODE_BUILD_KHR
@@ -17,7 +17,7 @@ static void tiny_sets_share_allocations_and_one_build(void **state) {
         COUNT = 2000
     };
     rig_start((dapple_vk_options){0});
-    dapple_set *baked = random_set((set_shape){1, 4, 2, .max_level = 3});
+    dapple_set *baked = rig_random_set((set_spec){1, 4, 2, .max_level = 3});
     const layer_controls before = *rig.layer;
     const dapple_vk_set *last = NULL;
     for (uint32_t i = 0; i < COUNT; i++)
@@ -32,9 +32,9 @@ static void tiny_sets_share_allocations_and_one_build(void **state) {
 static void scratch_stays_under_its_limit(void **state) {
     (void)state;
     rig_start((dapple_vk_options){.scratch_limit = 4000});
-    dapple_set *small = random_set((set_shape){1, 40, 30, .min_level = 4, .max_level = 4}),
-               *large = random_set((set_shape){3, 200, 150, .min_level = 4, .max_level = 4}),
-               *one = random_set((set_shape){1, 1, 1, .min_level = 9, .max_level = 9});
+    dapple_set *small = rig_random_set((set_spec){1, 40, 30, .min_level = 4, .max_level = 4}),
+               *large = rig_random_set((set_spec){3, 200, 150, .min_level = 4, .max_level = 4}),
+               *one = rig_random_set((set_spec){1, 1, 1, .min_level = 9, .max_level = 9});
     const uint32_t calls = rig.layer->build_calls;
     rig.layer->scratch_extent = 0;
     const dapple_vk_set *first = rig_add(small, (dapple_vk_set_options){0});
@@ -59,7 +59,7 @@ static void scratch_stays_under_its_limit(void **state) {
 static void meshes_shares_add_up_to_the_total(void **state) {
     (void)state;
     rig_start((dapple_vk_options){0});
-    dapple_set *baked = random_set((set_shape){5, 70, 30, 3, 5, .bare_mesh = true});
+    dapple_set *baked = rig_random_set((set_spec){5, 70, 30, 3, 5, .unbaked_mesh = true});
     const dapple_vk_set *set = rig_add(baked, (dapple_vk_set_options){.compact = true});
     for (uint32_t recordings = 0; recordings < 2; recordings++) {
         rig_flush();
@@ -89,7 +89,7 @@ static double lost_by_mesh(const dapple_vk_set *set, const dapple_set *baked, ui
 static void low_priority_gives_way_under_a_budget(void **state) {
     (void)state;
     rig_start((dapple_vk_options){0});
-    dapple_set *baked = random_set((set_shape){4, 60, 40, 6, 6, .format = DAPPLE_FORMAT_4_STATE});
+    dapple_set *baked = rig_random_set((set_spec){4, 60, 40, 6, 6, .format = DAPPLE_FORMAT_4_STATE});
     const dapple_worth worth[] = {{NULL, 0.01f}, {NULL, 0.01f}, {NULL, 0.01f}, {NULL, 100}};
     const uint64_t whole = dapple_vk_get_set_info(rig_add(baked, (dapple_vk_set_options){0})).bytes;
     const dapple_vk_set *set = rig_add(baked, (dapple_vk_set_options){.budget = whole / 2, .worth = worth});
@@ -104,7 +104,7 @@ static uint64_t bytes_of(const dapple_vk_set *set) {
 }
 
 /* Starts a builder whose budget is so many halves of a set's device bytes. Returns those bytes. */
-static uint64_t start_with_room(const dapple_set *baked, uint64_t halves) {
+static uint64_t start_with_budget(const dapple_set *baked, uint64_t halves) {
     rig_start((dapple_vk_options){0});
     const uint64_t whole = bytes_of(rig_add(baked, (dapple_vk_set_options){0}));
     dapple_vk_destroy(rig.builder);
@@ -114,8 +114,8 @@ static uint64_t start_with_room(const dapple_set *baked, uint64_t halves) {
 
 static void the_builders_budget_is_a_hard_cap(void **state) {
     (void)state;
-    dapple_set *baked = random_set((set_shape){2, 60, 40, 5, 5, .format = DAPPLE_FORMAT_4_STATE});
-    const uint64_t budget = 5 * start_with_room(baked, 5) / 2;
+    dapple_set *baked = rig_random_set((set_spec){2, 60, 40, 5, 5, .format = DAPPLE_FORMAT_4_STATE});
+    const uint64_t budget = 5 * start_with_budget(baked, 5) / 2;
     dapple_vk_set *sets[12];
     for (uint32_t i = 0; i < 12; i++) {
         sets[i] = rig_add(baked, (dapple_vk_set_options){0});
@@ -136,8 +136,8 @@ static void the_builders_budget_is_a_hard_cap(void **state) {
 
 static void a_late_set_of_high_priority_takes_room_and_gives_it_back(void **state) {
     (void)state;
-    dapple_set *baked = random_set((set_shape){2, 60, 40, 5, 5, .format = DAPPLE_FORMAT_4_STATE});
-    const uint64_t whole = start_with_room(baked, 5);
+    dapple_set *baked = rig_random_set((set_spec){2, 60, 40, 5, 5, .format = DAPPLE_FORMAT_4_STATE});
+    const uint64_t whole = start_with_budget(baked, 5);
     const dapple_vk_set *low = rig_add(baked, (dapple_vk_set_options){.priority = 0.1f}),
                         *middle = rig_add(baked, (dapple_vk_set_options){0});
     test_blas of_low;
@@ -166,8 +166,8 @@ static void a_late_set_of_high_priority_takes_room_and_gives_it_back(void **stat
 
 static void meshes_compete_across_sets(void **state) {
     (void)state;
-    dapple_set *baked = random_set((set_shape){4, 60, 40, 6, 6, .format = DAPPLE_FORMAT_4_STATE});
-    const uint64_t whole = start_with_room(baked, 3);
+    dapple_set *baked = rig_random_set((set_spec){4, 60, 40, 6, 6, .format = DAPPLE_FORMAT_4_STATE});
+    const uint64_t whole = start_with_budget(baked, 3);
     float weights[60];
     for (uint32_t t = 0; t < 60; t++)
         weights[t] = 1;
@@ -196,8 +196,8 @@ static void the_budget_settles_after_any_change(void **state) {
     enum {
         SLOTS = 6
     };
-    dapple_set *baked = random_set((set_shape){2, 30, 20, 4, 5, .format = DAPPLE_FORMAT_4_STATE});
-    const uint64_t whole = start_with_room(baked, 3);
+    dapple_set *baked = rig_random_set((set_spec){2, 30, 20, 4, 5, .format = DAPPLE_FORMAT_4_STATE});
+    const uint64_t whole = start_with_budget(baked, 3);
     dapple_vk_set *sets[SLOTS] = {0};
     for (uint32_t change = 0; change < 40; change++) {
         const uint32_t i = random_below(&rig.seed, SLOTS);
@@ -223,8 +223,8 @@ static void the_budget_settles_after_any_change(void **state) {
 }
 
 /* Binds each buffer at the least aligned address that the driver allows. */
-static VkResult create_askew(void *user, const VkBufferCreateInfo *info, bool host_visible,
-                             dapple_vk_buffer *buffer) {
+static VkResult create_misaligned(void *user, const VkBufferCreateInfo *info, bool host_visible,
+                                  dapple_vk_buffer *buffer) {
     const dp_gpu *gpu = &rig.gpu;
     VkMemoryRequirements needs;
     VkDeviceMemory memory = VK_NULL_HANDLE;
@@ -242,7 +242,7 @@ static VkResult create_askew(void *user, const VkBufferCreateInfo *info, bool ho
     return VK_SUCCESS;
 }
 
-static void destroy_askew(void *user, const dapple_vk_buffer *buffer) {
+static void destroy_misaligned(void *user, const dapple_vk_buffer *buffer) {
     vkDestroyBuffer(rig.gpu.device, buffer->buffer, NULL);
     vkFreeMemory(rig.gpu.device, (VkDeviceMemory)buffer->allocation, NULL);
     --*(uint32_t *)user;
@@ -252,10 +252,10 @@ static void the_applications_allocator_serves_all_memory(void **state) {
     (void)state;
     static uint32_t buffers;
     const uint32_t families[] = {rig.gpu.queue_family, rig.gpu.queue_family};
-    rig_start((dapple_vk_options){.allocator = {create_askew, destroy_askew, &buffers},
+    rig_start((dapple_vk_options){.allocator = {create_misaligned, destroy_misaligned, &buffers},
                                   .queue_families = families,
                                   .queue_family_count = 2});
-    dapple_set *baked = random_set((set_shape){2, 60, 40, .min_level = 2, .max_level = 8});
+    dapple_set *baked = rig_random_set((set_spec){2, 60, 40, .min_level = 2, .max_level = 8});
     assert_matches(rig_add(baked, (dapple_vk_set_options){0}), baked);
     assert_true(buffers > 0);
     assert_int_equal(buffers, dapple_vk_get_memory(rig.builder).buffer_count);
@@ -264,7 +264,7 @@ static void the_applications_allocator_serves_all_memory(void **state) {
 
 /* Loads, replaces and unloads at random, with two frames in flight as far as the builder knows. The changes
  * repeat, so that a peak of demand cannot fall in the second half alone. */
-static void a_soak_stays_flat(void **state) {
+static void memory_stays_flat_over_many_frames(void **state) {
     (void)state;
     enum {
         SLOTS = 12,
@@ -275,7 +275,7 @@ static void a_soak_stays_flat(void **state) {
     rig_start((dapple_vk_options){0});
     dapple_set *kinds[KINDS];
     for (uint32_t i = 0; i < KINDS; i++)
-        kinds[i] = random_set((set_shape){2, 30, 5 * i, .min_level = 2, .max_level = 3 + i});
+        kinds[i] = rig_random_set((set_spec){2, 30, 5 * i, .min_level = 2, .max_level = 3 + i});
     dapple_vk_set *sets[SLOTS] = {0};
     const dapple_set *held[SLOTS] = {0};
     uint64_t device_peak[2] = {0}, host_peak[2] = {0}, seed = 1;
@@ -317,7 +317,7 @@ static void a_soak_stays_flat(void **state) {
         RIG_TEST(low_priority_gives_way_under_a_budget), RIG_TEST(the_builders_budget_is_a_hard_cap), \
         RIG_TEST(a_late_set_of_high_priority_takes_room_and_gives_it_back),                           \
         RIG_TEST(meshes_compete_across_sets), RIG_TEST(the_budget_settles_after_any_change),          \
-        RIG_TEST(the_applications_allocator_serves_all_memory), RIG_TEST(a_soak_stays_flat)
+        RIG_TEST(the_applications_allocator_serves_all_memory), RIG_TEST(memory_stays_flat_over_many_frames)
 
 int main(void) {
     const struct CMUnitTest shader[] = {EVERYWHERE};

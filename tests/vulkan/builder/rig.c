@@ -49,10 +49,10 @@ static void note_message(void *user, const char *text) {
 }
 
 static void make_vertices(void) {
-    assert_ok(dp_gpu_buffer_create(&rig.gpu, MOST_TRIANGLES * sizeof(float[9]),
+    assert_ok(dp_gpu_buffer_create(&rig.gpu, MAX_TRIANGLES * sizeof(float[9]),
                                    VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR, true,
                                    &rig.vertices, &error));
-    for (size_t i = 0; i < (size_t)MOST_TRIANGLES * 9; i++)
+    for (size_t i = 0; i < (size_t)MAX_TRIANGLES * 9; i++)
         ((float *)rig.vertices.mapped)[i] = (float)random_between(&rig.seed, 0, 1);
 }
 
@@ -123,12 +123,12 @@ void rig_submit(void) {
 }
 
 static void add_line(void *user, const char *text) {
-    transcript *lines = user;
+    log_text *lines = user;
     const size_t used = strlen(lines->text);
     snprintf(lines->text + used, sizeof lines->text - used, "%s\n", text);
 }
 
-dapple_vk_writer write_into(transcript *lines) {
+dapple_vk_writer write_into(log_text *lines) {
     lines->text[0] = 0;
     return (dapple_vk_writer){add_line, lines};
 }

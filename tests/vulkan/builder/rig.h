@@ -8,8 +8,8 @@
 
 #include <string.h>
 
-#define MOST_TRIANGLES 40000
-#define MOST_RANGES 256
+#define MAX_TRIANGLES 40000
+#define MAX_RANGES 256
 
 typedef struct test_rig {
     dp_gpu gpu;
@@ -57,10 +57,10 @@ void rig_flush(void);
 void rig_submit(void);
 
 /* A writer whose lines gather in `text`. */
-typedef struct transcript {
+typedef struct log_text {
     char text[16384];
-} transcript;
-dapple_vk_writer write_into(transcript *lines);
+} log_text;
+dapple_vk_writer write_into(log_text *lines);
 
 #define assert_holds(text, part)                       \
     do {                                               \
@@ -71,16 +71,16 @@ dapple_vk_writer write_into(transcript *lines);
 /* ---- sets.c ---- */
 
 /* Each mesh uses a run of the records, and a quarter of its triangles are special. */
-typedef struct set_shape {
+typedef struct set_spec {
     uint32_t meshes, triangles; /* the latter of each mesh */
     uint32_t records_per_mesh;  /* 0 for special indices alone */
     uint32_t min_level, max_level;
     uint32_t index_size;  /* 0 for 2 */
     dapple_format format; /* 0 for both */
-    bool bare_mesh;       /* mesh 0 has no micromap */
-} set_shape;
+    bool unbaked_mesh;    /* mesh 0 has no micromap */
+} set_spec;
 
-dapple_set *random_set(set_shape shape);
+dapple_set *rig_random_set(set_spec spec);
 
 /* ---- blas.c ---- */
 
@@ -94,7 +94,7 @@ typedef struct test_blas {
     struct {
         uint32_t mesh, first_triangle, triangle_count;
         dapple_vk_lookup lookup;
-    } geometries[MOST_RANGES];
+    } geometries[MAX_RANGES];
 } test_blas;
 
 /* Records its build from the meshes that it names, or its update, and tracks it. */

@@ -44,7 +44,7 @@ static void the_best_path_on_offer_is_taken(void **state) {
 
 static void vulkan_1_2_gets_its_dependencies(void **state) {
     (void)state;
-    dapple_set *baked = random_set((set_shape){2, 30, 10, .max_level = 3, .index_size = 1});
+    dapple_set *baked = rig_random_set((set_spec){2, 30, 10, .max_level = 3, .index_size = 1});
     for (dapple_vk_path path = DAPPLE_VK_EXT; path <= DAPPLE_VK_KHR; path++) {
         rig_open("KHR+EXT", (dp_gpu_options){.micromaps = path, .api_version = VK_API_VERSION_1_2}, true);
         assert_true(
@@ -92,7 +92,7 @@ static void a_device_without_the_extension_is_named(void **state) {
 
 static void with_no_support_every_call_does_nothing(void **state) {
     (void)state;
-    dapple_set *baked = random_set((set_shape){2, 30, 10, .max_level = 3});
+    dapple_set *baked = rig_random_set((set_spec){2, 30, 10, .max_level = 3});
     for (int has_builder = 0; has_builder < 2; has_builder++) {
         if (has_builder)
             assert_ok(dapple_vk_create(&rig.gpu.support, rig.gpu.device, NULL, NULL, &rig.builder, &error));
@@ -109,7 +109,7 @@ static void with_no_support_every_call_does_nothing(void **state) {
             dapple_vk_get_stale(rig.builder, NULL, 0) + dapple_vk_get_memory(rig.builder).allocated, 0);
         assert_ok(dapple_vk_release(rig.builder, set, &error));
         assert_ok(dapple_vk_release_all(rig.builder, &error));
-        transcript report;
+        log_text report;
         dapple_vk_report(rig.builder, write_into(&report));
         assert_holds(report.text, "path: none (");
         blas_destroy(&blas);
@@ -126,7 +126,7 @@ static void submitting_signals_once_with_work_or_without(void **state) {
     dapple_vk_submission submission = {.queue = gpu->queue, .queue_family = gpu->queue_family};
     assert_int_equal(vkCreateSemaphore(gpu->device, &info, NULL, &submission.semaphore), VK_SUCCESS);
     assert_ok(dapple_vk_create(&gpu->support, gpu->device, NULL, NULL, &rig.builder, &error));
-    dapple_set *baked = random_set((set_shape){2, 30, 10, .max_level = 3});
+    dapple_set *baked = rig_random_set((set_spec){2, 30, 10, .max_level = 3});
     for (int i = 0; i < 3; i++)
         rig_add(baked, (dapple_vk_set_options){0});
     const uint32_t before = rig.layer->submissions;

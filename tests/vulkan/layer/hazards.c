@@ -31,7 +31,7 @@ void note_access(VkDeviceAddress address, uint64_t size, scope how, bool writes,
     accesses = added;
 }
 
-static scope spell_out(scope named) {
+static scope expand_flags(scope named) {
     const VkAccessFlags2 writes = VK_ACCESS_2_TRANSFER_WRITE_BIT | VK_ACCESS_2_SHADER_WRITE_BIT |
                                   VK_ACCESS_2_ACCELERATION_STRUCTURE_WRITE_BIT_KHR |
                                   VK_ACCESS_2_MICROMAP_WRITE_BIT_EXT;
@@ -46,8 +46,8 @@ static scope spell_out(scope named) {
 }
 
 void note_barrier(scope before, scope after) {
-    before = spell_out(before);
-    after = spell_out(after);
+    before = expand_flags(before);
+    after = expand_flags(after);
     for (access *earlier = accesses; earlier; earlier = earlier->next) {
         if (!(before.stages & earlier->how.stages) ||
             (earlier->writes && !(before.access & earlier->how.access)))

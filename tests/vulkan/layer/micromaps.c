@@ -9,11 +9,11 @@ histogram read_histogram(uint32_t count, const VkMicromapUsageEXT *array,
     if (!require(count == 0 || !array != !pointers, "11642: exactly one usage pointer is set"))
         return usage;
     for (uint32_t i = 0; i < count; i++) {
-        VkMicromapUsageEXT bar;
-        memcpy(&bar, array ? &array[i] : pointers[i], sizeof bar);
-        if (require(bar.subdivisionLevel < LEVELS && bar.format - 1 < 2,
+        VkMicromapUsageEXT entry;
+        memcpy(&entry, array ? &array[i] : pointers[i], sizeof entry);
+        if (require(entry.subdivisionLevel < LEVELS && entry.format - 1 < 2,
                     "11652: usage has a valid level and format"))
-            usage.counts[bar.subdivisionLevel][bar.format - 1] += bar.count;
+            usage.counts[entry.subdivisionLevel][entry.format - 1] += entry.count;
     }
     return usage;
 }

@@ -23,10 +23,10 @@ bool fails_now(void) {
 }
 
 #define BUCKETS 65536
-#define MOST_OBJECTS (1 << 20)
+#define MAX_OBJECTS (1 << 20)
 
-/* Apart from malloc, so that the dead do not fragment the heap of a benchmark. */
-static object objects[MOST_OBJECTS];
+/* Apart from malloc, so that destroyed objects do not fragment the heap of a benchmark. */
+static object objects[MAX_OBJECTS];
 static size_t object_count;
 static object *buckets[BUCKETS]; /* the live ones, newest first */
 
@@ -39,7 +39,7 @@ static bool is_counted(const object *counted) {
 }
 
 object *add_object(object_kind kind, uint64_t handle) {
-    if (!require(object_count < MOST_OBJECTS, "the layer has room for another object"))
+    if (!require(object_count < MAX_OBJECTS, "the layer has room for another object"))
         abort();
     object *made = &objects[object_count++];
     handle = handle ? handle : (uintptr_t)made;

@@ -108,7 +108,7 @@ struct object {
     X(GetPhysicalDeviceFeatures2)         \
     X(GetPhysicalDeviceProperties2)
 
-/* Lavapipe has these, and the layer stands before them. */
+/* Lavapipe has these, and the layer intercepts them. */
 #define DEVICE_FUNCTIONS(X)                        \
     X(DestroyDevice)                               \
     X(CreateBuffer)                                \
