@@ -8,6 +8,7 @@
 #include "scene/io/depfile.h"
 #include "scene/io/output.h"
 #include "scene/io/path.h"
+#include "scene/read/load.h"
 
 #include <string.h>
 
@@ -23,11 +24,6 @@ typedef struct batch {
 static dapple_status add_rule(batch *work, const dapple_scene *scene, const char *output,
                               dapple_error *error) {
     const dp_call *call = work->call;
-    for (uint32_t i = 0; i < scene->file_count; i++)
-        if (dp_path_same_file(scene->files[i], work->depfile))
-            return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
-                           "%s: this would overwrite the input %s; choose another depfile", work->depfile,
-                           scene->files[i]);
     size_t count = scene->file_count;
     const char **files = dp_alloc(&call->host, count + call->given_count, sizeof *files);
     if (!files)
@@ -93,7 +89,11 @@ static dapple_status bake_one(batch *work, uint32_t number, dapple_error *error)
     const dp_call *call = work->call;
     dp_input input;
     dp_summary summary = {0};
-    dapple_status status = dp_input_bake(call, call->operands[number], work->settings, &input, error);
+    dapple_status status = dp_input_load_to_bake(call, call->operands[number], work->settings, &input, error);
+    if (status == DAPPLE_OK && call->operand_count == 1)
+        status = dp_guard_outputs(call, &work->outputs, error);
+    if (status == DAPPLE_OK)
+        status = dp_input_bake(call, work->settings, &input, error);
     if (status == DAPPLE_OK)
         status = write_and_print(work, &input, work->outputs.paths[number], &summary, error);
     dp_summary_destroy(call, &summary);
@@ -125,10 +125,21 @@ static dapple_status bake_into_folder(batch *work, dapple_error *error) {
     return DAPPLE_OK;
 }
 
+/* No scene's output may land on what a later scene reads, so with several, all are looked at before the first
+ * is baked. A single scene is read only once: bake_one() guards its outputs. */
+static dapple_status guard_several_scenes(const batch *work, dapple_error *error) {
+    const dp_call *call = work->call;
+    for (uint32_t i = 0; i < call->operand_count && !call->host.cancel(call->host.user); i++)
+        DP_TRY(dp_guard_scene_files(call->guard, call->operands[i], work->settings, error));
+    return dp_guard_outputs(call, &work->outputs, error);
+}
+
 static dapple_status bake_all(batch *work, dapple_error *error) {
     const dp_call *call = work->call;
     DP_TRY(dp_plan_outputs(call, &work->outputs, error));
     DP_TRY(dp_read_settings(call, &work->settings, error));
+    if (call->operand_count > 1)
+        DP_TRY(guard_several_scenes(work, error));
     DP_TRY(work->outputs.in_folder ? bake_into_folder(work, error) : bake_one(work, 0, error));
     if (work->depfile)
         DP_TRY(dp_write_file(work->depfile, work->rules.data, work->rules.size, &call->host, error));

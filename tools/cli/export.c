@@ -19,13 +19,12 @@ static dapple_status find_set(const dp_call *call, dp_input *input, dapple_error
 static dapple_status write_arrays(const dp_call *call, const dp_input *input, const char *folder,
                                   dapple_error *error) {
     if (input->pack)
-        return dp_export(input->set, input->pack->labels, folder, &input->path, 1, &call->host, error);
+        return dp_export(input->set, input->pack->labels, folder, call->guard, &call->host, error);
     const dapple_scene *scene = input->scene;
     dapple_label *labels = dp_scene_labels(scene, &call->host);
     if (!labels)
         return DP_OUT_OF_MEMORY(error);
-    const dapple_status status =
-        dp_export(input->set, labels, folder, scene->files, scene->file_count, &call->host, error);
+    const dapple_status status = dp_export(input->set, labels, folder, call->guard, &call->host, error);
     dp_free(&call->host, labels);
     return status;
 }

@@ -42,11 +42,11 @@ static dapple_status load_scene(const dp_call *call, dapple_scene_options option
     dp_stage("reading %s", input->path);
     DP_TRY(dapple_scene_load(input->path, &options, &call->host, &input->scene, error));
     input->load_seconds = dp_now() - start;
-    return DAPPLE_OK;
+    return dp_guard_add_inputs(call->guard, input->scene->files, input->scene->file_count, error);
 }
 
-static dapple_status bake_scene(const dp_call *call, const dapple_settings *settings, dp_input *input,
-                                dapple_error *error) {
+dapple_status dp_input_bake(const dp_call *call, const dapple_settings *settings, dp_input *input,
+                            dapple_error *error) {
     const dapple_bake_options options = dapple_settings_bake_options(settings);
     show_warnings(call, input);
     const double start = dp_now();
@@ -74,11 +74,10 @@ static dapple_status take_pack_set(const dp_call *call, const char *path, dp_inp
     return DAPPLE_OK;
 }
 
-dapple_status dp_input_bake(const dp_call *call, const char *path, const dapple_settings *settings,
-                            dp_input *input, dapple_error *error) {
+dapple_status dp_input_load_to_bake(const dp_call *call, const char *path, const dapple_settings *settings,
+                                    dp_input *input, dapple_error *error) {
     *input = (dp_input){.path = path};
-    DP_TRY(load_scene(call, (dapple_scene_options){.settings = settings}, input, error));
-    return bake_scene(call, settings, input, error);
+    return load_scene(call, (dapple_scene_options){.settings = settings}, input, error);
 }
 
 dapple_status dp_input_read_micromaps(const dp_call *call, const char *path, dp_input *input,
@@ -119,8 +118,10 @@ static dapple_status bake_with_options(const dp_call *call, const char *path, dp
                                        dapple_error *error) {
     dapple_settings *settings;
     DP_TRY(dp_read_settings(call, &settings, error));
-    const dapple_status status = input->scene ? bake_scene(call, settings, input, error)
-                                              : dp_input_bake(call, path, settings, input, error);
+    dapple_status status =
+        input->scene ? DAPPLE_OK : dp_input_load_to_bake(call, path, settings, input, error);
+    if (status == DAPPLE_OK)
+        status = dp_input_bake(call, settings, input, error);
     dapple_settings_destroy(settings);
     return status;
 }

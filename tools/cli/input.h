@@ -30,9 +30,11 @@ typedef struct dp_input {
     uint32_t warnings_shown;
 } dp_input;
 
-/* A new bake, whatever the file holds. */
-dapple_status dp_input_bake(const dp_call *call, const char *path, const dapple_settings *settings,
-                            dp_input *input, dapple_error *error);
+/* A scene without any micromaps that the file holds, and then a new bake of it. */
+dapple_status dp_input_load_to_bake(const dp_call *call, const char *path, const dapple_settings *settings,
+                                    dp_input *input, dapple_error *error);
+dapple_status dp_input_bake(const dp_call *call, const dapple_settings *settings, dp_input *input,
+                            dapple_error *error);
 
 /* The micromaps in a pack or a baked scene, without geometry or textures. */
 dapple_status dp_input_read_micromaps(const dp_call *call, const char *path, dp_input *input,

@@ -1,7 +1,6 @@
 #include "cli/outputs.h"
 
 #include "base/memory.h"
-#include "console/bake_options.h"
 #include "console/options.h"
 #include "scene/io/path.h"
 #include "scene/io/text.h"
@@ -43,34 +42,24 @@ static bool place_in_folder(const dp_call *call, const char *folder, const char 
     return true;
 }
 
-/* `taken` is a set of resolved paths, each with what the file there is for. */
-static dapple_status claim(const dp_call *call, json_t *taken, const char *path, const char *role,
-                           const char *owner, dapple_error *error) {
-    char *place = dp_path_resolve(&call->host, path), *use = dp_format(&call->host, "%s %s", role, owner);
-    const char *earlier = place ? json_string_value(json_object_get(taken, place)) : NULL;
-    const bool is_input = path == owner;
-    dapple_status status = DAPPLE_OK;
-    if (earlier && !is_input)
-        status = DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "%s: this would overwrite %s; choose another output",
-                         path, earlier);
-    else if (!place || !use || json_object_set_new_nocheck(taken, place, json_string_nocheck(use)) != 0)
-        status = DP_OUT_OF_MEMORY(error);
-    dp_free(&call->host, place);
-    dp_free(&call->host, use);
+static dapple_status guard_bake(const dp_call *call, const char *scene, const char *output,
+                                dapple_error *error) {
+    char *purpose = dp_format(&call->host, "the bake of %s", scene),
+         *side = dp_path_of_side_file(&call->host, output);
+    dapple_status status =
+        purpose && side ? dp_guard_add_output(call->guard, output, purpose, error) : DP_OUT_OF_MEMORY(error);
+    if (status == DAPPLE_OK && dp_path_has_extension(output, ".gltf"))
+        status = dp_guard_add_output(call->guard, side, purpose, error);
+    dp_free(&call->host, purpose);
+    dp_free(&call->host, side);
     return status;
 }
 
-static dapple_status check_collisions(const dp_call *call, char *const *paths, json_t *taken,
-                                      dapple_error *error) {
+dapple_status dp_guard_outputs(const dp_call *call, const dp_outputs *outputs, dapple_error *error) {
     for (uint32_t i = 0; i < call->operand_count; i++)
-        DP_TRY(claim(call, taken, call->operands[i], "the input", call->operands[i], error));
-    for (uint32_t i = 0; i < call->given_count; i++)
-        if (dp_names_settings_file(&call->given[i]))
-            DP_TRY(claim(call, taken, call->given[i].value, "the input", call->given[i].value, error));
-    for (uint32_t i = 0; i < call->operand_count; i++)
-        DP_TRY(claim(call, taken, paths[i], "the bake of", call->operands[i], error));
+        DP_TRY(guard_bake(call, call->operands[i], outputs->paths[i], error));
     const char *depfile = dp_option_text(call, "depfile");
-    return depfile ? claim(call, taken, depfile, "the", "depfile", error) : DAPPLE_OK;
+    return depfile ? dp_guard_add_output(call->guard, depfile, "the depfile", error) : DAPPLE_OK;
 }
 
 static dapple_status check_file_name(const dp_call *call, const char *output, const char *extension,
@@ -102,10 +91,7 @@ dapple_status dp_plan_outputs(const dp_call *call, dp_outputs *outputs, dapple_e
         (outputs->in_folder ? !place_in_folder(call, output, extensions[format], outputs->paths)
                             : !(outputs->paths[0] = dp_format(&call->host, "%s", output))))
         return DP_OUT_OF_MEMORY(error);
-    json_t *taken = json_object();
-    const dapple_status status = check_collisions(call, outputs->paths, taken, error);
-    json_decref(taken);
-    return status;
+    return DAPPLE_OK;
 }
 
 void dp_outputs_destroy(const dp_call *call, dp_outputs *outputs) {

@@ -9,9 +9,11 @@ typedef struct dp_outputs {
     bool in_folder;
 } dp_outputs;
 
-/* Follows --output and --format. Fails if one output, or the depfile, would land on another or on a file
- * that the command line names. Destroy the result even then. */
+/* Follows --output and --format. Destroy the result even if this fails. */
 dapple_status dp_plan_outputs(const dp_call *call, dp_outputs *outputs, dapple_error *error);
 void dp_outputs_destroy(const dp_call *call, dp_outputs *outputs);
+
+/* Adds all that the bake will write, side files and the depfile included, to the call's guard. */
+dapple_status dp_guard_outputs(const dp_call *call, const dp_outputs *outputs, dapple_error *error);
 
 #endif

@@ -142,8 +142,7 @@ static dapple_status write_picture(render_job *run, dapple_error *error) {
     uint8_t *png;
     size_t size;
     DP_TRY(dp_png_encode(picture->rgb, picture->width, picture->height, 3, host, &png, &size, error));
-    dp_output output = {
-        .host = host, .inputs = run->input.scene->files, .input_count = run->input.scene->file_count};
+    dp_output output = {.host = host, .guard = run->call->guard};
     const dapple_status status = dp_output_add(&output, run->request.output, png, size, error);
     dp_free(host, png);
     DP_TRY(dp_output_finish(&output, status, error));

@@ -4,6 +4,7 @@
 #define DP_COMMAND_H
 
 #include "base/error.h"
+#include "scene/io/guard.h"
 
 #include <jansson.h>
 
@@ -30,6 +31,7 @@ typedef struct dp_call {
     uint32_t given_count;
 
     dapple_host host;  /* follows --threads and Ctrl-C, and draws progress: pass it to every library call */
+    dp_guard *guard;   /* knows the files that were read: pass it to whatever writes */
     json_t *json;      /* NULL without --json; else an object to fill, which is printed at the end */
     bool check_failed; /* set it to exit with status 1; an error exits with 2 */
 } dp_call;

@@ -1,10 +1,10 @@
 #include "console/run.h"
 
 #include "base/memory.h"
+#include "console/bake_options.h"
 #include "console/console.h"
 #include "console/help.h"
 #include "console/options.h"
-#include "scene/io/path.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -37,18 +37,14 @@ static void cancel_on_signals(void) {
     signal(SIGXFSZ, SIG_IGN);
 }
 
-/* The libraries guard the files that a scene reads. Only the command knows of configs, profiles and packs. */
-static dapple_status guard_named_files(const dp_call *call, dapple_error *error) {
+/* The files that scenes refer to are added as the scenes are read. */
+static dapple_status guard_named_inputs(const dp_call *call, dapple_error *error) {
+    DP_TRY(dp_guard_add_inputs(call->guard, (const char *const *)call->operands, call->operand_count, error));
+    for (const dp_given *given = call->given; given < call->given + call->given_count; given++)
+        if (dp_names_settings_file(given) || strcmp(given->option->name, "pack") == 0)
+            DP_TRY(dp_guard_add_inputs(call->guard, &given->value, 1, error));
     const char *output = dp_option_text(call, "output");
-    for (const dp_given *given = call->given; output && given < call->given + call->given_count; given++) {
-        const dp_option *option = given->option;
-        if (given->value && strcmp(option->value, "FILE") == 0 && strcmp(option->name, "output") != 0 &&
-            dp_path_same_file(output, given->value))
-            return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
-                           "%s: this would overwrite the file of --%s; choose another output", output,
-                           option->name);
-    }
-    return DAPPLE_OK;
+    return output ? dp_guard_check(call->guard, output, error) : DAPPLE_OK;
 }
 
 static dapple_status run_parsed(dp_call *call, dapple_error *error) {
@@ -62,7 +58,7 @@ static dapple_status run_parsed(dp_call *call, dapple_error *error) {
                        command->needs);
     call->host = (dapple_host){.progress = dp_show_progress, .cancel = was_interrupted};
     DP_TRY(dp_option_integer(call, "threads", 0, DAPPLE_MAX_THREADS, &call->host.threads, error));
-    DP_TRY(guard_named_files(call, error));
+    DP_TRY(guard_named_inputs(call, error));
     cancel_on_signals();
     return command->run(call, error);
 }
@@ -101,9 +97,11 @@ int dp_finish_output(int status) {
 int dp_run_program(const char *invocation, const dp_command *command, int argc, char **argv) {
     /* Only for the widths of names in tables. Numbers keep their point in every country. */
     setlocale(LC_CTYPE, "C.UTF-8");
-    dp_call call = {.command = command, .invocation = invocation};
+    dp_guard guard = {0};
+    dp_call call = {.command = command, .invocation = invocation, .guard = &guard};
     const int status = dp_finish_output(run_command(&call, argc, argv));
     json_decref(call.json);
+    dp_guard_destroy(&guard);
     dp_free(NULL, call.given);
     /* Dying of the signal tells a shell or a build system to stop too. */
     if (caught_signal)

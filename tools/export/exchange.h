@@ -2,6 +2,8 @@
 #ifndef DP_EXCHANGE_H
 #define DP_EXCHANGE_H
 
+#include "scene/io/guard.h"
+
 #include <dapple/pack.h>
 #include <dapple/scene.h>
 
@@ -12,7 +14,7 @@
 dapple_label *dp_scene_labels(const dapple_scene *scene, const dapple_host *host);
 
 /* Writes `set`, a bake of the scene's meshes, with their labels and the scene's recipe. A failure leaves
- * the old file whole, and no file that the scene reads is overwritten. */
+ * the old file whole. */
 dapple_status dp_pack_write(const dapple_scene *scene, const dapple_set *set, const char *path,
                             const dapple_host *host, dapple_error *error);
 
@@ -25,10 +27,9 @@ dapple_status dp_pack_read(const char *path, const dapple_host *host, dapple_pac
 dapple_status dp_pack_check_scene(const dapple_pack *pack, const dapple_scene *scene, dapple_error *error);
 
 /* Writes states.bin, records.bin, indices.bin and micromaps.json into `folder`, all or none. `labels` has one
- * entry per mesh. `inputs` are files that must not be overwritten. */
+ * entry per mesh. `guard` may be NULL. */
 dapple_status dp_export(const dapple_set *set, const dapple_label *labels, const char *folder,
-                        const char *const *inputs, size_t input_count, const dapple_host *host,
-                        dapple_error *error);
+                        dp_guard *guard, const dapple_host *host, dapple_error *error);
 
 /* An object with 16 hexadecimal digits for each part, or null if none was recorded. */
 json_t *dp_fingerprint_json(const dapple_fingerprint *fingerprint);

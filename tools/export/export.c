@@ -115,9 +115,8 @@ static dapple_status add_files(dp_output *output, const dapple_set *set, const c
 }
 
 dapple_status dp_export(const dapple_set *set, const dapple_label *labels, const char *folder,
-                        const char *const *inputs, size_t input_count, const dapple_host *host,
-                        dapple_error *error) {
-    dp_output output = {.host = host, .inputs = inputs, .input_count = input_count};
+                        dp_guard *guard, const dapple_host *host, dapple_error *error) {
+    dp_output output = {.host = host, .guard = guard};
     char *description = describe(set, labels, host);
     const dapple_status status = add_files(&output, set, folder, description, error);
     free(description);

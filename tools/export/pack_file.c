@@ -39,15 +39,14 @@ dapple_status dp_pack_write(const dapple_scene *scene, const dapple_set *set, co
     if (!labels)
         return DP_OUT_OF_MEMORY(error);
     const dapple_pack pack = {set, labels, scene->recipe, scene->recipe_size};
-    dp_output output = {.host = host, .inputs = scene->files, .input_count = scene->file_count};
     void *data = NULL;
     size_t size;
     dapple_status status = dapple_pack_save(&pack, host, &data, &size, error);
     if (status == DAPPLE_OK)
-        status = dp_output_add(&output, path, data, size, error);
+        status = dp_write_file(path, data, size, host, error);
     dapple_pack_data_free(data, host);
     dp_free(host, labels);
-    return dp_output_finish(&output, status, error);
+    return status;
 }
 
 dapple_status dp_pack_read(const char *path, const dapple_host *host, dapple_pack **pack,

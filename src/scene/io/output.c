@@ -77,11 +77,6 @@ static dapple_status open_temporary(dp_output *output, dp_pending_file *file, da
 
 static dapple_status open_over_existing(dp_output *output, dp_pending_file *file, const struct stat *old,
                                         dapple_error *error) {
-    for (size_t i = 0; i < output->input_count; i++)
-        if (dp_path_same_file(output->inputs[i], file->path))
-            return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
-                           "%s: this would overwrite the input %s; choose another output", file->path,
-                           output->inputs[i]);
     if (!S_ISREG(old->st_mode)) {
         /* A pipe or a device such as /dev/null is written to, never replaced. A folder fails here. */
         file->descriptor = open(file->path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
@@ -101,6 +96,12 @@ dapple_status dp_output_begin(dp_output *output, const char *path, dapple_error 
     DP_TRY(close_last(output, error));
     if (!*dp_path_name(path))
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "'%s': the output needs a file name", path);
+    dp_guard own = {0};
+    dapple_status guarded = dp_guard_add_inputs(&own, output->inputs, output->input_count, error);
+    if (guarded == DAPPLE_OK)
+        guarded = dp_guard_add_output(output->guard ? output->guard : &own, path, NULL, error);
+    dp_guard_destroy(&own);
+    DP_TRY(guarded);
     if (!dp_reserve(output->host, &output->files, &output->capacity, output->count + 1,
                     sizeof *output->files))
         return DP_OUT_OF_MEMORY(error);

@@ -3,12 +3,13 @@
 #ifndef DP_OUTPUT_H
 #define DP_OUTPUT_H
 
-#include <dapple/base.h>
+#include "scene/io/guard.h"
 
 /* Start from {.host = host}. Writing asks the host's cancel callback as it goes. */
 typedef struct dp_output {
     const dapple_host *host;
-    const char *const *inputs; /* optional: files that must not be overwritten, under any name */
+    dp_guard *guard;           /* optional: each file is added to it as an output */
+    const char *const *inputs; /* without a guard: files that must not be overwritten */
     size_t input_count;
 
     /* The rest is private. */

@@ -4,6 +4,7 @@
 #include "scene/io/text.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -34,6 +35,10 @@ static char *take(dp_text *text) {
 char *dp_path_beside(const dapple_host *host, const char *file, const char *name) {
     const int folder = name[0] == '/' ? 0 : (int)(dp_path_name(file) - file);
     return dp_format(host, "%.*s%s", folder, file, name);
+}
+
+char *dp_path_of_side_file(const dapple_host *host, const char *scene) {
+    return dp_format(host, "%.*s.omm.bin", (int)(dp_path_extension(scene) - scene), scene);
 }
 
 /* Moves a resolved path, in which the root is "", on by one part. */
@@ -106,8 +111,11 @@ bool dp_path_is_folder(const char *path) {
     return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
-bool dp_path_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+bool dp_path_identify(const char *path, dp_file_identity *identity) {
+    struct stat info;
+    if (stat(path, &info) != 0)
+        return false;
+    snprintf(identity->text, sizeof identity->text, "%jx-%jx", (uintmax_t)info.st_dev,
+             (uintmax_t)info.st_ino);
+    return true;
 }

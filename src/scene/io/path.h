@@ -15,6 +15,9 @@ bool dp_path_has_extension(const char *path, const char *extension);
 /* `name` as seen from the folder that holds `file`. An absolute name stays as it is. */
 char *dp_path_beside(const dapple_host *host, const char *file, const char *name);
 
+/* Where a baked .gltf has its new data: "a/tree.omm.bin" for "a/tree.gltf". */
+char *dp_path_of_side_file(const dapple_host *host, const char *scene);
+
 /* Absolute, with no link, "." or "..". The path need not exist. */
 char *dp_path_resolve(const dapple_host *host, const char *path);
 
@@ -25,7 +28,12 @@ char *dp_path_relative(const dapple_host *host, const char *file, const char *ta
 bool dp_path_exists(const char *path);
 bool dp_path_is_folder(const char *path);
 
-/* Whether both exist and are one file. */
-bool dp_path_same_file(const char *a, const char *b);
+/* Equal for all names of one file, and unlike any resolved path. */
+typedef struct dp_file_identity {
+    char text[64];
+} dp_file_identity;
+
+/* False if there is no such file. */
+bool dp_path_identify(const char *path, dp_file_identity *identity);
 
 #endif

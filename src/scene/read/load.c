@@ -1,4 +1,6 @@
 /* The steps that load a scene, in order. */
+#include "scene/read/load.h"
+
 #include "base/memory.h"
 #include "scene/gltf/buffers.h"
 #include "scene/gltf/json.h"
@@ -91,6 +93,19 @@ static void read_structure(dp_scene *scene, const char *path, const dapple_scene
     dp_read_materials(&scene->materials);
     scene->view.materials = scene->materials.described;
     scene->view.material_count = scene->materials.count;
+}
+
+dapple_status dp_guard_scene_files(dp_guard *guard, const char *path, const dapple_settings *settings,
+                                   dapple_error *error) {
+    dp_scene *scene = dp_alloc_zero(guard->host, 1, sizeof *scene);
+    if (!scene)
+        return DP_OUT_OF_MEMORY(error);
+    scene->gltf.host = dp_memory_host(guard->host);
+    read_structure(scene, path, &(dapple_scene_options){.settings = settings});
+    const dapple_status status =
+        dp_guard_add_inputs(guard, scene->gltf.files.items, scene->gltf.files.count, error);
+    dapple_scene_destroy(&scene->view);
+    return status;
 }
 
 static void read_content(dp_scene *scene, dp_workers *workers) {

@@ -65,8 +65,9 @@ static void finish_gltf_buffer(dp_output_document *out, const char *binary_path)
 
 static void write_files(dp_output_document *out, const dapple_host *host) {
     dp_gltf *gltf = out->gltf;
-    const char *binary_path =
-        dp_keep_text(gltf, "%.*s.omm.bin", (int)(dp_path_extension(out->path) - out->path), out->path);
+    const char *binary_path = dp_adopt(gltf, dp_path_of_side_file(&gltf->host, out->path));
+    if (!binary_path)
+        return;
     if (out->glb)
         dp_finish_buffer(out, NULL);
     else
@@ -76,10 +77,14 @@ static void write_files(dp_output_document *out, const dapple_host *host) {
     const dp_text json = print_json(out);
     if (!dp_failed(gltf)) {
         dapple_error error;
-        dp_output output = {.host = host, .inputs = gltf->files.items, .input_count = gltf->files.count};
-        const dapple_status status = out->glb ? write_glb(out, &json, &output, &error)
-                                              : write_gltf(out, &json, binary_path, &output, &error);
+        dp_guard guard = {.host = host};
+        dp_output output = {.host = host, .guard = &guard};
+        dapple_status status = dp_guard_add_inputs(&guard, gltf->files.items, gltf->files.count, &error);
+        if (status == DAPPLE_OK)
+            status = out->glb ? write_glb(out, &json, &output, &error)
+                              : write_gltf(out, &json, binary_path, &output, &error);
         dp_take_result(gltf, dp_output_finish(&output, status, &error), &error);
+        dp_guard_destroy(&guard);
     }
     dp_free(json.host, json.data);
 }

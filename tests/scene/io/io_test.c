@@ -69,10 +69,13 @@ static void refuses_an_input_under_another_name(void **state) {
     (void)state;
     const char *input = write_text(scratch_path("input/scene"), "source");
     assert_int_equal(symlink("scene", scratch_path("input/alias")), 0);
-    dp_output output = {.inputs = &input, .input_count = 1};
+    dp_guard guard = {0};
+    assert_ok(dp_guard_add_inputs(&guard, &input, 1, &error));
+    dp_output output = {.guard = &guard};
     const dapple_status status = dp_output_add(&output, scratch_path("input/../input/alias"), "x", 1, NULL);
     assert_int_equal(dp_output_finish(&output, status, NULL), DAPPLE_ERROR_ARGUMENT);
     assert_string_equal(read_bytes(input, NULL), "source");
+    dp_guard_destroy(&guard);
 }
 
 /* Fails, or cancels, at step `*user` from now. */

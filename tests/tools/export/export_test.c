@@ -53,7 +53,7 @@ static void the_description_leads_to_every_array(void **state) {
         labels[m] = (dapple_label){m << 32, "\"a\"\n\377"};
     for (uint64_t round = 0, seed = 1; round < 10; round++) {
         dapple_set *set = random_set(&seed, 4);
-        assert_ok(dp_export(set, labels, scratch_path("raw"), NULL, 0, NULL, &error));
+        assert_ok(dp_export(set, labels, scratch_path("raw"), NULL, NULL, &error));
         json_t *description = json_load_file(scratch_path("raw/micromaps.json"), 0, NULL);
         assert_described(set, description);
         json_decref(description);
