@@ -18,14 +18,14 @@ const dp_option dp_common_options[] = {{"json", NULL, "print one JSON object in 
                                        {0}};
 
 /* A command's tables, as getopt_long() wants them. */
-typedef struct grammar {
+typedef struct getopt_tables {
     const dp_option *options[MAX_OPTIONS];
     struct option names[MAX_OPTIONS + 1];
     char letters[2 * MAX_OPTIONS + 2];
     int count;
-} grammar;
+} getopt_tables;
 
-static void add_table(grammar *known, const dp_option *table) {
+static void add_table(getopt_tables *known, const dp_option *table) {
     for (const dp_option *option = table; option && option->name && known->count < MAX_OPTIONS; option++) {
         const int code = option->letter ? option->letter : FIRST_CODE + known->count;
         known->names[known->count] = (struct option){option->name, option->value != NULL, NULL, code};
@@ -36,7 +36,7 @@ static void add_table(grammar *known, const dp_option *table) {
     }
 }
 
-static const dp_option *find_code(const grammar *known, int code) {
+static const dp_option *find_code(const getopt_tables *known, int code) {
     for (int i = 0; i < known->count; i++)
         if (known->names[i].val == code)
             return known->options[i];
@@ -47,7 +47,7 @@ static dapple_status needs_value(const dp_option *option, dapple_error *error) {
     return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "--%s needs a value: %s", option->name, option->value);
 }
 
-static dapple_status refuse(const grammar *known, const char *word, dapple_error *error) {
+static dapple_status refuse(const getopt_tables *known, const char *word, dapple_error *error) {
     const dp_option *option = find_code(known, optopt);
     if (option && option->value)
         return needs_value(option, error);
@@ -70,7 +70,7 @@ static dapple_status check_operands(const dp_call *call, dapple_error *error) {
 
 dapple_status dp_parse_arguments(dp_call *call, int argc, char **argv, dapple_error *error) {
     /* The colon keeps getopt from printing. */
-    grammar known = {.letters = ":"};
+    getopt_tables known = {.letters = ":"};
     add_table(&known, call->command->options);
     add_table(&known, call->command->has_bake_options ? dp_bake_options : NULL);
     add_table(&known, dp_common_options);

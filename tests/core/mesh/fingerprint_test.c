@@ -1,4 +1,4 @@
-#include "support/scarce.h"
+#include "support/failing_allocator.h"
 
 #include <string.h>
 
@@ -171,7 +171,7 @@ static void checks_a_set_at_load(void **state) {
     quad q;
     dapple_mesh_map map = {.triangle_count = 2, .fingerprint = fingerprint_of(reset(&q))};
     const dapple_set set = {.meshes = &map, .mesh_count = 1};
-    assert_survives_scarcity(check_quad, &set);
+    assert_survives_failed_allocations(check_quad, &set);
     q.texels[0] = 1;
     assert_stale(&set, &q, 0, "mesh 0 has changed in alpha");
     assert_ok(dapple_check_fresh(&set, &q.mesh, 1, DAPPLE_CHANGED_ALPHA, NULL, &error));

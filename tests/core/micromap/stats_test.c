@@ -1,5 +1,5 @@
+#include "support/failing_allocator.h"
 #include "support/random_set.h"
-#include "support/scarce.h"
 
 /* Adds each micro-triangle's weight to its state, one at a time. */
 static void weigh_states(const dapple_set *set, uint32_t mesh, const float *weights, double sums[4]) {
@@ -93,7 +93,7 @@ static dapple_status count(const void *set, const dapple_host *host) {
 
 static void survives_scarce_memory(void **state) {
     (void)state;
-    assert_survives_scarcity(count, &shared);
+    assert_survives_failed_allocations(count, &shared);
 }
 
 int main(void) {

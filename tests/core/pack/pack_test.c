@@ -1,6 +1,6 @@
 #include "core/pack/seal.h"
+#include "support/failing_allocator.h"
 #include "support/random_set.h"
-#include "support/scarce.h"
 
 #include <dapple/pack.h>
 
@@ -191,8 +191,8 @@ static void lets_no_small_file_claim_much(void **state) {
     /* 4 GiB of states less a byte, in one record. */
     uint8_t bomb[64] = "\211DAP\r\n\032\n\1\0\0\0........\377\377\377\377\17\1";
     seal_pack(bomb, sizeof bomb);
-    scarce memory = {0};
-    const dapple_host host = scarce_host(&memory);
+    failing_allocator memory = {0};
+    const dapple_host host = failing_host(&memory);
     dapple_pack *pack;
     assert_int_equal(dapple_pack_load(bomb, sizeof bomb, 0, &host, &pack, NULL), DAPPLE_ERROR_DATA);
 
@@ -230,7 +230,7 @@ static dapple_status save_and_load(const void *set, const dapple_host *host) {
 static void survives_scarce_memory(void **state) {
     (void)state;
     dapple_set *set = small_set();
-    assert_survives_scarcity(save_and_load, set);
+    assert_survives_failed_allocations(save_and_load, set);
     dapple_set_destroy(set);
 }
 

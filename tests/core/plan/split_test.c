@@ -1,5 +1,5 @@
+#include "support/failing_allocator.h"
 #include "support/random_set.h"
-#include "support/scarce.h"
 
 static uint32_t distinct_records(const dapple_mesh_map *mesh) {
     bool seen[300] = {0};
@@ -75,7 +75,7 @@ static void survives_scarce_memory(void **state) {
                             .record_count = 5,
                             .meshes = &mesh,
                             .mesh_count = 1};
-    assert_survives_scarcity(split_in_pairs, &set);
+    assert_survives_failed_allocations(split_in_pairs, &set);
     dapple_split *split;
     assert_int_equal(dapple_split_create(&set, 0, false, NULL, &split, NULL), DAPPLE_ERROR_ARGUMENT);
 }

@@ -1,7 +1,7 @@
 /* Files that are damaged, past a limit, or merely untidy. */
 #include "scene/gltf_builder.h"
 #include "scene/io/text.h"
-#include "support/scarce.h"
+#include "support/failing_allocator.h"
 
 #include <stdio.h>
 
@@ -96,8 +96,8 @@ static void a_glb_cut_anywhere_is_refused(void **state) {
 /* Each would take gigabytes, and is refused with next to none allocated. */
 static void assert_past_limit(const char *path, const char *message) {
     assert_refused(path, DAPPLE_ERROR_LIMIT, message);
-    scarce memory = {0};
-    const dapple_host host = scarce_host(&memory);
+    failing_allocator memory = {0};
+    const dapple_host host = failing_host(&memory);
     dapple_scene *scene;
     assert_int_equal(dapple_scene_load(path, NULL, &host, &scene, NULL), DAPPLE_ERROR_LIMIT);
     assert_in_range(memory.largest, 1, 4 << 20);
@@ -232,7 +232,7 @@ static void any_allocation_may_fail(void **state) {
     put(card, "meshes.0.primitives.1", "{'attributes':{'POSITION':0,'TEXCOORD_0':1},'material':0,'mode':6}");
     const char *const paths[] = {bake_file(save(card), in_folder(card, "baked.gltf"), "level: 2"),
                                  in_folder(card, "out/a.glb"), in_folder(card, "out/a.gltf")};
-    assert_survives_scarcity(use_everything, paths);
+    assert_survives_failed_allocations(use_everything, paths);
     assert_int_equal(count_entries(in_folder(card, "out")), 3);
 }
 

@@ -1,6 +1,6 @@
 #include "scene/gltf/draco_encoder.h"
 #include "scene/gltf_builder.h"
-#include "support/scarce.h"
+#include "support/failing_allocator.h"
 
 #define DRACO CARD ".extensions.KHR_draco_mesh_compression"
 
@@ -74,7 +74,7 @@ static dapple_status load_and_drop(const void *path, const dapple_host *host) {
 
 static void any_allocation_may_fail(void **state) {
     (void)state;
-    assert_survives_scarcity(load_and_drop, save(compressed_grid()));
+    assert_survives_failed_allocations(load_and_drop, save(compressed_grid()));
 }
 
 int main(void) {

@@ -2,8 +2,8 @@
 #include "base/memory.h"
 #include "scene/image/encoders.h"
 #include "scene/image/image.h"
+#include "support/failing_allocator.h"
 #include "support/files.h"
-#include "support/scarce.h"
 
 #include <png.h>
 #include <string.h>
@@ -55,8 +55,8 @@ static dapple_status decode_alpha(image_file file, const dapple_host *host, uint
 
 /* And before any large allocation. */
 static void assert_refused(image_file file, dapple_status status, const char *words) {
-    scarce memory = {0};
-    const dapple_host host = scarce_host(&memory);
+    failing_allocator memory = {0};
+    const dapple_host host = failing_host(&memory);
     dapple_error error = {0};
     assert_int_equal(decode_alpha(file, &host, NULL, &error), status);
     if (!strstr(error.message, words))
@@ -187,7 +187,7 @@ static dapple_status decode_both_ways(const void *context, const dapple_host *ho
 static void every_allocation_may_fail(void **state) {
     (void)state;
     for (const image_file *file = samples(); file->bytes; file++)
-        assert_survives_scarcity(decode_both_ways, file);
+        assert_survives_failed_allocations(decode_both_ways, file);
 }
 
 static void only_the_plane_is_held_whole(void **state) {
@@ -200,8 +200,8 @@ static void only_the_plane_is_held_whole(void **state) {
     assert_ok(dp_png_encode(pixels, side, side, 4, NULL, &files->bytes, &files->size, &error));
     keep_until_exit(files->bytes);
     for (size_t i = 0; i < DP_COUNT(files); i++) {
-        scarce memory = {0};
-        const dapple_host host = scarce_host(&memory);
+        failing_allocator memory = {0};
+        const dapple_host host = failing_host(&memory);
         assert_ok(decode_alpha(files[i], &host, NULL, &error));
         assert_int_equal(memory.largest, side * side);
     }

@@ -1,6 +1,6 @@
 #include "base/memory.h"
+#include "support/failing_allocator.h"
 #include "support/files.h"
-#include "support/scarce.h"
 
 #include <dapple/settings.h>
 
@@ -297,7 +297,7 @@ static dapple_status read_and_write(const void *text, const dapple_host *host) {
 
 static void every_allocation_may_fail(void **state) {
     (void)state;
-    assert_survives_scarcity(read_and_write, read_bytes(EXAMPLE, NULL));
+    assert_survives_failed_allocations(read_and_write, read_bytes(EXAMPLE, NULL));
 }
 
 int main(void) {

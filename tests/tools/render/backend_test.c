@@ -1,6 +1,6 @@
 /* What every back end must do. It is compiled once for each BACKEND. */
+#include "support/failing_allocator.h"
 #include "support/files.h"
-#include "support/scarce.h"
 #include "tools/render/test_scene.h"
 
 #include <glob.h>
@@ -275,7 +275,7 @@ static void survives_running_out_of_memory(void **state) {
     (void)state;
     test_scene sample = {.model = NULL};
     test_scene_randomize(&sample, 1, 0);
-    assert_survives_scarcity(draw_from_scratch, &sample);
+    assert_survives_failed_allocations(draw_from_scratch, &sample);
     test_scene_destroy(&sample);
 }
 
