@@ -12,6 +12,9 @@
 #define DP_PREFETCH(address) __builtin_prefetch(address)
 #endif
 
+/* The low bit of every pair, and so of every 2-bit state. */
+#define DP_LOW_BITS_64 0x5555555555555555u
+
 /* `bits` is not 0. */
 static inline uint32_t dp_lowest_bit(uint64_t bits) {
 #ifdef _MSC_VER
@@ -35,7 +38,7 @@ static inline uint32_t dp_bit_length(uint64_t value) {
 
 /* Compilers turn this into one instruction where the target has it. */
 static inline uint32_t dp_bit_count(uint64_t bits) {
-    bits -= bits >> 1 & 0x5555555555555555u;
+    bits -= bits >> 1 & DP_LOW_BITS_64;
     bits = (bits & 0x3333333333333333u) + (bits >> 2 & 0x3333333333333333u);
     return (uint32_t)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fu) * 0x0101010101010101u >> 56);
 }

@@ -123,10 +123,12 @@ static inline void dp_store_index(void *indices, uint32_t index_size, uint32_t t
         ((uint32_t *)indices)[triangle] = (uint32_t)index;
 }
 
+#define DP_MOST_BYTE_INDEXED 0x80
+
 /* The narrowest width for a mesh whose records span `record_span` numbers. Ordinary indices stay below
  * the sign bit, as some readers take them to be signed. */
 static inline uint32_t dp_index_size(uint64_t record_span, bool byte_indices) {
-    return byte_indices && record_span <= 0x80 ? 1 : record_span <= 0x8000 ? 2 : 4;
+    return byte_indices && record_span <= DP_MOST_BYTE_INDEXED ? 1 : record_span <= 0x8000 ? 2 : 4;
 }
 
 #endif

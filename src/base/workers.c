@@ -42,7 +42,7 @@ static void report_progress(dp_workers *workers) {
 }
 
 /* Takes items until none are left. The mutex is held except while one runs. */
-static void drain(dp_workers *workers, uint32_t worker) {
+static void run_items(dp_workers *workers, uint32_t worker) {
     dapple_error error;
     while (workers->next_item < workers->item_count && workers->failure.status == DAPPLE_OK) {
         const size_t item = workers->next_item++;
@@ -68,7 +68,7 @@ static void drain(dp_workers *workers, uint32_t worker) {
 static void host_task(void *context, uint32_t worker) {
     dp_workers *workers = context;
     dp_mutex_lock(&workers->mutex);
-    drain(workers, worker);
+    run_items(workers, worker);
     dp_mutex_unlock(&workers->mutex);
 }
 
@@ -76,12 +76,12 @@ static void pool_thread(void *context) {
     dp_workers *workers = context;
     dp_mutex_lock(&workers->mutex);
     while (!workers->closing) {
-        if (workers->seats_taken >= workers->seats) {
+        if (workers->slots_taken >= workers->slots) {
             dp_condition_wait(&workers->wake, &workers->mutex);
             continue;
         }
         workers->busy++;
-        drain(workers, workers->seats_taken++);
+        run_items(workers, workers->slots_taken++);
         if (--workers->busy == 0)
             dp_condition_wake_all(&workers->idle);
     }
@@ -101,18 +101,18 @@ static void grow_pool(dp_workers *workers, uint32_t wanted) {
     }
 }
 
-static void run_on_pool(dp_workers *workers, uint32_t seats) {
+static void run_on_pool(dp_workers *workers, uint32_t slots) {
     dp_mutex_lock(&workers->mutex);
-    workers->seats = seats;
-    workers->seats_taken = 1;
+    workers->slots = slots;
+    workers->slots_taken = 1;
     dp_mutex_unlock(&workers->mutex);
-    if (seats > 1)
+    if (slots > 1)
         dp_condition_wake_all(&workers->wake);
-    grow_pool(workers, seats - 1);
+    grow_pool(workers, slots - 1);
 
     dp_mutex_lock(&workers->mutex);
-    drain(workers, 0);
-    workers->seats = 0;
+    run_items(workers, 0);
+    workers->slots = 0;
     while (workers->busy > 0)
         dp_condition_wait(&workers->idle, &workers->mutex);
     dp_mutex_unlock(&workers->mutex);
@@ -130,11 +130,11 @@ dapple_status dp_parallel_for(dp_workers *workers, size_t item_count, dp_work wo
     workers->failure.status = DAPPLE_OK;
     workers->progress_from = workers->progress;
 
-    const uint32_t seats = (uint32_t)DP_MIN(item_count, workers->count);
-    if (seats > 1 && workers->host.tasks.run)
-        workers->host.tasks.run(workers->host.tasks.user, seats, host_task, workers);
+    const uint32_t slots = (uint32_t)DP_MIN(item_count, workers->count);
+    if (slots > 1 && workers->host.tasks.run)
+        workers->host.tasks.run(workers->host.tasks.user, slots, host_task, workers);
     else
-        run_on_pool(workers, seats);
+        run_on_pool(workers, slots);
 
     if (workers->failure.status != DAPPLE_OK && error)
         *error = workers->failure;

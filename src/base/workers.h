@@ -18,7 +18,8 @@ typedef struct dp_workers {
     dp_mutex mutex;
     dp_condition wake, idle;
     dp_thread *threads;
-    uint32_t thread_count, seats, seats_taken, busy;
+    uint32_t thread_count, busy;
+    uint32_t slots, slots_taken; /* the worker numbers that the loop in hand gives out */
     bool closing;
     dp_work work;
     void *context;

@@ -1,4 +1,5 @@
 add_subdirectory(micromap)
+add_subdirectory(tree)
 add_subdirectory(mesh)
 add_subdirectory(plan)
 add_subdirectory(bake)

@@ -6,7 +6,7 @@
 /* The defaults; docs/baking.md says how they were chosen. */
 #define BYTES_PER_PERCENT (128.0 * 1024) /* the most paid, per texture, for 1% of the surface made known */
 #define ENOUGH_UNKNOWN 0.01
-#define STRETCH_UNKNOWN 0.08
+#define STRETCH_UNKNOWN 0.08               /* reached whatever the price, if STRETCH_BYTES suffice */
 #define STRETCH_BYTES ((uint64_t)16 << 20) /* per texture, before merging */
 #define MOST_PERIODS 1024
 

@@ -25,9 +25,11 @@ void dp_review_group(dapple_baker *baker, uint32_t group, const dp_tree *tree);
  */
 bool dp_review_meshes(dapple_baker *baker, const uint32_t *meshes, uint32_t count);
 
+/* The yield at which some groups are expected to use up a goal's bytes, or to have `reached` its area. */
 double dp_expected_yield(const dapple_baker *baker, uint32_t first, uint32_t end, const dp_goal *goal,
                          bool *reached);
 
+/* Has some groups want the levels that are expected to have this yield. Returns whether any is due. */
 bool dp_ask_for_yield(dapple_baker *baker, uint32_t first, uint32_t end, double yield);
 
 #endif

@@ -7,7 +7,7 @@ enum {
     GROUPS_PER_TASK = 1 << 13
 };
 
-/* A full fade of vertex alpha counts as this many texels. */
+/* A full fade of vertex alpha counts as this many texels, which leaves about 1/64 of it unknown. */
 #define FADE_TEXELS 64
 
 typedef struct measuring {
@@ -16,17 +16,17 @@ typedef struct measuring {
 } measuring;
 
 /* What some of a surface's triangles span, before the transform. */
-typedef struct spread {
+typedef struct extent {
     float low[2], high[2];
     bool plain, with_alpha;
     dp_interval alphas;
-} spread;
+} extent;
 
 /* Marks the triangles that have a corner which is not finite as the renderer holds it, or a negative alpha.
  */
 static bool find_broken(const dp_corner_batch *batch, const dapple_sampler *sampler,
                         int32_t broken[DP_BATCH]) {
-    const float infinite = sampler->half_uvs ? 65520 : INFINITY;
+    const float infinite = sampler->half_uvs ? 65520 : INFINITY; /* a half rounds to infinity from there */
     int32_t any = 0;
     for (int i = 0; i < DP_BATCH; i++) {
         int32_t finite = 1;
@@ -53,14 +53,14 @@ static void include_uvs(lane_bounds *restrict bounds, const dp_corner_batch *bat
             const float first = batch->uvs[0][a][i], second = batch->uvs[1][a][i],
                         third = batch->uvs[2][a][i];
             const float less = DP_MIN(first, second), more = DP_MAX(first, second),
-                        penalty = broken[i] ? NAN : 0;
-            const float low = DP_MIN(less, third) + penalty, high = DP_MAX(more, third) + penalty;
+                        nan_if_broken = broken[i] ? NAN : 0;
+            const float low = DP_MIN(less, third) + nan_if_broken, high = DP_MAX(more, third) + nan_if_broken;
             bounds->low[a][i] = DP_MIN(low, bounds->low[a][i]);
             bounds->high[a][i] = DP_MAX(high, bounds->high[a][i]);
         }
 }
 
-static void include_alphas(spread *s, const dp_corner_batch *batch, const int32_t *broken) {
+static void include_alphas(extent *s, const dp_corner_batch *batch, const int32_t *broken) {
     for (uint32_t i = 0; i < DP_BATCH && (batch->has_alphas || !s->plain); i++) {
         const dp_corners corners = dp_batch_corners(batch, i);
         const bool with_alpha = !broken[i] && dp_has_vertex_alpha(&corners);
@@ -77,7 +77,7 @@ static double texels_along(const dp_mip_use *use, int axis) {
     return axis ? image->height : image->width;
 }
 
-static void touch(dp_mip_use *use, const dp_uv_mapping *mapping, const spread *s) {
+static void widen_use(dp_mip_use *use, const dp_uv_mapping *mapping, const extent *s) {
     for (int a = 0; a < 2; a++) {
         const float *row = mapping->transform[a];
         const double texels = texels_along(use, a);
@@ -101,16 +101,17 @@ static void touch(dp_mip_use *use, const dp_uv_mapping *mapping, const spread *s
         (dp_interval){DP_MIN(s->alphas.least, use->alphas.least), DP_MAX(s->alphas.most, use->alphas.most)};
 }
 
-/* Lengths and areas in a view's texels. */
-typedef struct ruler {
+/* Turns differences of UVs into a view's texels. */
+typedef struct texel_scale {
     float rows[2][2];
     float period_area; /* infinite unless both axes repeat */
-} ruler;
+} texel_scale;
 
-static ruler ruler_of(const dapple_baker *baker, const dp_mip_view *view) {
+static texel_scale texel_scale_of(const dapple_baker *baker, const dp_mip_view *view) {
     const dp_mip_use *use = &baker->classes.uses[view->use];
     const bool tiles = use->key.wrap_u <= DAPPLE_WRAP_MIRROR && use->key.wrap_v <= DAPPLE_WRAP_MIRROR;
-    ruler made = {.period_area = tiles ? (float)(texels_along(use, 0) * texels_along(use, 1)) : INFINITY};
+    texel_scale made = {.period_area =
+                            tiles ? (float)(texels_along(use, 0) * texels_along(use, 1)) : INFINITY};
     for (int i = 0; i < 4; i++)
         made.rows[i / 2][i % 2] = view->mapping.transform[i / 2][i % 2] * (float)texels_along(use, i / 2);
     return made;
@@ -118,7 +119,7 @@ static ruler ruler_of(const dapple_baker *baker, const dp_mip_view *view) {
 
 /* The squares of the triangles' sizes in texels. A size goes by area, or by length if the triangle is thin.
  */
-static void find_sizes(ruler r, const dp_corner_batch *batch, float *restrict squares,
+static void find_sizes(texel_scale r, const dp_corner_batch *batch, float *restrict squares,
                        float *restrict areas) {
     for (int i = 0; i < DP_BATCH; i++) {
         float edges[3][2], longest = 0;
@@ -155,7 +156,7 @@ enum {
 static void note_sizes(const dapple_baker *baker, uint32_t m, const dp_mip_view *view,
                        const dp_corner_batch *batch, dp_group *groups, uint32_t count) {
     const dapple_material *material = baker->meshes[m].surface.material;
-    const ruler r = ruler_of(baker, view);
+    const texel_scale r = texel_scale_of(baker, view);
     const bool by_footprint = material->level_rule == DAPPLE_LEVEL_BY_FOOTPRINT;
     const float per_texel = by_footprint ? 1 / (material->texels_per_edge * material->texels_per_edge) : 1;
     const float largest = by_footprint ? INFINITY : dp_most_periods(baker) * r.period_area;
@@ -169,7 +170,7 @@ static void note_sizes(const dapple_baker *baker, uint32_t m, const dp_mip_view 
     }
 }
 
-static void note_spread(measuring *in, uint32_t m, const dp_mip_view *view, spread *s,
+static void note_extent(measuring *in, uint32_t m, const dp_mip_view *view, extent *s,
                         const lane_bounds *bounds, bool broken) {
     const dp_material_class *kind = &in->baker->classes.of_mesh[m];
     for (int a = 0; a < 2; a++)
@@ -182,14 +183,14 @@ static void note_spread(measuring *in, uint32_t m, const dp_mip_view *view, spre
     for (const dp_mip_view *each = view;
          each < kind->views + kind->view_count && each->surface == view->surface; each++)
         if (s->plain || s->with_alpha)
-            touch(&in->baker->classes.uses[each->use], &each->mapping, s);
+            widen_use(&in->baker->classes.uses[each->use], &each->mapping, s);
     dp_mutex_unlock(&in->mutex);
 }
 
 static void measure_surface(measuring *in, uint32_t m, const dp_mip_view *view, uint32_t first,
                             uint32_t end) {
     const dapple_mesh *mesh = &in->baker->meshes[m];
-    spread s = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}, false, false, {INFINITY, 0}};
+    extent s = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}, false, false, {INFINITY, 0}};
     lane_bounds bounds;
     for (int i = 0; i < 2 * DP_BATCH; i++)
         bounds.high[i / DP_BATCH][i % DP_BATCH] = -(bounds.low[i / DP_BATCH][i % DP_BATCH] = INFINITY);
@@ -213,7 +214,7 @@ static void measure_surface(measuring *in, uint32_t m, const dp_mip_view *view, 
         if (!mesh->levels && mesh->surface.material->level_rule != DAPPLE_LEVEL_FIXED)
             note_sizes(in->baker, m, view, &batch, groups, count);
     }
-    note_spread(in, m, view, &s, &bounds, any_broken);
+    note_extent(in, m, view, &s, &bounds, any_broken);
 }
 
 static void set_levels(dapple_baker *baker, uint32_t m, uint32_t first, uint32_t end) {

@@ -9,7 +9,8 @@ enum {
 };
 
 /* Merging frees bytes, so the yield in the end is lower than the model's. How often groups came out equal at
- * their first level hints at how much lower. */
+ * their first level hints at how much lower. The cube, the floor of 0.15 and the 0.8 were fitted to the
+ * benchmark's budget suite. */
 static double find_headroom(const dapple_baker *baker) {
     double mixed = 0;
     for (uint32_t j = 0; baker->options.target.merge && j < baker->pending.group_count; j++)

@@ -1,3 +1,4 @@
+#include "base/bits.h"
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/memory.h"
@@ -18,8 +19,6 @@ enum {
     WORDS_PER_SUM = 63
 };
 
-#define LOW_BITS 0x5555555555555555u
-
 /* `bits` has only the low bit of each 2-bit field. Each byte of the result counts those set in it. */
 static uint64_t byte_counts(uint64_t bits) {
     const uint64_t nibbles = (bits + (bits >> 2)) & 0x3333333333333333u;
@@ -38,9 +37,9 @@ static void count_fields(const uint8_t *bytes, size_t words, uint32_t found[3]) 
         for (size_t i = first; i < DP_MIN(first + WORDS_PER_SUM, words); i++) {
             uint64_t word; /* in either byte order */
             memcpy(&word, bytes + 8 * i, sizeof word);
-            low += byte_counts(word & LOW_BITS);
-            high += byte_counts(word >> 1 & LOW_BITS);
-            both += byte_counts(word & word >> 1 & LOW_BITS);
+            low += byte_counts(word & DP_LOW_BITS_64);
+            high += byte_counts(word >> 1 & DP_LOW_BITS_64);
+            both += byte_counts(word & word >> 1 & DP_LOW_BITS_64);
         }
         found[0] += sum_bytes(low);
         found[1] += sum_bytes(high);

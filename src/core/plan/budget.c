@@ -41,7 +41,7 @@ static dapple_status lower_records(void *context, uint32_t first, uint32_t end, 
 }
 
 /* Gives the pending set the trees of the levels last chosen. */
-static dapple_status realise(planner *p, uint64_t *bytes, dapple_error *error) {
+static dapple_status apply_levels(planner *p, uint64_t *bytes, dapple_error *error) {
     dp_pending_set *pending = p->records.pending;
     DP_TRY(dp_parallel_ranges(pending->workers, p->records.count, 256, lower_records, p, error));
     for (uint32_t group = 0; group < pending->group_count; group++)
@@ -58,12 +58,12 @@ static dapple_status fill_budget(planner *p, dp_goal goal, uint64_t most, dapple
     for (int tries = 0; tries < GUESSES || (fits == 0 && too_much > 1 && tries < GUESSES + HALVINGS);
          tries++) {
         const dp_choice choice = dp_choose(&p->steps, &goal);
-        DP_TRY(realise(p, &bytes, error));
+        DP_TRY(apply_levels(p, &bytes, error));
         const double spare = (double)most - (double)bytes;
-        const bool sated =
+        const bool goal_met =
             choice.yield == 0 || choice.yield < goal.least_yield || choice.unknown <= goal.unknown;
         if (spare >= 0 &&
-            (sated || spare <= room / 128 || spare == (double)goal.bytes - (double)choice.bytes))
+            (goal_met || spare <= room / 128 || spare == (double)goal.bytes - (double)choice.bytes))
             return DAPPLE_OK;
         *(spare >= 0 ? &fits : &too_much) = goal.bytes;
         const double stretch = DP_MIN((double)choice.bytes / DP_MAX(room - spare, 1), 4);
@@ -75,7 +75,7 @@ static dapple_status fill_budget(planner *p, dp_goal goal, uint64_t most, dapple
     }
     goal.bytes = fits;
     dp_choose(&p->steps, &goal);
-    return realise(p, &bytes, error);
+    return apply_levels(p, &bytes, error);
 }
 
 /* The stretch goal counts only if the first falls short of it, and it can be reached. */

@@ -9,7 +9,6 @@
 #include <string.h>
 
 enum {
-
     TRIANGLES_PER_TASK = 1 << 16,
     BYTES_PER_TASK = 1 << 19
 };
@@ -68,7 +67,7 @@ static void size_indices(layout *l, uint32_t m, bool byte_indices) {
     mesh->base_record = mesh->index_size < dp_index_size(end, byte_indices) ? lowest : 0;
 }
 
-static void forget(layout *l) {
+static void free_layout(layout *l) {
     const dapple_host *host = &l->pending->workers->host;
     dp_free(host, l->numbers);
     dp_free(host, l->records);
@@ -83,7 +82,7 @@ static dapple_status lay_out(layout *l, const dp_pending_set *pending, bool byte
                   .records = dp_alloc(host, pending->group_count, sizeof(dp_stored_tree *)),
                   .meshes = dp_alloc(host, pending->mesh_count, sizeof *l->meshes)};
     if (!l->numbers || !l->records || !l->meshes) {
-        forget(l);
+        free_layout(l);
         return DP_OUT_OF_MEMORY(error);
     }
 
@@ -103,7 +102,7 @@ dapple_status dp_layout_measure(const dp_pending_set *pending, bool byte_indices
     *bytes = l.state_bytes + dapple_set_bytes(&(dapple_set){.record_count = l.record_count,
                                                             .meshes = l.meshes,
                                                             .mesh_count = pending->mesh_count});
-    forget(&l);
+    free_layout(&l);
     return DAPPLE_OK;
 }
 
@@ -132,7 +131,7 @@ static dapple_status write_indices(void *context, uint32_t first, uint32_t end, 
     return DAPPLE_OK;
 }
 
-/* Writes the records that start in one stretch of the states. */
+/* Writes the records that start in one part of the states. */
 static dapple_status write_states(void *context, size_t item, uint32_t worker, dapple_error *error) {
     (void)worker, (void)error;
     const layout *l = context;
@@ -187,6 +186,6 @@ dapple_status dp_layout_assemble(const dp_pending_set *pending, bool byte_indice
         else
             dapple_set_destroy(&l.set->view);
     }
-    forget(&l);
+    free_layout(&l);
     return status;
 }

@@ -2,17 +2,13 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "core/micromap/set.h"
+#include "base/mesh_arrays.h"
 #include "core/plan/budget.h"
 #include "core/plan/drop.h"
 #include "core/plan/layout.h"
 
 #include <math.h>
 #include <string.h>
-
-enum {
-    MOST_BYTE_INDEXED = 0x80
-};
 
 dapple_limits dapple_no_limits(void) {
     return (dapple_limits){DAPPLE_MAX_LEVEL, DAPPLE_MAX_LEVEL, DAPPLE_MAX_LEVEL, UINT64_MAX};
@@ -98,12 +94,12 @@ static dapple_status fork_set(const dp_pending_set *pending, dp_pending_set *for
 
 /* With `adopt`, the original takes the fork's state. */
 static void end_fork(dp_pending_set *pending, dp_pending_set *fork, bool adopt) {
-    const dp_pending_set doomed = adopt ? *pending : *fork;
+    const dp_pending_set unused = adopt ? *pending : *fork;
     if (adopt)
         *pending = *fork;
-    dp_free(&pending->workers->host, doomed.trees);
-    dp_free(&pending->workers->host, doomed.meshes);
-    dp_free(&pending->workers->host, doomed.weights);
+    dp_free(&pending->workers->host, unused.trees);
+    dp_free(&pending->workers->host, unused.meshes);
+    dp_free(&pending->workers->host, unused.weights);
 }
 
 /* Pins hold only if they fit with every other group at level 0. */
@@ -131,7 +127,7 @@ static dapple_status try_both_index_sizes(dp_pending_set *pending, const dapple_
     dp_pending_set narrow;
     dapple_status status = fork_set(pending, &narrow, error);
     if (status == DAPPLE_OK)
-        status = dp_choose_trees(&narrow, target, aims, 1, MOST_BYTE_INDEXED, error);
+        status = dp_choose_trees(&narrow, target, aims, 1, DP_MOST_BYTE_INDEXED, error);
     if (status == DAPPLE_OK)
         status = dp_choose_trees(pending, target, aims, 2, target->limits.max_records, error);
     end_fork(pending, &narrow,
@@ -145,7 +141,7 @@ static dapple_status choose_trees(dp_pending_set *pending, const dapple_target *
     const bool budgeted = target->max_bytes != DAPPLE_NO_BUDGET;
     if (!dp_pending_has_groups(pending, false) && pending->group_count)
         return dp_drop_records(pending, most_records, error);
-    if (target->byte_indices && DP_MIN(most_records, pending->group_count) <= MOST_BYTE_INDEXED)
+    if (target->byte_indices && DP_MIN(most_records, pending->group_count) <= DP_MOST_BYTE_INDEXED)
         return dp_choose_trees(pending, target, aims, 1, most_records, error);
     if (target->byte_indices && budgeted && dp_index_bytes(pending, 1) > aims->goal.bytes / 8)
         return try_both_index_sizes(pending, target, aims, error);

@@ -1,0 +1,1 @@
+dapple_test(tree SOURCES tree_test.c)
