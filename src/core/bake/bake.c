@@ -50,9 +50,9 @@ static dapple_status take_fingerprints(dapple_baker *baker, dapple_error *error)
 static uint32_t level_that_fits(const dapple_baker *baker) {
     uint64_t bytes[DAPPLE_MAX_LEVEL + 1] = {0};
     for (uint32_t m = 0; m < baker->mesh_count; m++)
-        for (uint32_t j = baker->first_group[m]; j < baker->first_group[m + 1]; j++)
-            for (uint32_t level = 0; baker->pending.pinned[j] && level <= DAPPLE_MAX_LEVEL; level++)
-                bytes[level] += dapple_record_bytes(DP_MIN(level, baker->groups[j].max_level),
+        for (uint32_t g = baker->first_group[m]; g < baker->first_group[m + 1]; g++)
+            for (uint32_t level = 0; baker->pending.pinned[g] && level <= DAPPLE_MAX_LEVEL; level++)
+                bytes[level] += dapple_record_bytes(DP_MIN(level, baker->groups[g].max_level),
                                                     baker->classes.of_mesh[m].format);
     uint32_t level = DAPPLE_MAX_LEVEL;
     while (level > 0 && bytes[level] > DP_MAX_STATE_BYTES)

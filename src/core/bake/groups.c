@@ -193,8 +193,8 @@ static dapple_status find_groups(table *in, uint32_t triangles, dapple_error *er
     baker->groups = dp_alloc(&baker->workers.host, count, sizeof *baker->groups);
     if (!baker->groups)
         return DP_OUT_OF_MEMORY(error);
-    for (uint32_t j = 0; j < count; j++)
-        baker->groups[j].triangle = firsts[j];
+    for (uint32_t g = 0; g < count; g++)
+        baker->groups[g].triangle = firsts[g];
     return DAPPLE_OK;
 }
 

@@ -43,25 +43,25 @@ static uint32_t step_bytes(uint32_t to) {
     return dp_level_bytes(to, DAPPLE_FORMAT_4_STATE) - dp_level_bytes(to - 1, DAPPLE_FORMAT_4_STATE);
 }
 
-static void set_wanted(dapple_baker *baker, uint32_t j, double yield) {
-    dp_group *group = &baker->groups[j];
+static void set_wanted(dapple_baker *baker, uint32_t g, double yield) {
+    dp_group *group = &baker->groups[g];
     const uint32_t lowest = baker->options.target.merge ? DP_MERGE_LEVEL : FIRST_LEVEL;
     uint32_t level = group->classified == DP_NO_LEVEL ? 0 : group->classified;
-    double gain = (double)baker->pending.weights[j].worth * baker->estimates[j].reducible / 2;
+    double gain = (double)baker->pending.weights[g].worth * baker->estimates[g].reducible / 2;
     for (; level < group->max_level && gain > 0 && (level < lowest || gain >= yield * step_bytes(level + 1));
          gain /= 2)
         level++;
     group->wanted = (uint8_t)level;
 }
 
-void dp_review_group(dapple_baker *baker, uint32_t j, const dp_tree *tree) {
+void dp_review_group(dapple_baker *baker, uint32_t g, const dp_tree *tree) {
     float unknown[DAPPLE_MAX_LEVEL + 1];
     dp_unknown_shares(tree, unknown);
     const float now = unknown[tree->level];
     /* While leaves span several texels, any of them may hold detail that has yet to show. */
-    const bool resolved = tree->level > baker->groups[j].texel_level + 1u;
-    baker->estimates[j] = (dp_estimate){now, resolved ? DP_MIN(unknown[tree->level - 1] - now, now) : now};
-    set_wanted(baker, j, baker->yield);
+    const bool resolved = tree->level > baker->groups[g].texel_level + 1u;
+    baker->estimates[g] = (dp_estimate){now, resolved ? DP_MIN(unknown[tree->level - 1] - now, now) : now};
+    set_wanted(baker, g, baker->yield);
 }
 
 typedef struct bucket {
@@ -69,10 +69,10 @@ typedef struct bucket {
 } bucket;
 
 /* Adds a group's expected steps. Below the level classified, the model doubles what is unknown. */
-static double add_steps(const dapple_baker *baker, uint32_t j, bucket *buckets) {
-    const dp_group *group = &baker->groups[j];
-    const dp_estimate *estimate = &baker->estimates[j];
-    const dp_weight *weight = &baker->pending.weights[j];
+static double add_steps(const dapple_baker *baker, uint32_t g, bucket *buckets) {
+    const dp_group *group = &baker->groups[g];
+    const dp_estimate *estimate = &baker->estimates[g];
+    const dp_weight *weight = &baker->pending.weights[g];
     const double floor = estimate->unknown - estimate->reducible;
     double reducible = (double)estimate->reducible * (1u << group->classified), yield = INFINITY;
     const double start = DP_MIN(floor + reducible, 1);
@@ -87,10 +87,10 @@ static double add_steps(const dapple_baker *baker, uint32_t j, bucket *buckets) 
     return weight->area * start;
 }
 
-static double unknown_area(const dapple_baker *baker, uint32_t j) {
+static double unknown_area(const dapple_baker *baker, uint32_t g) {
     const float share =
-        baker->pending.pinned[j] ? dp_unknown_share(baker->pending.trees[j]) : baker->estimates[j].unknown;
-    return (double)baker->pending.weights[j].area * share;
+        baker->pending.pinned[g] ? dp_unknown_share(baker->pending.trees[g]) : baker->estimates[g].unknown;
+    return (double)baker->pending.weights[g].area * share;
 }
 
 /* The yield at which some groups are expected to use up a goal's bytes, or to reach its unknown area. */
@@ -98,9 +98,9 @@ double dp_expected_yield(const dapple_baker *baker, uint32_t first, uint32_t end
                          bool *reached) {
     bucket buckets[BUCKETS] = {{0, 0}};
     double bytes = 0, unknown = 0;
-    for (uint32_t j = first; j < end; j++)
-        unknown += !baker->pending.pinned[j] ? add_steps(baker, j, buckets)
-                   : goal->unknown >= 0      ? unknown_area(baker, j)
+    for (uint32_t g = first; g < end; g++)
+        unknown += !baker->pending.pinned[g] ? add_steps(baker, g, buckets)
+                   : goal->unknown >= 0      ? unknown_area(baker, g)
                                              : 0;
     for (int b = 0; b < BUCKETS; b++) {
         bytes += buckets[b].bytes;
@@ -115,20 +115,20 @@ double dp_expected_yield(const dapple_baker *baker, uint32_t first, uint32_t end
 /* Returns whether any of the groups wants more. */
 bool dp_ask_for_yield(dapple_baker *baker, uint32_t first, uint32_t end, double yield) {
     bool wanting = false;
-    for (uint32_t j = first; j < end; j++) {
-        if (!baker->pending.pinned[j])
-            set_wanted(baker, j, yield);
-        wanting |= baker->groups[j].wanted != baker->groups[j].classified;
+    for (uint32_t g = first; g < end; g++) {
+        if (!baker->pending.pinned[g])
+            set_wanted(baker, g, yield);
+        wanting |= baker->groups[g].wanted != baker->groups[g].classified;
     }
     return wanting;
 }
 
 static bool review_mesh(dapple_baker *baker, uint32_t first, uint32_t end) {
     double area = 0, worth = 0, unknown = 0;
-    for (uint32_t j = first; j < end; j++) {
-        area += baker->pending.weights[j].area;
-        worth += baker->pending.weights[j].worth;
-        unknown += unknown_area(baker, j);
+    for (uint32_t g = first; g < end; g++) {
+        area += baker->pending.weights[g].area;
+        worth += baker->pending.weights[g].worth;
+        unknown += unknown_area(baker, g);
     }
     /* A little past the aim, for what merging gives up. */
     const dp_goal *stretch = &baker->aims.stretch;

@@ -18,7 +18,7 @@ float dp_most_periods(const dapple_baker *baker);
 int32_t dp_levels_below_texel(const dapple_baker *baker);
 
 /* Notes what a group's tree shows, and sets the level that it wants next. */
-void dp_review_group(dapple_baker *baker, uint32_t group, const dp_tree *tree);
+void dp_review_group(dapple_baker *baker, uint32_t g, const dp_tree *tree);
 
 /* For meshes with no group left to classify: asks for more where that is expected to reach the stretch goal.
  * Each mesh is judged alone, so that no texture has to be loaded again. Returns whether any group wants more.

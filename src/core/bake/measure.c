@@ -224,20 +224,20 @@ static void set_levels(dapple_baker *baker, uint32_t m, uint32_t first, uint32_t
     const int32_t lowest = material->level_rule == DAPPLE_LEVEL_FIXED ? DAPPLE_MAX_LEVEL : 0;
     const uint8_t *levels = mesh->levels;
     dp_group *groups = baker->groups;
-    for (uint32_t j = first; j < end; j++) {
-        dp_group group = groups[j];
+    for (uint32_t g = first; g < end; g++) {
+        dp_group group = groups[g];
         const int32_t texel_level = group.texel_level - LEVEL_BIAS;
         const int32_t level = levels ? levels[group.triangle] : DP_MAX(texel_level + finer, lowest);
         group.wanted = group.max_level =
             (uint8_t)(group.classified == DP_NO_LEVEL ? DP_MIN(level, group.max_level) : 0);
         group.texel_level = (uint8_t)(finer ? DP_MAX(texel_level, 0) : group.max_level);
-        groups[j] = group;
+        groups[g] = group;
     }
     memset(baker->pending.pinned + first, levels || !finer, end - first);
     dp_stored_tree *unknown = dp_store_uniform(baker->pending.store, DAPPLE_UNKNOWN_OPAQUE),
                    **trees = baker->pending.trees;
-    for (uint32_t j = first; j < end; j++)
-        trees[j] = unknown;
+    for (uint32_t g = first; g < end; g++)
+        trees[g] = unknown;
 }
 
 static void measure_mesh(measuring *in, uint32_t m, uint32_t first, uint32_t end) {

@@ -13,8 +13,8 @@ enum {
  * benchmark's budget suite. */
 static double find_headroom(const dapple_baker *baker) {
     double mixed = 0;
-    for (uint32_t j = 0; baker->options.target.merge && j < baker->pending.group_count; j++)
-        mixed += baker->pending.trees[j]->count > 0;
+    for (uint32_t g = 0; baker->options.target.merge && g < baker->pending.group_count; g++)
+        mixed += baker->pending.trees[g]->count > 0;
     const double distinct = ((double)dp_store_count(baker->pending.store) + 100) / (mixed + 100);
     return DP_MIN(DP_MAX(distinct * distinct * distinct, 0.15), 1) * 0.8;
 }
@@ -31,8 +31,8 @@ static dapple_status refine_to_goal(dapple_baker *baker, dapple_error *error) {
             round ? dp_expected_yield(baker, 0, groups, &goal, &reached) * headroom : INFINITY;
         if (!dp_ask_for_yield(baker, 0, groups, yield))
             break;
-        /* What a round finds moves the yield, so until the last one a group goes on only where it is clear.
-         */
+        /* The next round corrects this yield. Until the last one, a result asks for a finer level by
+         * itself only if that is expected to beat the yield by a whole level, a factor of 4 in bytes. */
         baker->yield = round < MOST_ROUNDS ? 4 * yield + DBL_MIN : yield;
         const float from = progress;
         progress += (0.85f - progress) / 3;
@@ -51,8 +51,8 @@ dapple_status dp_refine(dapple_baker *baker, dapple_error *error) {
         baker->estimates = dp_alloc(&baker->workers.host, pending->group_count, sizeof *baker->estimates);
     if (!baker->estimates)
         return DP_OUT_OF_MEMORY(error);
-    for (uint32_t j = 0; j < pending->group_count; j++)
-        baker->estimates[j] = (dp_estimate){1, baker->groups[j].classified == DP_NO_LEVEL ? 1.0f : 0};
+    for (uint32_t g = 0; g < pending->group_count; g++)
+        baker->estimates[g] = (dp_estimate){1, baker->groups[g].classified == DP_NO_LEVEL ? 1.0f : 0};
     if (dp_has_own_goal(baker))
         return refine_to_goal(baker, error);
     baker->yield = baker->aims.goal.least_yield;

@@ -6,18 +6,18 @@
 
 #include <string.h>
 
-typedef enum fault {
+typedef enum misstep {
     NO_FAULT,
     OPENS_NOTHING,
     STORES_NOTHING,
     BAD_STATE,
     FAILS
-} fault;
+} misstep;
 
 typedef struct test_backend {
     const dapple_mesh *meshes; /* with the pixels that the driver is not given */
     uint32_t open_mesh, closes;
-    fault fault;
+    misstep fault;
 } test_backend;
 
 static dapple_status open_one(void *user, dapple_baker *baker, const uint32_t *meshes, uint32_t count,
@@ -61,7 +61,7 @@ static void count_close(void *user) {
 }
 
 static dapple_status bake_without_pixels(const dapple_mesh meshes[2], dapple_bake_options options,
-                                         fault fault, dapple_set **set, dapple_error *error) {
+                                         misstep fault, dapple_set **set, dapple_error *error) {
     test_backend state = {.meshes = meshes, .fault = fault};
     const dapple_backend backend = {open_one, classify, count_close, &state, 7};
     dapple_mesh bare[2] = {meshes[0], meshes[1]};
@@ -100,7 +100,7 @@ static void another_back_end_gives_the_same_set_or_a_clear_error(void **unused) 
         dapple_set_destroy(set);
         dapple_set_destroy(expected);
     }
-    for (fault fault = OPENS_NOTHING; fault <= FAILS; fault++) {
+    for (misstep fault = OPENS_NOTHING; fault <= FAILS; fault++) {
         dapple_set *set = NULL;
         dapple_error error = {0};
         assert_int_equal(bake_without_pixels(meshes, options, fault, &set, &error),

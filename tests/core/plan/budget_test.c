@@ -142,7 +142,7 @@ static void a_budget_is_no_worse_than_any_fixed_level_within_it(void **unused) {
         a->surfaces[0].material.level = b->surfaces[0].material.level = 8;
         dapple_set *set = bake_to(meshes, 2, budget_of(dapple_set_bytes(plain)));
         const double fixed = unknown_weight(plain, meshes), chosen = unknown_weight(set, meshes);
-        if (chosen > 1.02 * fixed)
+        if (!(chosen <= 1.02 * fixed))
             fail_msg("round %u: %g is unknown, but only %g at level %u", (unsigned)round, chosen, fixed,
                      (unsigned)level);
         dapple_set_destroy(plain);

@@ -168,7 +168,7 @@ static void low_bits_take_the_side_that_covers_more(void **unused) {
             add_errors(of, set, t, &ours, &best);
             assert_true(!two_state || count_states(set, 0, t, 4).unknown == 0);
         }
-        if (ours > best * (two_state ? 1.04 : 2))
+        if (!(ours <= best * (two_state ? 1.04 : 2)))
             fail_msg("round %u: wrong area %.4f, where %.4f is possible", (unsigned)i, ours / 24, best / 24);
         dapple_set_destroy(set);
         test_mesh_destroy(of);

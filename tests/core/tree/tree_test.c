@@ -66,7 +66,8 @@ static uint8_t lowered_state(const sample *s, uint32_t level, uint32_t node) {
 
 static void states_come_back_from_a_tree(void **unused) {
     (void)unused;
-    for (uint64_t round = 0, seed = 1; round < SEEDS; round++) {
+    uint64_t seed = 1;
+    for (uint32_t round = 0; round < SEEDS; round++) {
         const dapple_format format = round % 5 ? DAPPLE_FORMAT_4_STATE : DAPPLE_FORMAT_2_STATE;
         sample s;
         uint8_t expected[MOST_LEAVES / 4], found[MOST_LEAVES / 4];
@@ -81,7 +82,8 @@ static void states_come_back_from_a_tree(void **unused) {
 
 static void lowering_and_counting_agree_with_the_leaves(void **unused) {
     (void)unused;
-    for (uint64_t round = 0, seed = 2; round < SEEDS; round++) {
+    uint64_t seed = 2;
+    for (uint32_t round = 0; round < SEEDS; round++) {
         sample s, expected;
         make_sample(&s, round % (TOP_LEVEL + 1), DAPPLE_FORMAT_4_STATE, &seed);
         uint32_t counted[DAPPLE_MAX_LEVEL + 1], words[MOST_LEAVES / 15 + 2], lossless = s.level;
@@ -103,7 +105,8 @@ static void lowering_and_counting_agree_with_the_leaves(void **unused) {
 
 static void an_intersection_knows_what_both_know(void **unused) {
     (void)unused;
-    for (uint64_t round = 0, seed = 3; round < SEEDS; round++) {
+    uint64_t seed = 3;
+    for (uint32_t round = 0; round < SEEDS; round++) {
         sample a, b, expected;
         uint32_t words[MOST_LEAVES / 15 + 2];
         make_sample(&a, round % (TOP_LEVEL + 1), DAPPLE_FORMAT_4_STATE, &seed);
@@ -118,7 +121,8 @@ static void an_intersection_knows_what_both_know(void **unused) {
 static void parts_join_in_curve_order(void **unused) {
     (void)unused;
     static sample parts[16], whole;
-    for (uint64_t round = 0, seed = 4; round < SEEDS / 10; round++) {
+    uint64_t seed = 4;
+    for (uint32_t round = 0; round < SEEDS / 10; round++) {
         const uint32_t part_level = 2 + 2 * (round % 2), below = 1 + round / 2 % 2;
         dp_tree trees[16];
         uint32_t words[MOST_LEAVES / 15 + 2];
@@ -136,7 +140,8 @@ static void imported_words_are_checked_and_made_canonical(void **unused) {
     (void)unused;
     uint32_t words[MOST_LEAVES / 15 + 2];
     dp_tree tree;
-    for (uint64_t round = 0, seed = 5; round < SEEDS; round++) {
+    uint64_t seed = 5;
+    for (uint32_t round = 0; round < SEEDS; round++) {
         sample s;
         make_sample(&s, 1 + round % TOP_LEVEL, DAPPLE_FORMAT_4_STATE, &seed);
         if (s.tree.count < 2)
@@ -158,8 +163,9 @@ static void the_store_holds_equal_trees_once(void **unused) {
     dp_workers_init(&workers, &(dapple_host){.threads = 3});
     dp_store *store = dp_store_create(&workers, 0);
     dp_stored_tree *first[SEEDS];
-    for (uint32_t pass = 0; pass < 2; pass++)
-        for (uint64_t round = 0, seed = 6; round < SEEDS; round++) {
+    for (uint32_t pass = 0; pass < 2; pass++) {
+        uint64_t seed = 6;
+        for (uint32_t round = 0; round < SEEDS; round++) {
             sample s;
             bool added = false;
             make_sample(&s, 1 + round % 4, DAPPLE_FORMAT_4_STATE, &seed);
@@ -172,6 +178,7 @@ static void the_store_holds_equal_trees_once(void **unused) {
             assert_true(pass == 0 || (stored == first[round] && !added));
             first[round] = stored;
         }
+    }
     dp_store_destroy(store);
     dp_workers_destroy(&workers);
 }
