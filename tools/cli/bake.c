@@ -63,9 +63,9 @@ static void print_result(batch *work, const dp_input *input, const dp_summary *s
                                      input->bake_seconds, "write", write_seconds));
     dp_summary_to_json(summary, result);
     dp_print_summary(call, summary);
-    dp_remark_on_bake(call, input, summary, result);
+    dp_print_bake_notes(call, input, summary, result);
     const double seconds = input->load_seconds + input->bake_seconds + write_seconds;
-    if (summary->row_count == 0)
+    if (summary->group_count == 0)
         dp_say(call, "Nothing to bake in %s. Wrote %s without micromaps.", input->path, output);
     else
         dp_say(call, "Wrote %s: %s of micromaps in %llu record%s (%.2f s).", output,
@@ -96,7 +96,7 @@ static dapple_status bake_one(batch *work, uint32_t number, dapple_error *error)
         status = dp_input_bake(call, work->settings, &input, error);
     if (status == DAPPLE_OK)
         status = write_and_print(work, &input, work->outputs.paths[number], &summary, error);
-    dp_summary_destroy(call, &summary);
+    dp_summary_free(&summary, &call->host);
     dp_input_close(call, &input);
     return status;
 }

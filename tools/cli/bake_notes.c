@@ -1,10 +1,9 @@
 #include "cli/bake_notes.h"
 
+#include "advice/advice.h"
 #include "console/console.h"
 
 #include <string.h>
-
-#define MOSTLY 0.5
 
 static void list_new_masks(const dp_call *call, const dapple_scene *scene, json_t *result) {
     json_t *names = dp_json_list(result, "made_masks");
@@ -37,27 +36,15 @@ static void list_skipped(const dp_call *call, const dapple_scene *scene, json_t 
     json_decref(said);
 }
 
-static const char *advice(const dapple_scene_material *material, const dapple_stats *stats) {
-    if (stats->bytes == 0)
-        return "it got no micromap; raise the budget or its priority";
-    if (material->transmissive)
-        return "it is transmissive, so its visible side stays unknown unless a config sets allow-opaque";
-    if (material->mode == DAPPLE_ALPHA_BLEND && (!material->alpha_image || material->image_without_alpha))
-        return "it is translucent, which no micromap can speed up";
-    if (material->mode == DAPPLE_ALPHA_BLEND)
-        return "it is blended, so only alpha 0 and 1 can be known; if it is a cut-out, use --blend mask";
-    return "`dapple report` shows whether more bytes would help";
-}
-
-void dp_remark_on_bake(const dp_call *call, const dp_input *input, const dp_summary *summary,
-                       json_t *result) {
+void dp_print_bake_notes(const dp_call *call, const dp_input *input, const dp_summary *summary,
+                         json_t *result) {
     list_new_masks(call, input->scene, result);
     list_skipped(call, input->scene, result);
-    for (uint32_t i = 0; i < summary->row_count; i++) {
-        const dp_summary_row *row = &summary->rows[i];
-        const double unknown = dapple_unknown_share(&row->stats);
-        if (unknown > MOSTLY)
+    for (uint32_t i = 0; i < summary->group_count; i++) {
+        const dp_material_group *group = &summary->groups[i];
+        const char *advice = dp_advise_on_bake(&input->scene->materials[group->material], &group->stats);
+        if (advice)
             dp_warn(call, "%s: %.0f%% of '%s' is unknown and still needs the alpha test: %s", input->path,
-                    100 * unknown, row->name, advice(&input->scene->materials[row->material], &row->stats));
+                    100 * dapple_unknown_share(&group->stats), group->name, advice);
     }
 }

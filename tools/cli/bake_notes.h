@@ -6,6 +6,7 @@
 
 /* Lists the materials that became masks and the primitives left unbaked, in the text and in `result`, which
  * may be NULL. Warns of each material that is mostly unknown. */
-void dp_remark_on_bake(const dp_call *call, const dp_input *input, const dp_summary *summary, json_t *result);
+void dp_print_bake_notes(const dp_call *call, const dp_input *input, const dp_summary *summary,
+                         json_t *result);
 
 #endif

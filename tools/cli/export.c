@@ -40,7 +40,7 @@ static dapple_status export_input(const dp_call *call, dp_input *input, dp_summa
     dp_summary_to_json(summary, call->json);
     if (input->baked_now) {
         dp_print_summary(call, summary);
-        dp_remark_on_bake(call, input, summary, call->json);
+        dp_print_bake_notes(call, input, summary, call->json);
     }
     dp_say(call, "Wrote %s of micromaps for %u primitive%s to %s; micromaps.json describes them.",
            dp_format_size(summary->total.bytes).text, input->set->mesh_count,
@@ -52,7 +52,7 @@ static dapple_status run(dp_call *call, dapple_error *error) {
     dp_input input = {0};
     dp_summary summary = {0};
     const dapple_status status = export_input(call, &input, &summary, error);
-    dp_summary_destroy(call, &summary);
+    dp_summary_free(&summary, &call->host);
     dp_input_close(call, &input);
     return status;
 }

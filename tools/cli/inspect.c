@@ -69,7 +69,7 @@ static void print_result(const dp_call *call, const dp_input *input, const dp_su
            (unsigned long long)total->bytes, (unsigned long long)total->state_bytes,
            (unsigned long long)total->record_bytes, (unsigned long long)total->index_bytes);
     print_settings(call, input);
-    if (summary->row_count > 0) {
+    if (summary->group_count > 0) {
         dp_say_gap(call);
         dp_print_summary(call, summary);
         if (!summary->by_area)
@@ -79,11 +79,12 @@ static void print_result(const dp_call *call, const dp_input *input, const dp_su
     list_meshes(call, input, summary);
 }
 
-static dapple_status draw_states(const dp_call *call, const dp_input *input, const char *folder,
-                                 dapple_error *error) {
+static dapple_status draw_states(const dp_call *call, const dp_input *input, const dp_summary *summary,
+                                 const char *folder, dapple_error *error) {
     uint32_t count;
     dp_stage("drawing %s", input->path);
-    DP_TRY(dp_write_state_pictures(input->scene, input->set, folder, &call->host, &count, error));
+    DP_TRY(dp_write_state_pictures(input->scene, input->set, summary, folder, call->guard, &call->host,
+                                   &count, error));
     dp_say(call, "Wrote %u picture%s to %s", count, dp_plural(count), folder);
     json_object_set_new(call->json, "pictures", json_integer(count));
     return DAPPLE_OK;
@@ -110,8 +111,8 @@ static dapple_status run(dp_call *call, dapple_error *error) {
     if (status == DAPPLE_OK)
         print_result(call, &input, &summary);
     if (status == DAPPLE_OK && dp_option_given(call, "png"))
-        status = draw_states(call, &input, dp_option_text(call, "png"), error);
-    dp_summary_destroy(call, &summary);
+        status = draw_states(call, &input, &summary, dp_option_text(call, "png"), error);
+    dp_summary_free(&summary, &call->host);
     dp_input_close(call, &input);
     return status;
 }

@@ -6,49 +6,38 @@
 #include "console/console.h"
 #include "console/options.h"
 #include "console/table.h"
-#include "scene/io/json.h"
 #include "scene/io/path.h"
 
 #include <string.h>
 
-static const char *text_at(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-static double number_at(const json_t *object, const char *key) {
-    return json_number_value(json_object_get(object, key));
-}
-
-static void tell(dp_call *call, json_t *figures, const char *page) {
-    size_t i;
-    const json_t *entry, *render = json_object_get(figures, "render");
+static void print_result(dp_call *call, const dp_report *report, const char *page) {
     dp_table table = {.alignment = "lrrll"};
-    if (json_array_size(json_object_get(figures, "materials")) > 0)
+    if (report->summary.group_count > 0)
         dp_table_headings(&table, "Material|Bytes|Unknown|Verdict|Why");
     else
-        dp_say(call, "%s has nothing to bake.", text_at(figures, "scene"));
-    json_array_foreach(json_object_get(figures, "materials"), i, entry) {
-        dp_table_cell(&table, "%s", text_at(entry, "name"));
-        dp_table_cell(&table, "%s", dp_format_size((uint64_t)number_at(entry, "bytes")).text);
-        dp_table_cell(&table, "%.1f%%", 100 * number_at(entry, "unknown_share"));
-        dp_table_cell(&table, "%s", text_at(entry, "verdict"));
-        dp_table_cell(&table, "%s", text_at(entry, "reason"));
+        dp_say(call, "%s has nothing to bake.", dp_path_name(call->operands[0]));
+    for (uint32_t g = 0; g < report->summary.group_count; g++) {
+        const dp_material_group *group = &report->summary.groups[g];
+        dp_table_cell(&table, "%s", group->name);
+        dp_table_cell(&table, "%s", dp_format_size(group->stats.bytes).text);
+        dp_table_cell(&table, "%.1f%%", 100 * dapple_unknown_share(&group->stats));
+        dp_table_cell(&table, "%s", dp_verdict_name(report->materials[g].verdict.kind));
+        dp_table_cell(&table, "%s", report->materials[g].verdict.reason);
     }
     dp_table_print(&table, call);
-    if (json_is_null(render))
-        dp_warn(call, "the report has no renders: %s", text_at(figures, "not_rendered"));
-    else if (json_is_number(json_object_get(render, "alpha_tests_saved")))
-        dp_say(call, "Rendered off and on: %.1f%% fewer alpha tests; pixels changed: %.0f.",
-               100 * number_at(render, "alpha_tests_saved"), number_at(render, "differing_pixels"));
-    json_array_foreach(json_object_get(figures, "checks"), i, entry) {
-        const bool passed = json_is_true(json_object_get(entry, "passed"));
-        dp_say(call, "%s: %s", passed ? "Passed" : "FAILED", text_at(entry, "message"));
-        call->check_failed |= !passed;
+    const dp_renders *renders = &report->renders;
+    if (renders->failure.status != DAPPLE_OK)
+        dp_warn(call, "the report has no renders: %s", renders->failure.message);
+    else if (renders->off.alpha_tests)
+        dp_say(call, "Rendered off and on: %.1f%% fewer alpha tests; pixels changed: %llu.",
+               100 * (1 - (double)renders->on.alpha_tests / (double)renders->off.alpha_tests),
+               (unsigned long long)renders->differing_pixels);
+    for (const dp_check *check = report->checks; check < report->checks + report->check_count; check++) {
+        dp_say(call, "%s: %s", check->passed ? "Passed" : "FAILED", check->message);
+        call->check_failed |= !check->passed;
     }
     if (page)
         dp_say(call, "Wrote %s", page);
-    json_object_update(call->json, figures);
 }
 
 static dapple_status read_gates(const dp_call *call, dp_gates *gates, dapple_error *error) {
@@ -62,7 +51,8 @@ static dapple_status read_gates(const dp_call *call, dp_gates *gates, dapple_err
     return status;
 }
 
-/* A bake within the devices' limits would leave nothing to say about them, so it does not see them. */
+/* Removes each --device from the options, so that the bake is not limited by it. The report can then show
+ * what the device would change. */
 static dapple_status take_devices(dp_call *call, dp_device *devices, uint32_t *count, dapple_error *error) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < call->given_count; i++) {
@@ -78,32 +68,43 @@ static dapple_status take_devices(dp_call *call, dp_device *devices, uint32_t *c
     return DAPPLE_OK;
 }
 
+static dapple_status write_outputs(dp_call *call, const dp_report *report, dapple_error *error) {
+    const char *page = dp_option_text(call, "output");
+    json_t *figures = dp_report_to_json(report);
+    const dapple_status status =
+        page ? dp_report_write_page(report, figures, page, call->guard, error) : DAPPLE_OK;
+    if (status == DAPPLE_OK) {
+        print_result(call, report, page);
+        json_object_update(call->json, figures);
+    }
+    json_decref(figures);
+    return status;
+}
+
 static dapple_status report_on_scene(dp_call *call, dp_report_request *request, dapple_error *error) {
     dp_input input;
-    json_t *figures = NULL;
+    dp_report report = {0};
     dapple_status status = dp_input_open(call, call->operands[0], &input, error);
     if (status == DAPPLE_OK) {
         request->scene = input.scene;
         request->set = input.set;
         request->bake_seconds = input.baked_now ? input.bake_seconds : -1;
         dp_stage("measuring %s", input.path);
-        status = dp_report(request, &call->host, &figures, error);
+        status = dp_report_measure(request, &call->host, &report, error);
     }
-    dp_input_close(call, &input);
     if (status == DAPPLE_OK)
-        tell(call, figures, request->page);
-    json_decref(figures);
+        status = write_outputs(call, &report, error);
+    dp_report_free(&report);
+    dp_input_close(call, &input);
     return status;
 }
 
 static dapple_status run(dp_call *call, dapple_error *error) {
-    dp_report_request request = {.page = dp_option_text(call, "output"), .render_width = 720};
-    /* This also keeps a slip of the hand from replacing a scene, a pack, a config or a profile. */
-    if (request.page && !dp_path_has_extension(request.page, ".html") &&
-        !dp_path_has_extension(request.page, ".htm"))
+    const char *page = dp_option_text(call, "output");
+    dp_report_request request = {.pictures = page != NULL, .render_width = 720};
+    if (page && !dp_path_has_extension(page, ".html") && !dp_path_has_extension(page, ".htm"))
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
-                       "%s: the report is a web page, so name it NAME.html; --json prints its figures",
-                       request.page);
+                       "%s: the report is a web page, so name it NAME.html; --json prints its figures", page);
     DP_TRY(dp_option_integer(call, "render-width", 16, 4096, &request.render_width, error));
     DP_TRY(read_gates(call, &request.gates, error));
     dp_device *devices = dp_alloc(&call->host, call->given_count, sizeof *devices);

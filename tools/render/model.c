@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "core/mesh/read.h"
+#include "base/mesh_arrays.h"
 
 /* An instance that shrinks a direction by more than this counts as having a scale of 0. */
 #define MOST_SHRINKING 1e12f

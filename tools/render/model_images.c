@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/workers.h"
-#include "core/mesh/texture.h"
 #include "scene/io/text.h"
 
 #include <stdlib.h>
@@ -95,7 +94,7 @@ static dapple_status open_image(void *context, size_t item, uint32_t worker, dap
     dp_model_image *image = &model->images[item];
     if (!image->texture)
         return decode_colors(&model->host, image, error);
-    DP_TRY(dp_texture_open(image->texture, image->mips, error));
+    DP_TRY(dapple_texture_open(image->texture, image->mips, error));
     image->open = true;
     return DAPPLE_OK;
 }
@@ -153,7 +152,7 @@ void dp_model_free_images(dp_model *model) {
     for (uint32_t i = 0; i < model->image_count; i++) {
         const dp_model_image *image = &model->images[i];
         if (image->open && image->texture)
-            dp_texture_close(image->texture, image->mips);
+            dapple_texture_close(image->texture, image->mips);
         else if (image->open)
             dp_free(&model->host, (void *)image->mips[0].pixels);
         dp_free(&model->host, image->warning);

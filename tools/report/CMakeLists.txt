@@ -1,10 +1,9 @@
 # The adoption report, for the command. It is not installed.
 add_library(dapple_report STATIC
-    config.c devices.c levels.c material_groups.c page.c record.c renders.c report.c state_files.c states.c
-    survey.c verdict.c)
+    alpha_samples.c config.c devices.c json.c levels.c page.c renders.c report.c state_files.c states.c)
 dapple_compile_options(dapple_report)
 target_include_directories(dapple_report SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${DAPPLE_XXHASH_INCLUDE_DIR})
-target_link_libraries(dapple_report PUBLIC dapple_render dapple_textures PkgConfig::JANSSON)
+target_link_libraries(dapple_report PUBLIC dapple_advice dapple_export dapple_render dapple_textures PkgConfig::JANSSON)
 
 # embed(NAME FILE...): joins files of page/ into NAME.inc, for page.c.
 function(embed name)

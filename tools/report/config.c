@@ -21,44 +21,49 @@ static void print_pairs(dp_text *text, json_t *object, const char *first_indent,
     }
 }
 
-/* By name, which outlives a new export, where that picks this material alone and YAML can spell it. */
-static json_t *selector_of(const dapple_scene *scene, uint32_t index, const json_t *namesakes) {
+/* A name still holds after the scene is exported again, so it is preferred to an index. It must be unique,
+ * and free of characters that YAML or a pattern would read otherwise. */
+static char *selector_of(const dapple_host *host, const dapple_scene *scene, uint32_t index,
+                         const json_t *is_repeated) {
     const char *name = scene->materials[index].name;
     char *safe = dp_format(NULL, "%s", name), *unnamed = dp_format(NULL, "material %u", index);
     if (safe)
         dp_text_make_safe(safe);
     const bool usable = safe && unnamed && strcmp(safe, name) == 0 && strcmp(unnamed, name) != 0 &&
                         index + 1 < scene->material_count && *name && !strpbrk(name, "*?\\\"") &&
-                        json_is_false(json_object_get(namesakes, name));
+                        json_is_false(json_object_get(is_repeated, name));
     dp_free(NULL, safe);
     dp_free(NULL, unnamed);
-    return usable ? json_sprintf("name: \"%s\"", name) : json_sprintf("index: %u", index);
+    return usable ? dp_format(host, "name: \"%s\"", name) : dp_format(host, "index: %u", index);
 }
 
-void dp_add_config(const dapple_scene *scene, json_t *figures) {
-    json_t *settings = json_object_get(figures, "settings"), *namesakes = json_object(), *entry;
+dapple_status dp_report_config(dp_report *report, dapple_error *error) {
+    const dapple_scene *scene = report->request.scene;
+    json_t *settings = json_loadb(scene->recipe, scene->recipe_size, 0, NULL), *is_repeated = json_object(),
+           *entry;
     for (uint32_t m = 0; m < scene->material_count; m++)
-        json_object_set_new_nocheck(namesakes, scene->materials[m].name,
-                                    json_boolean(json_object_get(namesakes, scene->materials[m].name)));
-    dp_text config = {0}, rules = {0};
+        json_object_set_new_nocheck(is_repeated, scene->materials[m].name,
+                                    json_boolean(json_object_get(is_repeated, scene->materials[m].name)));
+    dp_text config = {.host = report->host}, rules = {0};
     size_t i;
     print_pairs(&config, settings, "", "");
     json_array_foreach(json_object_get(settings, "materials"), i, entry) {
         print_pairs(&rules, entry, "  - ", "    ");
     }
-    json_array_foreach(json_object_get(figures, "materials"), i, entry) {
-        json_t *selector =
-            selector_of(scene, (uint32_t)json_integer_value(json_object_get(entry, "index")), namesakes);
-        const char *rule = json_string_value(json_object_get(entry, "rule"));
-        if (rule && selector)
-            dp_text_printf(&rules, "  - %s\n    %s  # %s\n", json_string_value(selector), rule,
-                           json_string_value(json_object_get(entry, "cause")));
-        json_object_set_new(entry, "selector", selector);
+    for (uint32_t g = 0; g < report->summary.group_count; g++) {
+        dp_material_report *material = &report->materials[g];
+        material->selector =
+            selector_of(report->host, scene, report->summary.groups[g].material, is_repeated);
+        rules.failed |= !material->selector;
+        if (*material->verdict.rule && material->selector)
+            dp_text_printf(&rules, "  - %s\n    %s  # %s\n", material->selector, material->verdict.rule,
+                           material->verdict.cause);
     }
     if (rules.data)
         dp_text_printf(&config, "materials:\n%s", rules.data);
-    json_object_set_new(figures, "config", dp_json_text(config.data ? config.data : ""));
-    json_decref(namesakes);
-    dp_free(NULL, config.data);
+    report->config = config.data;
+    json_decref(settings);
+    json_decref(is_repeated);
     dp_free(NULL, rules.data);
+    return config.failed || rules.failed ? DP_OUT_OF_MEMORY(error) : DAPPLE_OK;
 }

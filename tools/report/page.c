@@ -1,7 +1,10 @@
 /* Fills page/report.html, whose script lays the figures out. */
 #include "base/memory.h"
-#include "report/measurements.h"
+#include "report/report.h"
+#include "scene/io/output.h"
+#include "scene/io/text.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static const unsigned char markup[] = {
@@ -54,18 +57,17 @@ static void print_picture(dp_text *page, const char *name, const dp_png *png) {
     dp_text_printf(page, "\"></data>\n");
 }
 
-void dp_print_page(const json_t *figures, const dp_png shots[DP_SHOT_COUNT], const dp_png *states,
-                   uint32_t material_count, dp_text *page) {
+static void print_page(const dp_report *report, const json_t *figures, dp_text *page) {
     static const char *const shot_names[DP_SHOT_COUNT] = {"off", "on", "difference", "heat-off", "heat-on"};
     const char *rest = print_until(page, (const char *)markup, "/* style */");
     dp_text_append(page, (const char *)style, sizeof style - 1);
     rest = print_until(page, rest, "<!-- pictures -->");
     for (int shot = 0; shot < DP_SHOT_COUNT; shot++)
-        print_picture(page, shot_names[shot], &shots[shot]);
-    for (uint32_t material = 0; material < material_count; material++) {
+        print_picture(page, shot_names[shot], &report->renders.shots[shot]);
+    for (uint32_t g = 0; g < report->summary.group_count; g++) {
         char name[16];
-        snprintf(name, sizeof name, "%u", material);
-        print_picture(page, name, &states[material]);
+        snprintf(name, sizeof name, "%u", report->summary.groups[g].material);
+        print_picture(page, name, &report->materials[g].states);
     }
     rest = print_until(page, rest, "\"figures go here\"");
     page->failed |=
@@ -73,4 +75,15 @@ void dp_print_page(const json_t *figures, const dp_png shots[DP_SHOT_COUNT], con
     rest = print_until(page, rest, "/* script */");
     dp_text_append(page, (const char *)script, sizeof script - 1);
     dp_text_append(page, rest, strlen(rest));
+}
+
+dapple_status dp_report_write_page(const dp_report *report, const json_t *figures, const char *path,
+                                   dp_guard *guard, dapple_error *error) {
+    dp_text page = {.host = report->host};
+    dp_output output = {.host = report->host, .guard = guard};
+    print_page(report, figures, &page);
+    const dapple_status status =
+        page.failed ? DP_OUT_OF_MEMORY(error) : dp_output_add(&output, path, page.data, page.size, error);
+    dp_free(report->host, page.data);
+    return dp_output_finish(&output, status, error);
 }

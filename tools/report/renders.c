@@ -4,30 +4,25 @@
 #include "render/render.h"
 #include "report/measurements.h"
 #include "scene/image/image.h"
-#include "scene/io/json.h"
+#include "scene/io/text.h"
 
+#include <stdio.h>
 #include <string.h>
-
-enum {
-    SAMPLES = 2
-};
 
 typedef struct render_job {
     const dapple_host *host;
-    uint32_t width, height;
+    dp_renders *result;
     dp_renderer *renderer;
     dp_model *model;
     dp_picture pictures[2]; /* off and on */
-    uint64_t differing;
     uint8_t *pixels[DP_SHOT_COUNT];
-    dp_png *shots;
 } render_job;
 
 static dapple_status draw(render_job *job, const dapple_set *set, dp_picture *picture, dapple_error *error) {
     dp_draw_options options = dp_default_draw_options();
-    options.width = job->width;
-    options.height = job->height;
-    options.samples = SAMPLES;
+    options.width = job->result->width;
+    options.height = job->result->height;
+    options.samples = DP_REPORT_SAMPLES;
     dp_accel *accel;
     DP_TRY(dp_accel_create(job->renderer, job->model, set, NULL, &accel, error));
     const dapple_status status = dp_accel_draw(accel, &options, picture, error);
@@ -42,21 +37,22 @@ static dapple_status draw_both(render_job *job, const dp_report_request *request
     DP_TRY(dp_model_create(request->scene, geometry, job->host, &job->model, error));
     DP_TRY(draw(job, NULL, &job->pictures[0], error));
     DP_TRY(draw(job, request->set, &job->pictures[1], error));
-    job->differing = dp_picture_difference(&job->pictures[0], &job->pictures[1], NULL);
+    job->result->differing_pixels = dp_picture_difference(&job->pictures[0], &job->pictures[1], NULL);
     return DAPPLE_OK;
 }
 
 static dapple_status encode_shot(void *context, size_t shot, uint32_t worker, dapple_error *error) {
     (void)worker;
     const render_job *job = context;
-    if (shot == DP_SHOT_ON && job->differing == 0)
+    if (shot == DP_SHOT_ON && job->result->differing_pixels == 0)
         return DAPPLE_OK;
-    return dp_png_encode(job->pixels[shot], job->width, job->height, shot == DP_SHOT_DIFFERENCE ? 1 : 3,
-                         job->host, &job->shots[shot].bytes, &job->shots[shot].size, error);
+    return dp_png_encode(job->pixels[shot], job->result->width, job->result->height,
+                         shot == DP_SHOT_DIFFERENCE ? 1 : 3, job->host, &job->result->shots[shot].bytes,
+                         &job->result->shots[shot].size, error);
 }
 
 static dapple_status encode_shots(render_job *job, dapple_error *error) {
-    const size_t bytes = (size_t)job->width * job->height * 3;
+    const size_t bytes = (size_t)job->result->width * job->result->height * 3;
     uint8_t *copies = dp_alloc(job->host, 3, bytes);
     if (!copies)
         return DP_OUT_OF_MEMORY(error);
@@ -75,42 +71,39 @@ static dapple_status encode_shots(render_job *job, dapple_error *error) {
     return status;
 }
 
-static json_t *frame_json(const dp_picture *picture) {
-    return json_pack("{sI sI so}", "rays", (json_int_t)picture->rays, "alpha_tests",
-                     (json_int_t)picture->alpha_tests, "cpu_seconds", dp_json_number(picture->seconds));
+static dapple_status keep_figures(const render_job *job, dapple_error *error) {
+    dp_renders *result = job->result;
+    const dp_picture *off = &job->pictures[0], *on = &job->pictures[1];
+    result->off = (dp_frame_counts){off->rays, off->alpha_tests, off->seconds};
+    result->on = (dp_frame_counts){on->rays, on->alpha_tests, on->seconds};
+    snprintf(result->tracer, sizeof result->tracer, "%s", dp_renderer_device(job->renderer));
+    size_t capacity = 0;
+    for (const char *warning; (warning = dp_model_warning(job->model, result->warning_count));) {
+        if (!dp_reserve(job->host, (void *)&result->warnings, &capacity, result->warning_count + 1,
+                        sizeof(char *)))
+            return DP_OUT_OF_MEMORY(error);
+        result->warnings[result->warning_count++] = dp_format(job->host, "%s", warning);
+    }
+    return DAPPLE_OK;
 }
 
-static json_t *render_json(const render_job *job) {
-    const double off = (double)job->pictures[0].alpha_tests, on = (double)job->pictures[1].alpha_tests;
-    json_t *warnings = json_array();
-    for (uint32_t i = 0; dp_model_warning(job->model, i); i++)
-        json_array_append_new(warnings, dp_json_text(dp_model_warning(job->model, i)));
-    return json_pack("{ss si si si si so so so sI so}", "tracer", dp_renderer_device(job->renderer), "width",
-                     job->width, "height", (int)job->height, "samples", SAMPLES, "hottest", DP_HOTTEST, "off",
-                     frame_json(&job->pictures[0]), "on", frame_json(&job->pictures[1]), "alpha_tests_saved",
-                     off > 0 ? json_real(1 - on / off) : json_null(), "differing_pixels",
-                     (json_int_t)job->differing, "warnings", warnings);
-}
-
-dapple_status dp_add_renders(const dp_report_request *request, const dapple_host *host, json_t *figures,
-                             dp_png shots[DP_SHOT_COUNT], dapple_error *error) {
-    render_job job = {.host = host,
-                      .width = request->render_width,
-                      .height = request->render_width * 3 / 4,
-                      .shots = shots};
-    dapple_error failure;
-    dapple_status status = draw_both(&job, request, &failure);
-    if (status == DAPPLE_OK && shots)
-        status = encode_shots(&job, &failure);
-    json_object_set_new(figures, "render", status == DAPPLE_OK ? render_json(&job) : json_null());
-    json_object_set_new(figures, "not_rendered",
-                        status == DAPPLE_OK ? json_null() : dp_json_text(failure.message));
+dapple_status dp_report_renders(dp_report *report, dapple_error *error) {
+    const dp_report_request *request = &report->request;
+    dapple_error *failure = &report->renders.failure;
+    render_job job = {.host = report->host, .result = &report->renders};
+    job.result->width = request->render_width;
+    job.result->height = request->render_width * 3 / 4;
+    dapple_status status = draw_both(&job, request, failure);
+    if (status == DAPPLE_OK)
+        status = keep_figures(&job, failure);
+    if (status == DAPPLE_OK && request->pictures)
+        status = encode_shots(&job, failure);
     dp_picture_free(&job.pictures[0]);
     dp_picture_free(&job.pictures[1]);
     dp_model_destroy(job.model);
     dp_renderer_destroy(job.renderer);
     /* The verdicts stand without pictures, as in a build that lacks Embree. */
     if (status == DAPPLE_ERROR_MEMORY || status == DAPPLE_ERROR_CANCELLED)
-        return DP_FAIL(error, status, "%s", failure.message);
+        return DP_FAIL(error, status, "%s", failure->message);
     return DAPPLE_OK;
 }

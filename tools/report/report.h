@@ -3,7 +3,11 @@
 #ifndef DP_REPORT_H
 #define DP_REPORT_H
 
-#include <dapple/scene.h>
+#include "advice/advice.h"
+#include "advice/material_groups.h"
+#include "scene/io/guard.h"
+
+#include <dapple/verify.h>
 
 #include <jansson.h>
 
@@ -27,15 +31,104 @@ typedef struct dp_report_request {
     uint32_t device_count;
     dp_gates gates;
     uint32_t render_width; /* of pictures at 4:3 */
-    const char *page;      /* the file to write, or NULL for the figures alone */
+    bool pictures;         /* false for the figures alone */
 } dp_report_request;
 
-/* `figures` is the object that the page shows. Its "checks" say whether the asset passed. */
-dapple_status dp_report(const dp_report_request *request, const dapple_host *host, json_t **figures,
-                        dapple_error *error);
+/* ---- What a report finds ---- */
+
+typedef struct dp_png {
+    uint8_t *bytes; /* NULL if there is no picture */
+    size_t size;
+} dp_png;
+
+/* A material baked at one fixed level. */
+typedef struct dp_level_cost {
+    uint64_t records, bytes, two_state_bytes;
+    double unknown, two_state_error;
+} dp_level_cost;
+
+typedef struct dp_material_report {
+    dp_measurements measured;
+    dp_verdict_input verdict_input;
+    dp_verdict verdict;
+    dp_level_cost levels[DAPPLE_MAX_LEVEL + 1];
+    uint32_t level_count, two_state_count;
+    char *selector; /* the line of YAML that selects it in a config */
+    dp_png states;
+} dp_material_report;
+
+/* What a device's limits do to the set. */
+typedef struct dp_device_fit {
+    dp_device device;
+    bool lossy;
+    uint64_t records_lowered, records, bytes;
+    double unknown;
+    uint32_t micromaps, meshes_cut;
+} dp_device_fit;
+
+typedef enum dp_shot {
+    DP_SHOT_OFF = 0,
+    DP_SHOT_ON, /* left out if it equals the first */
+    DP_SHOT_DIFFERENCE,
+    DP_SHOT_HEAT_OFF,
+    DP_SHOT_HEAT_ON,
+    DP_SHOT_COUNT
+} dp_shot;
+
+#define DP_REPORT_SAMPLES 2 /* per pixel */
+
+typedef struct dp_frame_counts {
+    uint64_t rays, alpha_tests;
+    double seconds;
+} dp_frame_counts;
+
+typedef struct dp_renders {
+    dapple_error failure; /* if there are none, why */
+    char tracer[256];
+    uint32_t width, height;
+    dp_frame_counts off, on;
+    uint64_t differing_pixels;
+    char **warnings;
+    uint32_t warning_count;
+    dp_png shots[DP_SHOT_COUNT];
+} dp_renders;
+
+typedef struct dp_check {
+    const char *name;
+    bool passed;
+    char message[256];
+} dp_check;
+
+typedef struct dp_report {
+    dp_report_request request;
+    const dapple_host *host;
+    dp_summary summary;
+    dp_material_report *materials; /* one for each of the summary's groups */
+    dp_measurements *meshes;
+    dapple_findings verified;
+    double verify_seconds;
+    char *config; /* this bake's settings, and the verdicts' rules */
+    dp_device_fit *devices;
+    uint32_t device_count;
+    dp_renders renders;
+    dp_check checks[4];
+    uint32_t check_count;
+} dp_report;
+
+/* Free the report even if this fails, and before the request's scene. */
+dapple_status dp_report_measure(const dp_report_request *request, const dapple_host *host, dp_report *report,
+                                dapple_error *error);
+void dp_report_free(dp_report *report);
+
+/* The object that `--json` prints and the page shows. */
+json_t *dp_report_to_json(const dp_report *report);
+
+dapple_status dp_report_write_page(const dp_report *report, const json_t *figures, const char *path,
+                                   dp_guard *guard, dapple_error *error);
 
 /* Writes NUMBER-NAME.png into `folder` for each material that has an alpha texture, all or none. */
-dapple_status dp_write_state_pictures(const dapple_scene *scene, const dapple_set *set, const char *folder,
+dapple_status dp_write_state_pictures(const dapple_scene *scene, const dapple_set *set,
+                                      const dp_summary *summary, const char *folder, dp_guard *guard,
                                       const dapple_host *host, uint32_t *count, dapple_error *error);
 
 #endif

@@ -1,6 +1,8 @@
 #include "base/memory.h"
 #include "report/measurements.h"
 #include "scene/io/output.h"
+#include "scene/io/text.h"
+#include "textures/decoded_meshes.h"
 
 #include <ctype.h>
 
@@ -17,15 +19,14 @@ static char *picture_path(const dapple_host *host, const char *folder, uint32_t 
     return dp_format(host, "%s/%u-%s.png", folder, material, plain);
 }
 
-static dapple_status add_picture(const dp_roster *roster, const dp_group *group, const dapple_set *set,
-                                 const char *folder, dp_output *output, uint32_t *count,
-                                 dapple_error *error) {
-    char *path =
-        picture_path(output->host, folder, group->material, roster->scene->materials[group->material].name);
+static dapple_status add_picture(const dapple_mesh *meshes, const dp_material_group *group,
+                                 const dapple_set *set, const char *folder, dp_output *output,
+                                 uint32_t *count, dapple_error *error) {
+    char *path = picture_path(output->host, folder, group->material, group->name);
     if (!path)
         return DP_OUT_OF_MEMORY(error);
     dp_png png;
-    dapple_status status = dp_draw_states(roster, group, set, PICTURE_SIDE, output->host, &png, error);
+    dapple_status status = dp_draw_states(meshes, group, set, PICTURE_SIDE, output->host, &png, error);
     if (status == DAPPLE_OK && png.bytes) {
         status = dp_output_add(output, path, png.bytes, png.size, error);
         ++*count;
@@ -35,14 +36,15 @@ static dapple_status add_picture(const dp_roster *roster, const dp_group *group,
     return status;
 }
 
-dapple_status dp_write_state_pictures(const dapple_scene *scene, const dapple_set *set, const char *folder,
+dapple_status dp_write_state_pictures(const dapple_scene *scene, const dapple_set *set,
+                                      const dp_summary *summary, const char *folder, dp_guard *guard,
                                       const dapple_host *host, uint32_t *count, dapple_error *error) {
-    dp_output output = {.host = host, .inputs = scene->files, .input_count = scene->file_count};
-    dp_roster roster;
-    dapple_status status = dp_roster_open(scene, host, &roster, error);
+    dp_output output = {.host = host, .guard = guard};
+    dp_decoded_meshes decoded;
+    dapple_status status = dp_decode_meshes(scene->meshes, scene->mesh_count, host, &decoded, error);
     *count = 0;
-    for (uint32_t g = 0; g < roster.group_count && status == DAPPLE_OK; g++)
-        status = add_picture(&roster, &roster.groups[g], set, folder, &output, count, error);
-    dp_roster_close(&roster, host);
+    for (uint32_t g = 0; g < summary->group_count && status == DAPPLE_OK; g++)
+        status = add_picture(decoded.meshes, &summary->groups[g], set, folder, &output, count, error);
+    dp_decoded_meshes_free(&decoded, host);
     return dp_output_finish(&output, status, error);
 }

@@ -1,20 +1,21 @@
 /* A material's micro-triangle states, drawn over its alpha texture. */
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/surface_points.h"
 #include "core/mesh/sampler.h"
 #include "report/measurements.h"
 #include "scene/image/image.h"
 
-/* A pixel's mark is an ink, plus a tint. */
+/* A pixel's mark is a colour, plus a tint. */
 enum {
-    INK_UNUSED = 0,
-    INK_TRANSPARENT,
-    INK_OPAQUE,
-    INK_UNKNOWN,
-    INK_COUNT,
-    TINT_INVERTED = 1 * INK_COUNT, /* every other micro-triangle, so that they can be told apart */
-    TINT_OUTLINE = 2 * INK_COUNT,
-    MARK_COUNT = 3 * INK_COUNT,
+    COLOR_UNUSED = 0,
+    COLOR_TRANSPARENT,
+    COLOR_OPAQUE,
+    COLOR_UNKNOWN,
+    COLOR_COUNT,
+    TINT_INVERTED = 1 * COLOR_COUNT, /* every other micro-triangle, so that they can be told apart */
+    TINT_OUTLINE = 2 * COLOR_COUNT,
+    MARK_COUNT = 3 * COLOR_COUNT,
     SHADES = 16,
     RECENT_TRIANGLES = 1 << 12,
     /* In pixels across. Below these, tints would be noise. */
@@ -22,13 +23,13 @@ enum {
     LEAST_OUTLINED_TRIANGLE = 16
 };
 
-#define OVERHANG 0.25
+#define OVERHANG 0.25 /* how far past the texture's edge the picture follows the UVs */
 
 /* At alpha 0 and at alpha 1. page/report.css has the same hues. */
-static const uint8_t inks[INK_COUNT][2][3] = {{{17, 20, 26}, {82, 87, 96}},
-                                              {{37, 58, 96}, {112, 142, 196}},
-                                              {{16, 96, 78}, {62, 190, 152}},
-                                              {{176, 96, 22}, {255, 208, 104}}};
+static const uint8_t colors[COLOR_COUNT][2][3] = {{{17, 20, 26}, {82, 87, 96}},
+                                                  {{37, 58, 96}, {112, 142, 196}},
+                                                  {{16, 96, 78}, {62, 190, 152}},
+                                                  {{176, 96, 22}, {255, 208, 104}}};
 
 typedef struct canvas {
     double low[2], high[2]; /* the UVs in view */
@@ -53,12 +54,12 @@ static bool folded_uvs(const dapple_mesh *mesh, uint32_t triangle, double uvs[3]
 }
 
 /* What the triangles cover, up to a little past one period of the texture, and a margin. */
-static void frame(const dp_roster *roster, const dp_group *group, const dapple_material *material,
-                  uint32_t side, canvas *view) {
+static void choose_view(const dapple_mesh *meshes, const dp_material_group *group,
+                        const dapple_material *material, uint32_t side, canvas *view) {
     const dapple_image *image = dp_tested_image(material);
     double low[2] = {2, 2}, high[2] = {-1, -1}, texels[2], uvs[3][2];
-    for (uint32_t m = 0; m < group->count; m++) {
-        const dapple_mesh *mesh = &roster->meshes[group->meshes[m]];
+    for (uint32_t m = 0; m < group->mesh_count; m++) {
+        const dapple_mesh *mesh = &meshes[group->meshes[m]];
         for (uint32_t t = 0; t < mesh->triangle_count; t++)
             for (int i = folded_uvs(mesh, t, uvs) ? 0 : 6; i < 6; i++) {
                 low[i % 2] = DP_MIN(low[i % 2], uvs[i / 2][i % 2]);
@@ -82,14 +83,14 @@ static void frame(const dp_roster *roster, const dp_group *group, const dapple_m
 }
 
 /* A triangle in pixels. Barycentric i is edges[i][0] x + edges[i][1] y + edges[i][2]. */
-typedef struct shape {
+typedef struct raster_triangle {
     double edges[3][3];
     double outline[3]; /* a pixel's width in each barycentric, or 0 */
     int64_t record;
     double cells; /* along a side if micro-triangles are tinted, else 0 */
-} shape;
+} raster_triangle;
 
-static uint8_t mark_at(const dapple_set *set, const shape *triangle, double x, double y) {
+static uint8_t mark_at(const dapple_set *set, const raster_triangle *triangle, double x, double y) {
     double at[3];
     bool outline = false;
     for (int i = 0; i < 3; i++) {
@@ -104,13 +105,13 @@ static uint8_t mark_at(const dapple_set *set, const shape *triangle, double x, d
     }
     const double u = at[1] * triangle->cells, v = at[2] * triangle->cells;
     const bool inverted = u - (int)u + v - (int)v >= 1;
-    return (uint8_t)(DP_MIN(INK_TRANSPARENT + state, INK_UNKNOWN) + (outline    ? TINT_OUTLINE
-                                                                     : inverted ? TINT_INVERTED
-                                                                                : 0));
+    return (uint8_t)(DP_MIN(COLOR_TRANSPARENT + state, COLOR_UNKNOWN) + (outline    ? TINT_OUTLINE
+                                                                         : inverted ? TINT_INVERTED
+                                                                                    : 0));
 }
 
 /* Where triangles overlap, the first one shows. */
-static void draw_row(canvas *view, const dapple_set *set, const shape *triangle, uint32_t y) {
+static void draw_row(canvas *view, const dapple_set *set, const raster_triangle *triangle, uint32_t y) {
     double from = 0, to = view->size[0];
     for (int i = 0; i < 3; i++) {
         const double slope = triangle->edges[i][0],
@@ -122,8 +123,8 @@ static void draw_row(canvas *view, const dapple_set *set, const shape *triangle,
     if (!(from < to))
         return;
     uint8_t *row = view->marks + (size_t)y * view->size[0], *end = row + (size_t)to;
-    for (uint8_t *mark = row + (size_t)from; (mark = memchr(mark, INK_UNUSED, (size_t)(end - mark)));)
-        for (; mark < end && *mark == INK_UNUSED; mark++)
+    for (uint8_t *mark = row + (size_t)from; (mark = memchr(mark, COLOR_UNUSED, (size_t)(end - mark)));)
+        for (; mark < end && *mark == COLOR_UNUSED; mark++)
             *mark = mark_at(set, triangle, (double)(mark - row) + 0.5, y + 0.5);
 }
 
@@ -136,7 +137,8 @@ static void draw_triangle(canvas *view, const dapple_set *set, int64_t record, d
     if (fabs(area) < 1e-6)
         return;
     const double across = sqrt(fabs(area)), cells = record < 0 ? 0 : 1 << set->records[record].level;
-    shape triangle = {.record = record, .cells = across >= cells * LEAST_TINTED_MICRO_TRIANGLE ? cells : 0};
+    raster_triangle triangle = {.record = record,
+                                .cells = across >= cells * LEAST_TINTED_MICRO_TRIANGLE ? cells : 0};
     double top = view->size[1], bottom = 0;
     for (int i = 0; i < 3; i++) {
         const double *a = corners[(i + 1) % 3], *b = corners[(i + 2) % 3];
@@ -168,8 +170,9 @@ static void paint(const canvas *view, const dapple_material *material, uint8_t *
     uint8_t palette[MARK_COUNT][SHADES][3];
     for (int mark = 0; mark < MARK_COUNT; mark++)
         for (int i = 0; i < SHADES * 3; i++) {
-            const int shade = i / 3, ink = mark % INK_COUNT;
-            const double value = dp_blend(inks[ink][0][i % 3], inks[ink][1][i % 3], shade / (SHADES - 1.0));
+            const int shade = i / 3, color = mark % COLOR_COUNT;
+            const double value =
+                dp_blend(colors[color][0][i % 3], colors[color][1][i % 3], shade / (SHADES - 1.0));
             palette[mark][shade][i % 3] = (uint8_t)(mark >= TINT_OUTLINE    ? dp_blend(value, 255, 0.3)
                                                     : mark >= TINT_INVERTED ? value * 0.92
                                                                             : value);
@@ -185,20 +188,20 @@ static void paint(const canvas *view, const dapple_material *material, uint8_t *
         }
 }
 
-dapple_status dp_draw_states(const dp_roster *roster, const dp_group *group, const dapple_set *set,
+dapple_status dp_draw_states(const dapple_mesh *meshes, const dp_material_group *group, const dapple_set *set,
                              uint32_t side, const dapple_host *host, dp_png *png, dapple_error *error) {
-    const dapple_material *material = roster->meshes[group->meshes[0]].surface.material;
+    const dapple_material *material = meshes[group->meshes[0]].surface.material;
     *png = (dp_png){0};
     if (!material->texture)
         return DAPPLE_OK;
     canvas view = {0};
-    frame(roster, group, material, side, &view);
+    choose_view(meshes, group, material, side, &view);
     const size_t pixels = (size_t)view.size[0] * view.size[1];
     view.marks = dp_alloc_zero(host, pixels, 1 + 3);
     if (!view.marks)
         return DP_OUT_OF_MEMORY(error);
-    for (uint32_t m = 0; m < group->count; m++)
-        draw_mesh(&view, &roster->meshes[group->meshes[m]], set, group->meshes[m]);
+    for (uint32_t m = 0; m < group->mesh_count; m++)
+        draw_mesh(&view, &meshes[group->meshes[m]], set, group->meshes[m]);
     paint(&view, material, view.marks + pixels);
     const dapple_status status = dp_png_encode(view.marks + pixels, view.size[0], view.size[1], 3, host,
                                                &png->bytes, &png->size, error);

@@ -162,7 +162,7 @@ static void names_what_is_wrong(void **state) {
         assert_contains(render(2, TREE, "-o", kept, faults[i][0], faults[i][1]).err, faults[i][2]);
     assert_string_equal(read_bytes(kept, NULL), "kept");
     assert_contains(render(2, TREE).err, "-o IMAGE.png");
-    assert_contains(render(2, TREE, "-o", TREE).err, ".png");
+    assert_contains(render(2, TREE, "-o", scratch_path("picture.jpg")).err, ".png");
 }
 
 static void hide_vulkan_drivers(void) {

@@ -137,7 +137,7 @@ static void rejects_an_asset_and_still_writes_the_page(void **state) {
     run_report(1, scene, "--fail-above-bytes", "8");
     run_report(1, new_card((card){.mode = "BLEND"}), "--fail-on-fix");
     assert_contains(run_report(2, scene, "--fail-above-bytes", "lots").err, "--fail-above-bytes");
-    assert_contains(run_report(2, scene, "-o", scene).err, "NAME.html");
+    assert_contains(run_report(2, scene, "-o", scratch_path("figures.json")).err, "NAME.html");
 }
 
 static void fails_a_stale_bake(void **state) {

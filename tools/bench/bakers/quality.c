@@ -1,17 +1,10 @@
 #include "bench/bakers/compare.h"
 
+#include "base/surface_points.h"
 #include "bench/bakers/peer.h"
 #include "core/mesh/sampler.h"
 
 #define SAMPLES 1000000
-
-/* Point `number` of a sequence that covers the triangle evenly, and never repeats. */
-static void place_sample(uint32_t number, float *u, float *v) {
-    const double s = fmod(0.5 + number * 0.7548776662466927, 1),
-                 t = fmod(0.5 + number * 0.5698402909980532, 1);
-    *u = (float)(s + t > 1 ? 1 - s : s);
-    *v = (float)(s + t > 1 ? 1 - t : t);
-}
 
 static bool is_wrong(const dapple_mesh *mesh, uint32_t triangle, float u, float v, dapple_state state) {
     const dapple_material *material = mesh->surface.material;
@@ -33,7 +26,7 @@ static double count_wrong_samples(const bench_common_input *input, const dapple_
         for (uint32_t t = 0; t < input->meshes[m].triangle_count; t++)
             for (passed += input->meshes[m].weights[t]; (number + 0.5) * area < passed * SAMPLES; number++) {
                 float u, v;
-                place_sample(number, &u, &v);
+                dp_triangle_point(number, &u, &v);
                 const dapple_state state = dapple_lookup(set, m, t, u, v);
                 wrong += state <= DAPPLE_OPAQUE && is_wrong(&input->meshes[m], t, u, v, state);
             }

@@ -1,8 +1,10 @@
 /* What an asset's UVs and alpha are like, whatever a bake makes of them. */
 #include "base/memory.h"
+#include "base/surface_points.h"
 #include "core/mesh/sampler.h"
 #include "report/measurements.h"
 
+/* Set so that the soft rims of the corpus's leaves count as edges, and its glass does not. */
 #define LEAST_VISIBLE 0.1
 #define LEAST_SOLID 0.9
 #define EDGE_REACH 2.0 /* texels */
@@ -19,8 +21,8 @@ static bool repeats(dapple_wrap wrap) {
     return wrap == DAPPLE_WRAP_REPEAT || wrap == DAPPLE_WRAP_MIRROR;
 }
 
-static void survey_uvs(const dapple_material *material, double uvs[3][2], double share,
-                       dp_evidence *evidence) {
+static void measure_uvs(const dapple_material *material, double uvs[3][2], double share,
+                        dp_measurements *measured) {
     const dapple_image *image = dp_tested_image(material);
     double longest = 0, span = 0;
     for (int corner = 0; corner < 3; corner++) {
@@ -32,17 +34,9 @@ static void survey_uvs(const dapple_material *material, double uvs[3][2], double
     }
     const double area =
         (uvs[1][0] - uvs[0][0]) * (uvs[2][1] - uvs[0][1]) - (uvs[2][0] - uvs[0][0]) * (uvs[1][1] - uvs[0][1]);
-    evidence->texels += share * longest;
-    evidence->tiled += span > DP_TILED_REPEATS ? share : 0;
-    evidence->collapsed += area == 0 ? share : 0;
-}
-
-/* Points of the plastic number's sequence, which spreads evenly at any count, folded into the triangle. */
-static dp_sample place_sample(uint32_t triangle, uint32_t number) {
-    const double u = fmod(0.5 + number * 0.7548776662466927, 1),
-                 v = fmod(0.5 + number * 0.5698402909980532, 1);
-    const bool outside = u + v > 1;
-    return (dp_sample){triangle, (float)(outside ? 1 - u : u), (float)(outside ? 1 - v : v), 0};
+    measured->texels += share * longest;
+    measured->tiled += span > DP_TILED_REPEATS ? share : 0;
+    measured->collapsed += area == 0 ? share : 0;
 }
 
 static double interpolate(const dp_sample *at, double a, double b, double c) {
@@ -65,48 +59,49 @@ static bool is_at_edge(const dapple_material *material, double u, double v) {
 }
 
 static void take_sample(const dapple_mesh *mesh, double uvs[3][2], double share, dp_sample *sample,
-                        dp_evidence *evidence) {
+                        dp_measurements *measured) {
     const dapple_material *material = mesh->surface.material;
     const dapple_attribute *alphas = &mesh->surface.vertex_alpha;
     uint32_t corners[3];
     dp_read_corners(mesh, sample->triangle, corners);
     const double u = interpolate(sample, uvs[0][0], uvs[1][0], uvs[2][0]);
     const double v = interpolate(sample, uvs[0][1], uvs[1][1], uvs[2][1]);
-    const double shape =
+    const double unscaled =
         interpolate(sample, dp_read_vertex_alpha(alphas, corners[0]),
                     dp_read_vertex_alpha(alphas, corners[1]), dp_read_vertex_alpha(alphas, corners[2])) *
         (material->texture ? dp_sample_alpha(dp_tested_image(material), &material->sampler, u, v) : 1);
-    const double alpha = shape * material->factor;
+    const double alpha = unscaled * material->factor;
     sample->coverage = alpha >= material->opaque_from         ? 1
                        : alpha >= material->transparent_below ? (float)alpha
                                                               : 0;
-    if (!(shape >= LEAST_VISIBLE))
+    if (!(unscaled >= LEAST_VISIBLE))
         return;
-    evidence->visible += share;
-    if (shape < LEAST_SOLID && !(material->texture && is_at_edge(material, u, v)))
-        evidence->hazy += share;
+    measured->visible += share;
+    if (unscaled < LEAST_SOLID && !(material->texture && is_at_edge(material, u, v)))
+        measured->hazy += share;
 }
 
-void dp_survey_mesh(const dapple_mesh *mesh, dp_sample *samples, uint32_t count, dp_evidence *evidence) {
+void dp_sample_mesh(const dapple_mesh *mesh, dp_sample *samples, uint32_t count, dp_measurements *measured) {
     const double total = total_weight(mesh);
     double reached = 0;
     for (uint32_t t = 0, taken = 0; t < mesh->triangle_count; t++) {
         const double share = total > 0 ? mesh->weights[t] / total : 1.0 / mesh->triangle_count;
         double uvs[3][2];
         if (!dp_triangle_uvs(mesh, t, uvs))
-            evidence->broken_triangles++;
+            measured->broken_triangles++;
         else if (mesh->surface.material->texture)
-            survey_uvs(mesh->surface.material, uvs, share, evidence);
+            measure_uvs(mesh->surface.material, uvs, share, measured);
         reached = t + 1 < mesh->triangle_count ? reached + share : 1;
         for (; taken < count && taken + 0.5 < reached * count; taken++) {
-            samples[taken] = place_sample(t, taken);
-            take_sample(mesh, uvs, 1.0 / count, &samples[taken], evidence);
+            samples[taken] = (dp_sample){.triangle = t};
+            dp_triangle_point(taken, &samples[taken].u, &samples[taken].v);
+            take_sample(mesh, uvs, 1.0 / count, &samples[taken], measured);
         }
     }
 }
 
 /* Parts count as they do in dapple_stats_add(): by weight, or by triangles if nothing has any. */
-void dp_evidence_add(dp_evidence *sum, const dp_evidence *part) {
+void dp_measurements_add(dp_measurements *sum, const dp_measurements *part) {
     const double weight = sum->baked.weight + part->baked.weight;
     const double triangles = (double)(sum->baked.triangles + part->baked.triangles);
     const double share =
