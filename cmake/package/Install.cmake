@@ -15,6 +15,8 @@ function(name_dependencies target)
     get_property(links TARGET ${target} PROPERTY LINK_LIBRARIES)
     list(REMOVE_DUPLICATES links)
     list(REMOVE_ITEM links dapple Threads::Threads)
+    # CMake marks in this way what another folder added.
+    list(FILTER links EXCLUDE REGEX "^::@")
     set(modules "")
     set(libraries "")
     foreach(link IN LISTS links)
