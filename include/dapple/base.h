@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define DAPPLE_VERSION "0.1.0"
+#define DAPPLE_VERSION "0.2.0"
 
 #if defined(_WIN32) && defined(DAPPLE_EXPORTS)
 #define DAPPLE_API __declspec(dllexport)
