@@ -8,6 +8,7 @@
 #include "bake.h"
 #include "base.h"
 #include "check.h"
+#include "coverage.h"
 #include "fingerprint.h"
 #include "fit.h"
 #include "mesh.h"

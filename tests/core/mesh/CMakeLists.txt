@@ -1,2 +1,3 @@
 dapple_test(mips SOURCES mips_test.c)
 dapple_test(fingerprint SOURCES fingerprint_test.c)
+dapple_test(coverage SOURCES coverage_test.c)
