@@ -89,32 +89,41 @@ DP_INLINE size_t expand(tree_reader *self, const branch *node, uint8_t *block, s
     return end + node->mixed_count;
 }
 
-/* One function for each low height, as the constants make most of the speed. */
+/* Reads `count` nodes from `first` on. Returns the new end of their children's list. */
+DP_INLINE size_t read_group(tree_reader *self, uint32_t height, const uint16_t *entries, uint8_t *block,
+                            dp_bit_reader *in, size_t first, size_t count, size_t children_end) {
+    const branch *branches = self->branches[dp_book_of(height ? height - 1 : 0)];
+    uint64_t bits = dp_peek_bits(in), at = in->at;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t symbol = dp_decode_symbol(entries, self->codes[first + i], &bits, &at);
+        const size_t place = self->places[first + i];
+        if (height == 0) {
+            block[place] = (uint8_t)symbol;
+        } else if (symbol == DP_COPY_SYMBOL) {
+            block[place] = (uint8_t)height;
+            self->copies[place / 64] |= UINT64_C(1) << place % 64;
+        } else {
+            children_end =
+                expand(self, &branches[symbol], block, place, (size_t)1 << 2 * (height - 1), children_end);
+        }
+    }
+    in->at = at;
+    return children_end;
+}
+
+/* Inlined for each low height and for whole groups, as those constants make most of the speed. */
 DP_INLINE void read_height(tree_reader *self, uint32_t height) {
     const uint16_t *entries = self->decoders[dp_book_of(height)].entries;
-    const branch *branches = self->branches[dp_book_of(height ? height - 1 : 0)];
     const size_t end = self->ends[height];
     uint8_t *block = self->block;
-    size_t children_end = height ? self->ends[height - 1] : 0;
+    size_t first = dp_first_node(height), children_end = height ? self->ends[height - 1] : 0;
     uint32_t group = self->group;
-    for (size_t first = dp_first_node(height); first < end; first += DP_NODES_PER_GROUP) {
-        dp_bit_reader *in = &self->streams[group++ % DP_NODE_STREAMS];
-        uint64_t bits = dp_peek_bits(in), at = in->at;
-        for (size_t i = 0; i < DP_NODES_PER_GROUP && first + i < end; i++) {
-            const uint32_t symbol = dp_decode_symbol(entries, self->codes[first + i], &bits, &at);
-            const size_t place = self->places[first + i];
-            if (height == 0) {
-                block[place] = (uint8_t)symbol;
-            } else if (symbol == DP_COPY_SYMBOL) {
-                block[place] = (uint8_t)height;
-                self->copies[place / 64] |= UINT64_C(1) << place % 64;
-            } else {
-                children_end = expand(self, &branches[symbol], block, place, (size_t)1 << 2 * (height - 1),
-                                      children_end);
-            }
-        }
-        in->at = at;
-    }
+    for (; first + DP_NODES_PER_GROUP <= end; first += DP_NODES_PER_GROUP)
+        children_end = read_group(self, height, entries, block, &self->streams[group++ % DP_NODE_STREAMS], first,
+                                  DP_NODES_PER_GROUP, children_end);
+    if (first < end)
+        children_end = read_group(self, height, entries, block, &self->streams[group++ % DP_NODE_STREAMS], first,
+                                  end - first, children_end);
     self->group = group;
     if (height)
         self->ends[height - 1] = (uint32_t)children_end;
@@ -133,7 +142,13 @@ static bool make_copies(tree_reader *self, const uint8_t *states, uint32_t block
             if (distance < size || distance > (uint64_t)(to - states))
                 return false;
             self->distance = (size_t)distance;
-            memcpy(to, to - distance, size);
+            /* Most copies are small, and a call costs more than they do. */
+            if (size == 4)
+                memcpy(to, to - distance, 4);
+            else if (size == 16)
+                memcpy(to, to - distance, 16);
+            else
+                memcpy(to, to - distance, size);
         }
     return true;
 }
