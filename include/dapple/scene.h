@@ -67,6 +67,7 @@ typedef struct dapple_scene_material {
     bool transmissive;
     const char *alpha_image;  /* the name of the image that feeds the alpha test, or NULL */
     bool image_without_alpha; /* that image has no alpha channel, and so counts as opaque */
+    const char *transcodes;   /* for a Basis image, the formats that states hold for: "RGBA8, BC7"; or NULL */
 } dapple_scene_material;
 
 typedef struct dapple_scene_primitive {

@@ -54,6 +54,16 @@ typedef enum dapple_source {
     DAPPLE_SOURCE_COMPRESSED /* those that its extensions name: WebP, DDS, KTX2 */
 } dapple_source;
 
+/* The format that the renderer transcodes a Basis Universal image to. Each gives slightly different texels.
+ */
+typedef enum dapple_transcode {
+    DAPPLE_TRANSCODE_ALL = 0, /* any of those below that this build can decode */
+    DAPPLE_TRANSCODE_RGBA8,
+    DAPPLE_TRANSCODE_BC3,
+    DAPPLE_TRANSCODE_BC7,
+    DAPPLE_TRANSCODE_ASTC
+} dapple_transcode;
+
 typedef enum dapple_channel {
     DAPPLE_CHANNEL_RED = 0, /* red, green and blue all give a grey image's value */
     DAPPLE_CHANNEL_GREEN,
@@ -71,6 +81,7 @@ typedef struct dapple_material_settings {
     dapple_channel alpha_channel;
     float alpha_tolerance; /* add to dapple_texture.tolerance */
     float priority;        /* for dapple_mesh.priority; above 0 */
+    dapple_transcode transcode;
 } dapple_material_settings;
 
 /* Resolves the rules for the scene's material `index`, whose `name` may be NULL. Strings in the result live

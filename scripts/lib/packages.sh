@@ -5,7 +5,7 @@ build_packages=(build-essential cmake ninja-build pkg-config
     libxxhash-dev libjansson-dev libyaml-dev libpng-dev libjpeg-dev libzstd-dev libcmocka-dev)
 # The build goes on without any of these, and says what it left out.
 optional_packages=(libwebp-dev libdraco-dev libmeshoptimizer-dev libembree-dev libvulkan-dev glslang-tools
-    libvulkan-volk-dev liblz4-dev)
+    libvulkan-volk-dev libastcenc-dev liblz4-dev)
 
 fail() {
     echo "error: $*" >&2

@@ -10,11 +10,13 @@
 typedef void *dp_mutex;
 typedef void *dp_condition;
 typedef void *dp_thread_handle;
+#define DP_MUTEX_INITIALIZER 0
 #else
 #include <pthread.h>
 typedef pthread_mutex_t dp_mutex;
 typedef pthread_cond_t dp_condition;
 typedef pthread_t dp_thread_handle;
+#define DP_MUTEX_INITIALIZER PTHREAD_MUTEX_INITIALIZER
 #endif
 
 typedef struct dp_thread {

@@ -29,7 +29,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_accepted(dp_image_decode_rgba(data, size, &fuzz_host, &colours, &error), &error);
     const dapple_channel channel = (dapple_channel)(data[size - 1] % 4);
     dapple_image mips[DAPPLE_MAX_MIPS];
-    if (fuzz_accepted(dp_image_decode(data, size, channel, info.mip_count, &fuzz_host, mips, &error),
+    if (fuzz_accepted(dp_image_decode(data, size, DAPPLE_TRANSCODE_ALL, channel, info.mip_count, &fuzz_host,
+                                      mips, &error),
                       &error)) {
         check_plane(mips, &info, channel, &colours);
         dp_image_free(mips, &fuzz_host);

@@ -26,6 +26,7 @@ const dp_option dp_bake_options[] = {
     {"fraction-bits", "N", "allow for a texture filter with 4 to 8 fraction bits (default: 8)", 0},
     {"variant", "NAME", "bake for one material variant (default: right for all)", 0},
     {"source", "all|fallback|compressed", "which of a texture's images the renderer uses (default: all)", 0},
+    {"transcode", "all|rgba8|bc3|bc7|astc", "what the renderer transcodes Basis images to (default: all)", 0},
     {"lossy", NULL, "use the device's level limit for lossy builds", 0},
     {"byte-indices", NULL, "allow 8-bit indices, which OptiX and VK_EXT_opacity_micromap lack", 0},
     {0}};

@@ -74,11 +74,10 @@ void dp_print_version(void) {
     static const struct {
         const char *name;
         bool present;
-    } parts[] = {{"Embree", DP_HAVE_EMBREE},
-                 {"Vulkan", DP_HAVE_VULKAN},
-                 {"Draco", DP_HAVE_DRACO},
-                 {"meshoptimizer", DP_HAVE_MESHOPTIMIZER},
-                 {"WebP", DP_HAVE_WEBP}};
+    } parts[] = {{"Embree", DP_HAVE_EMBREE}, {"Vulkan", DP_HAVE_VULKAN},
+                 {"Draco", DP_HAVE_DRACO},   {"meshoptimizer", DP_HAVE_MESHOPTIMIZER},
+                 {"WebP", DP_HAVE_WEBP},     {"ASTC", DP_HAVE_ASTC},
+                 {"Basis", DP_HAVE_KTX}};
     printf("dapple %s\nOptional parts:", dapple_version());
     for (size_t i = 0; i < DP_COUNT(parts); i++)
         printf(" %c%s", parts[i].present ? '+' : '-', parts[i].name);

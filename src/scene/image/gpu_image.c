@@ -4,6 +4,7 @@
 #include "base/align.h"
 #include "base/bytes.h"
 #include "base/memory.h"
+#include "scene/image/astc.h"
 
 #include <string.h>
 #include <zstd.h>
@@ -13,6 +14,7 @@ typedef struct strips {
     ZSTD_inBuffer input;
     ZSTD_DCtx *zstd; /* NULL if the input is plain */
     size_t zstd_wants;
+    dp_astc_decoder *astc;
     uint8_t *inflated, *decoded;
 } strips;
 
@@ -36,7 +38,7 @@ void dp_gpu_image_describe(const dp_gpu_image *gpu_image, dp_image_info *info) {
     info->has_alpha = offsets[DAPPLE_CHANNEL_ALPHA] != DP_ONE;
     info->type = dp_plane_type(format->layout.type);
     for (size_t c = 0; c < 4; c++)
-        if (offsets[c] >= 0 && (format->decode || format->packed))
+        if (offsets[c] >= 0 && (format->block_width > 1 || format->packed))
             info->tolerance[c] = format->tolerance[offsets[c] / (format->packed ? 2 : 1)];
 }
 
@@ -106,19 +108,32 @@ static void decode_blocks(const dp_texel_format *format, const uint8_t *blocks, 
         dp_store_row(output, &planes, rows + y * stride, top + y);
 }
 
+static dapple_status decode_astc(const dp_texel_format *format, const strips *from, const uint8_t *blocks,
+                                 size_t size, const dp_image_output *output, uint32_t top,
+                                 dapple_error *error) {
+    const uint32_t height = DP_MIN(format->block_height, output->height - top);
+    if (!dp_astc_decode(from->astc, blocks, size, output->width, height, from->decoded))
+        return DP_IMAGE_DAMAGED(error, "KTX2", "it has a block that is not valid LDR ASTC");
+    for (uint32_t y = 0; y < height; y++)
+        dp_store_row(output, &format->layout, from->decoded + (size_t)4 * output->width * y, top + y);
+    return DAPPLE_OK;
+}
+
 static dapple_status decode_strips(const dp_texel_format *format, strips *from, const dp_image_output *output,
                                    dapple_error *error) {
     const size_t size = (size_t)dp_gpu_image_bytes(format, output->width, 1);
-    for (uint32_t y = 0; y < output->height; y += format->decode ? 4 : 1) {
+    for (uint32_t y = 0; y < output->height; y += format->block_height) {
         const uint8_t *strip;
         DP_TRY(next_strip(from, size, &strip, error));
         if (format->decode) {
             decode_blocks(format, strip, output, y, from->decoded);
-            continue;
+        } else if (format->astc) {
+            DP_TRY(decode_astc(format, from, strip, size, output, y, error));
+        } else {
+            if (format->packed)
+                unpack_fields(format, strip, output->width, from->decoded);
+            dp_store_row(output, &format->layout, format->packed ? from->decoded : strip, y);
         }
-        if (format->packed)
-            unpack_fields(format, strip, output->width, from->decoded);
-        dp_store_row(output, &format->layout, format->packed ? from->decoded : strip, y);
     }
     /* Reaching the frame's end checks its checksum, and that it holds no more. */
     while (from->zstd && from->zstd_wants)
@@ -134,13 +149,16 @@ dapple_status dp_gpu_image_decode(const dp_gpu_image *gpu_image, uint32_t mip, c
                    .zstd = zstd ? ZSTD_createDCtx() : NULL,
                    .inflated =
                        dp_alloc(host, zstd ? (size_t)dp_gpu_image_bytes(format, output->width, 1) : 0, 1),
-                   .decoded = dp_alloc(host, (size_t)output->width + 3, 16)};
+                   .astc = format->astc ? dp_astc_create(format->block_width, format->block_height) : NULL,
+                   .decoded = dp_alloc(host, (size_t)output->width + 3,
+                                       sizeof(float[4]) * (format->astc ? format->block_height : 1))};
     dapple_status status;
-    if (from.inflated && from.decoded && (from.zstd || !zstd))
+    if (from.inflated && from.decoded && (from.zstd || !zstd) && (from.astc || !format->astc))
         status = decode_strips(format, &from, output, error);
     else
         status = DP_OUT_OF_MEMORY(error);
     ZSTD_freeDCtx(from.zstd);
+    dp_astc_destroy(from.astc);
     dp_free(host, from.inflated);
     dp_free(host, from.decoded);
     return status;

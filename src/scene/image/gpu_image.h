@@ -8,6 +8,15 @@
 #define DP_NOT_FLAT \
     "an array, a cube map or a volume. Save the layer that the material uses as an image of its own"
 
+/* Numbers of VkFormat. The ASTC formats are in pairs, UNORM and sRGB, by block size. */
+enum {
+    DP_VK_FORMAT_RGBA8 = 37,
+    DP_VK_FORMAT_BC3 = 137,
+    DP_VK_FORMAT_BC7 = 145,
+    DP_VK_FORMAT_FIRST_ASTC = 157,
+    DP_VK_FORMAT_LAST_ASTC = 184
+};
+
 typedef struct dp_bit_field {
     uint8_t shift, bits; /* no bits if the channel is absent */
 } dp_bit_field;
@@ -15,9 +24,11 @@ typedef struct dp_bit_field {
 typedef struct dp_texel_format {
     /* Of the texels once they are decoded: blocks give RGBA8, and bit fields RGBA16. */
     dp_pixel_layout layout;
-    uint32_t stored_size;     /* bytes of a texel or a block */
-    dp_block_decoder *decode; /* NULL if there are no blocks */
-    bool packed;              /* channels are `fields`, not whole bytes */
+    uint32_t stored_size;              /* bytes of a texel or a block */
+    uint8_t block_width, block_height; /* in texels; 1 if there are no blocks */
+    dp_block_decoder *decode;          /* for BC blocks */
+    bool astc;
+    bool packed; /* channels are `fields`, not whole bytes */
     dp_bit_field fields[4];
     float tolerance[4]; /* by channel before any swizzle */
 } dp_texel_format;
@@ -36,6 +47,7 @@ struct dp_gpu_image {
     dp_texel_format format;
     uint32_t width, height, mip_count;
     bool zstd;
+    bool basis; /* its format and mips await basis.h */
     dp_encoded mips[DAPPLE_MAX_MIPS];
 };
 

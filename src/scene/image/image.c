@@ -1,6 +1,7 @@
 #include "base/memory.h"
 #include "base/mesh_arrays.h"
-#include "scene/image/gpu_image.h"
+#include "scene/image/astc.h"
+#include "scene/image/basis.h"
 
 #include <inttypes.h>
 
@@ -10,6 +11,7 @@ typedef struct opened_image {
     dp_encoded file;
     const dp_image_format *decoder;
     dp_gpu_image gpu_image; /* if the decoder unwraps one */
+    void *transcoded;       /* for dp_basis_free() */
 } opened_image;
 
 /* TGA has no signature, so it comes last. */
@@ -31,7 +33,7 @@ static dapple_status refuse_unknown(dp_encoded file, dapple_error *error) {
     if (avif || dp_has_signature(file, 0, "sB"))
         return DP_FAIL(error, DAPPLE_ERROR_UNSUPPORTED,
                        "the image is %s, which Dapple cannot decode. " DP_DECODE_ELSEWHERE,
-                       avif ? "AVIF" : "Basis Universal");
+                       avif ? "AVIF" : "a .basis file rather than KTX2");
     if (file.size == 0)
         return DP_FAIL(error, DAPPLE_ERROR_DATA, "the image is empty. Copy or export it again");
     if (dp_has_signature(file, 0, "version https://git-lfs"))
@@ -57,15 +59,20 @@ static dapple_status open_image(dp_encoded file, opened_image *opened, dp_image_
         DP_TRY(decoders[i]->probe(file, info, error));
     }
     DP_TRY(dp_image_check_size(info->width, info->height, error));
-    DP_TRY(check_decoded_size(info, dp_type_size(info->type), error));
+    DP_TRY(check_decoded_size(info, opened->gpu_image.basis ? 4 : dp_type_size(info->type), error));
+    if (opened->gpu_image.basis)
+        info->transcodes = 1u << DAPPLE_TRANSCODE_RGBA8 | 1u << DAPPLE_TRANSCODE_BC3 |
+                           1u << DAPPLE_TRANSCODE_BC7 | (uint32_t)DP_HAVE_ASTC << DAPPLE_TRANSCODE_ASTC;
     info->stored_mips = info->mip_count > 1;
     if (!info->stored_mips)
         info->mip_count = dapple_mip_count(info->width, info->height);
     return DAPPLE_OK;
 }
 
-static dapple_status decode(const opened_image *opened, uint32_t mip, const dp_image_output *output,
-                            const dapple_host *host, dapple_error *error) {
+static dapple_status decode(opened_image *opened, dapple_transcode target, uint32_t mip,
+                            const dp_image_output *output, const dapple_host *host, dapple_error *error) {
+    if (opened->gpu_image.basis && !opened->transcoded)
+        DP_TRY(dp_basis_transcode(opened->file, target, &opened->gpu_image, &opened->transcoded, error));
     return opened->decoder->unwrap ? dp_gpu_image_decode(&opened->gpu_image, mip, output, host, error)
                                    : opened->decoder->decode(opened->file, output, host, error);
 }
@@ -75,8 +82,9 @@ dapple_status dp_image_probe(const void *bytes, size_t size, dp_image_info *info
     return open_image((dp_encoded){bytes, size}, &opened, info, error);
 }
 
-dapple_status dp_image_decode(const void *bytes, size_t size, dapple_channel channel, uint32_t mip_count,
-                              const dapple_host *host, dapple_image *mips, dapple_error *error) {
+dapple_status dp_image_decode(const void *bytes, size_t size, dapple_transcode target, dapple_channel channel,
+                              uint32_t mip_count, const dapple_host *host, dapple_image *mips,
+                              dapple_error *error) {
     opened_image opened;
     dp_image_info info;
     DP_TRY(open_image((dp_encoded){bytes, size}, &opened, &info, error));
@@ -96,10 +104,11 @@ dapple_status dp_image_decode(const void *bytes, size_t size, dapple_channel cha
     for (uint32_t mip = 0; mip < (info.stored_mips ? mip_count : 1) && status == DAPPLE_OK; mip++) {
         const uint32_t width = dapple_mip_size(info.width, mip), height = dapple_mip_size(info.height, mip);
         const dp_image_output output = {next, width, height, .channel = channel, .type = info.type};
-        status = decode(&opened, mip, &output, host, error);
+        status = decode(&opened, target, mip, &output, host, error);
         mips[mip] = (dapple_image){next, width, height, info.type, texel_size, width * texel_size};
         next += mips[mip].row_stride * height;
     }
+    dp_basis_free(opened.transcoded);
     if (status == DAPPLE_OK && !info.stored_mips)
         status = dapple_generate_mips(mips, mip_count, next, error);
     if (status != DAPPLE_OK) {
@@ -107,6 +116,12 @@ dapple_status dp_image_decode(const void *bytes, size_t size, dapple_channel cha
         mips[0].pixels = NULL;
     }
     return status;
+}
+
+float dp_transcode_tolerance(dapple_transcode target) {
+    return target == DAPPLE_TRANSCODE_BC3    ? DP_BLOCK_TOLERANCE
+           : target == DAPPLE_TRANSCODE_ASTC ? DP_ASTC_TOLERANCE
+                                             : 0;
 }
 
 void dp_image_free(const dapple_image *mips, const dapple_host *host) {
@@ -123,7 +138,8 @@ dapple_status dp_image_decode_rgba(const void *bytes, size_t size, const dapple_
                                     info.height, .rgba = true};
     if (!output.pixels)
         return DP_OUT_OF_MEMORY(error);
-    const dapple_status status = decode(&opened, 0, &output, host, error);
+    const dapple_status status = decode(&opened, DAPPLE_TRANSCODE_RGBA8, 0, &output, host, error);
+    dp_basis_free(opened.transcoded);
     if (status == DAPPLE_OK)
         *image = (dp_rgba_image){output.pixels, info.width, info.height};
     else

@@ -14,6 +14,8 @@ typedef struct dp_image_info {
     bool has_alpha;
     dapple_type type;   /* of its planes */
     float tolerance[4]; /* for dapple_texture.tolerance, by dapple_channel */
+    /* For a Basis image, a bit for each dapple_transcode that this build can give. Else 0. */
+    uint32_t transcodes;
     const char *format; /* "PNG", "DDS" and so on */
 } dp_image_info;
 
@@ -22,10 +24,15 @@ typedef struct dp_image_info {
 dapple_status dp_image_probe(const void *bytes, size_t size, dp_image_info *info, dapple_error *error);
 
 /* Decodes one channel (not DAPPLE_CHANNEL_AUTO) of the first `mip_count` mips into packed planes. The alpha
- * of an image that has none is 1. Free them with dp_image_free(). */
-dapple_status dp_image_decode(const void *bytes, size_t size, dapple_channel channel, uint32_t mip_count,
-                              const dapple_host *host, dapple_image *mips, dapple_error *error);
+ * of an image that has none is 1. Free them with dp_image_free(). A Basis image is first transcoded to
+ * `target`, or to RGBA8 for DAPPLE_TRANSCODE_ALL. */
+dapple_status dp_image_decode(const void *bytes, size_t size, dapple_transcode target, dapple_channel channel,
+                              uint32_t mip_count, const dapple_host *host, dapple_image *mips,
+                              dapple_error *error);
 void dp_image_free(const dapple_image *mips, const dapple_host *host);
+
+/* What transcoding adds to a Basis image's tolerance. */
+float dp_transcode_tolerance(dapple_transcode target);
 
 /* Packed 8-bit RGBA, top row first, colours as stored. */
 typedef struct dp_rgba_image {

@@ -1,4 +1,5 @@
 #include "base/memory.h"
+#include "scene/image/astc.h"
 #include "scene/image/gpu_image.h"
 
 #include <stdlib.h>
@@ -66,7 +67,7 @@ static int32_t absent(size_t channel) {
 
 bool dp_texel_format_from_fields(const dp_bit_field fields[4], uint32_t bits, bool floats,
                                  dp_texel_format *format) {
-    *format = (dp_texel_format){.stored_size = bits / 8};
+    *format = (dp_texel_format){.stored_size = bits / 8, .block_width = 1, .block_height = 1};
     uint32_t widest = 0;
     for (size_t c = 0; c < 4; c++)
         widest = DP_MAX(widest, fields[c].bits);
@@ -125,6 +126,8 @@ static bool find_format(bool dxgi, uint32_t number, dp_texel_format *format) {
             continue;
         *format = (dp_texel_format){.layout = dp_packed_layout(DAPPLE_UNORM8, 4),
                                     .stored_size = block_formats[i].size,
+                                    .block_width = 4,
+                                    .block_height = 4,
                                     .decode = block_formats[i].decode};
         for (size_t c = 0; c < 4; c++) {
             if (c >= block_formats[i].channels)
@@ -138,7 +141,19 @@ static bool find_format(bool dxgi, uint32_t number, dp_texel_format *format) {
 }
 
 bool dp_texel_format_from_vulkan(uint32_t vk_format, dp_texel_format *format) {
-    return find_format(false, vk_format, format);
+    if (!DP_HAVE_ASTC || vk_format < DP_VK_FORMAT_FIRST_ASTC || vk_format > DP_VK_FORMAT_LAST_ASTC)
+        return find_format(false, vk_format, format);
+    static const uint8_t sizes[][2] = {{4, 4}, {5, 4},  {5, 5},  {6, 5},  {6, 6},   {8, 5},   {8, 6},
+                                       {8, 8}, {10, 5}, {10, 6}, {10, 8}, {10, 10}, {12, 10}, {12, 12}};
+    const uint8_t *size = sizes[(vk_format - DP_VK_FORMAT_FIRST_ASTC) / 2];
+    *format = (dp_texel_format){.layout = dp_packed_layout(DAPPLE_UNORM8, 4),
+                                .stored_size = 16,
+                                .block_width = size[0],
+                                .block_height = size[1],
+                                .astc = true};
+    for (size_t c = 0; c < 4; c++)
+        format->tolerance[c] = DP_ASTC_TOLERANCE;
+    return true;
 }
 
 bool dp_texel_format_from_dxgi(uint32_t dxgi_format, dp_texel_format *format) {
@@ -146,6 +161,7 @@ bool dp_texel_format_from_dxgi(uint32_t dxgi_format, dp_texel_format *format) {
 }
 
 uint64_t dp_gpu_image_bytes(const dp_texel_format *format, uint32_t width, uint32_t height) {
-    const uint32_t side = format->decode ? 4 : 1;
-    return (uint64_t)((width + side - 1) / side) * ((height + side - 1) / side) * format->stored_size;
+    const uint32_t columns = (width + format->block_width - 1) / format->block_width;
+    return (uint64_t)columns * ((height + format->block_height - 1) / format->block_height) *
+           format->stored_size;
 }

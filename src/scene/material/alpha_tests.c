@@ -7,7 +7,7 @@
 enum {
     FACTORS = 3, /* at rest, lowest and highest */
     FILTERS = 2, /* for magnifying and for minifying */
-    MAX_TESTS = DP_MAX_MODELS * DP_MAX_SOURCES * FACTORS * FILTERS
+    MAX_TESTS = DP_MAX_MODELS * DP_MAX_SOURCES * DAPPLE_TRANSCODE_ASTC * FACTORS * FILTERS
 };
 
 typedef struct test_list {
@@ -90,7 +90,8 @@ static void add_test(test_list *list, const dp_material_test *test) {
     list->tests[list->count++] = *test;
 }
 
-static void attach_image(test_list *list, dp_scene_image *image, dapple_material *test) {
+static void attach_image(test_list *list, dp_scene_image *image, dapple_transcode target,
+                         dapple_material *test) {
     dp_gltf *gltf = list->materials->gltf;
     dapple_sampler *sampler = &test->sampler;
     if (!gives_alpha(list->material, image)) {
@@ -105,13 +106,14 @@ static void attach_image(test_list *list, dp_scene_image *image, dapple_material
     }
     sampler->last_mip = DP_MIN(sampler->last_mip, image->info.mip_count - 1);
     sampler->first_mip = DP_MIN(sampler->first_mip, sampler->last_mip);
-    test->texture = dp_alpha_texture(gltf, image, channel_of(list->material, image), sampler->last_mip + 1,
-                                     list->material->settings.alpha_tolerance);
+    test->texture = dp_alpha_texture(gltf, image, target, channel_of(list->material, image),
+                                     sampler->last_mip + 1, list->material->settings.alpha_tolerance);
 }
 
 /* `image` may be NULL. Alpha rises with the factor, so a state that holds at both ends of the
  * factor's range holds between them. */
-static void add_image_tests(test_list *list, const dp_sampling *read, dp_scene_image *image, float factor) {
+static void add_image_tests(test_list *list, const dp_sampling *read, dp_scene_image *image,
+                            dapple_transcode target, float factor) {
     const dp_value_range range = list->material->factors;
     const float factors[FACTORS] = {factor, DP_MIN(factor, range.low), DP_MAX(factor, range.high)};
     const dapple_filter filters[FILTERS] = {read->sampler.filter, read->min_filter};
@@ -122,7 +124,7 @@ static void add_image_tests(test_list *list, const dp_sampling *read, dp_scene_i
         test.material.sampler.filter = filters[f];
         dp_resolve_material(list->materials, list->index, &test.material);
         if (image)
-            attach_image(list, image, &test.material);
+            attach_image(list, image, target, &test.material);
         for (int i = 0; i < FACTORS; i++) {
             test.material.factor = DP_MAX(factors[i], 0);
             add_test(list, &test);
@@ -130,6 +132,21 @@ static void add_image_tests(test_list *list, const dp_sampling *read, dp_scene_i
         if (test.material.sampler.last_mip == 0)
             break;
     }
+}
+
+/* A Basis image has a test for each format that the renderer may transcode it to. */
+static void add_transcoded_tests(test_list *list, const dp_sampling *read, dp_scene_image *image,
+                                 float factor) {
+    static const char *const names[] = {NULL, "RGBA8", "BC3", "BC7", "ASTC"};
+    const dapple_transcode chosen = list->material->settings.transcode;
+    const char *listed = NULL;
+    for (dapple_transcode target = DAPPLE_TRANSCODE_RGBA8; target <= DAPPLE_TRANSCODE_ASTC; target++)
+        if (chosen ? target == chosen : image->info.transcodes >> target & 1) {
+            add_image_tests(list, read, image, target, factor);
+            listed =
+                listed ? dp_keep_text(list->materials->gltf, "%s, %s", listed, names[target]) : names[target];
+        }
+    list->described->transcodes = listed;
 }
 
 static bool turns_into_mask(const test_list *list, const dp_sampling *read) {
@@ -166,9 +183,14 @@ static void list_tests(test_list *list) {
         const dp_sampling read = alpha_sampling(list, models[m].texture_info);
         if (m == 0 && turns_into_mask(list, &read))
             convert_to_mask(list);
-        for (uint32_t i = 0; i < DP_MAX(read.image_count, 1); i++)
-            add_image_tests(list, &read, read.image_count ? read.images[i] : NULL,
-                            (float)models[m].factor[3]);
+        const float factor = (float)models[m].factor[3];
+        for (uint32_t i = 0; i < DP_MAX(read.image_count, 1); i++) {
+            dp_scene_image *image = read.image_count ? read.images[i] : NULL;
+            if (image && image->info.transcodes)
+                add_transcoded_tests(list, &read, image, factor);
+            else
+                add_image_tests(list, &read, image, DAPPLE_TRANSCODE_ALL, factor);
+        }
     }
     note_thresholds(list);
 }

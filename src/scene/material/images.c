@@ -13,6 +13,7 @@
 struct dp_alpha_texture {
     dapple_texture texture;
     dapple_image mips[DAPPLE_MAX_MIPS];
+    dapple_transcode target;
     dapple_channel channel;
     const dp_scene_image *image;
     const dapple_host *host;
@@ -153,7 +154,7 @@ static dapple_status load_texture(void *user, dapple_image *mips, dapple_error *
     dp_file file = {0};
     dp_bytes bytes;
     DP_TRY(open_image(alpha->image, alpha->host, &file, &bytes, error));
-    const dapple_status status = dp_image_decode(bytes.data, bytes.size, alpha->channel,
+    const dapple_status status = dp_image_decode(bytes.data, bytes.size, alpha->target, alpha->channel,
                                                  alpha->texture.mip_count, alpha->host, mips, error);
     dp_file_close(&file, alpha->host);
     if (status == DAPPLE_OK)
@@ -166,12 +167,12 @@ static void unload_texture(void *user, const dapple_image *mips) {
     dp_image_free(mips, ((const struct dp_alpha_texture *)user)->host);
 }
 
-const dapple_texture *dp_alpha_texture(dp_gltf *gltf, dp_scene_image *image, dapple_channel channel,
-                                       uint32_t mip_count, float extra_tolerance) {
-    const float tolerance = image->info.tolerance[channel] + extra_tolerance;
+const dapple_texture *dp_alpha_texture(dp_gltf *gltf, dp_scene_image *image, dapple_transcode target,
+                                       dapple_channel channel, uint32_t mip_count, float extra_tolerance) {
+    const float tolerance = image->info.tolerance[channel] + dp_transcode_tolerance(target) + extra_tolerance;
     struct dp_alpha_texture *alpha = image->textures;
     for (; alpha; alpha = alpha->next)
-        if (alpha->channel == channel && alpha->texture.mip_count == mip_count &&
+        if (alpha->target == target && alpha->channel == channel && alpha->texture.mip_count == mip_count &&
             alpha->texture.tolerance == tolerance)
             return &alpha->texture;
     alpha = dp_keep(gltf, 1, sizeof *alpha);
@@ -184,6 +185,7 @@ const dapple_texture *dp_alpha_texture(dp_gltf *gltf, dp_scene_image *image, dap
                                                    .unload = unload_texture,
                                                    .user = alpha,
                                                    .known_hash = known_hash},
+                                       .target = target,
                                        .channel = channel,
                                        .image = image,
                                        .host = &gltf->host,

@@ -40,9 +40,10 @@ bool dp_probe_image(dp_gltf *gltf, dp_scene_image *image);
 /* The encoded bytes of an image that has passed its probe, until the document is closed. */
 dp_bytes dp_keep_image(dp_gltf *gltf, const dp_scene_image *image);
 
-/* One channel of an image that has passed its probe. Equal requests give the same texture. */
-const dapple_texture *dp_alpha_texture(dp_gltf *gltf, dp_scene_image *image, dapple_channel channel,
-                                       uint32_t mip_count, float extra_tolerance);
+/* One channel of an image that has passed its probe, with a Basis one transcoded to `target`. Equal requests
+ * give the same texture. */
+const dapple_texture *dp_alpha_texture(dp_gltf *gltf, dp_scene_image *image, dapple_transcode target,
+                                       dapple_channel channel, uint32_t mip_count, float extra_tolerance);
 
 /* Warns of each image that cannot be found. */
 void dp_warn_of_missing_images(dp_gltf *gltf, const dp_images *images);

@@ -41,6 +41,7 @@ const dp_key dp_keys[DP_KEY_COUNT] = {
     [DP_KEY_HALF_UVS] = {"half-uvs", .kind = DP_VALUE_FLAG},
     [DP_KEY_FRACTION_BITS] = {"fraction-bits", DP_VALUE_WHOLE, .low = 4, .high = 8},
     [DP_KEY_SOURCE] = {"source", DP_VALUE_WORD, WORDS("all", "fallback", "compressed")},
+    [DP_KEY_TRANSCODE] = {"transcode", DP_VALUE_WORD, WORDS("all", "rgba8", "bc3", "bc7", "astc")},
     [DP_KEY_ALPHA_IMAGE] = {"alpha-image", DP_VALUE_PATH, .wanted = "the path of an image"},
     [DP_KEY_ALPHA_CHANNEL] = {"alpha-channel", DP_VALUE_WORD, WORDS("red", "green", "blue", "alpha", "auto")},
     [DP_KEY_ALPHA_TOLERANCE] = {"alpha-tolerance", DP_VALUE_NUMBER, .high = 1},

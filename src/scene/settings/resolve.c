@@ -129,6 +129,7 @@ dapple_material_settings dapple_settings_resolve(const dapple_settings *settings
     TAKE(result.skip, bool, values[DP_KEY_SKIP]);
     TAKE(result.blend, dapple_blend_mode, values[DP_KEY_BLEND]);
     TAKE(result.source, dapple_source, values[DP_KEY_SOURCE]);
+    TAKE(result.transcode, dapple_transcode, values[DP_KEY_TRANSCODE]);
     TAKE(result.alpha_channel, dapple_channel, values[DP_KEY_ALPHA_CHANNEL]);
     TAKE(result.alpha_tolerance, float, values[DP_KEY_ALPHA_TOLERANCE]);
     TAKE(result.priority, float, values[DP_KEY_PRIORITY]);

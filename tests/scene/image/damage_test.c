@@ -46,7 +46,8 @@ static const image_file *samples(void) {
 static dapple_status decode_alpha(image_file file, const dapple_host *host, uint8_t *copy,
                                   dapple_error *error) {
     dapple_image plane;
-    DP_TRY(dp_image_decode(file.bytes, file.size, DAPPLE_CHANNEL_ALPHA, 1, host, &plane, error));
+    DP_TRY(dp_image_decode(file.bytes, file.size, DAPPLE_TRANSCODE_ALL, DAPPLE_CHANNEL_ALPHA, 1, host, &plane,
+                           error));
     if (copy)
         memcpy(copy, plane.pixels, TEXELS);
     dp_image_free(&plane, host);
@@ -161,16 +162,15 @@ static image_file file_of(const char *text) {
 
 static void what_we_cannot_decode_names_a_remedy(void **state) {
     (void)state;
-    assert_refused(with(zstd_ktx2(0), 44, 1, 4), DAPPLE_ERROR_UNSUPPORTED, "Basis Universal (ETC1S)");
     assert_refused(zstd_ktx2(0), DAPPLE_ERROR_UNSUPPORTED, "`alpha-image` in the config");
-    assert_refused(zstd_ktx2(157), DAPPLE_ERROR_UNSUPPORTED, "(ASTC)");
+    assert_refused(zstd_ktx2(1000066000), DAPPLE_ERROR_UNSUPPORTED, "(HDR ASTC)");
     assert_refused(with(zstd_ktx2(109), 36, 6, 4), DAPPLE_ERROR_UNSUPPORTED, "cube map");
     assert_refused(with(bc7_dds(), 128, 95, 4), DAPPLE_ERROR_UNSUPPORTED, "DXGI format 95");
     assert_refused(make_jpeg(4, false, SIDE, SIDE, noise()), DAPPLE_ERROR_UNSUPPORTED, "CMYK");
     assert_refused(file_of("version https://git-lfs.github.com/spec/v1\n"), DAPPLE_ERROR_DATA,
                    "git lfs pull");
     assert_refused(file_of("....ftypavif"), DAPPLE_ERROR_UNSUPPORTED, "AVIF");
-    assert_refused(file_of("sB\x13"), DAPPLE_ERROR_UNSUPPORTED, "Basis");
+    assert_refused(file_of("sB\x13"), DAPPLE_ERROR_UNSUPPORTED, ".basis");
     assert_refused(file_of("<html><body>Not found</body></html>"), DAPPLE_ERROR_DATA, "not a PNG");
     assert_refused(file_of(""), DAPPLE_ERROR_DATA, "empty");
 }

@@ -20,7 +20,8 @@ static dp_image_info probe(image_file file) {
 
 static const dapple_image *decode(image_file file, dapple_channel channel, uint32_t mip_count) {
     dapple_image *mips = keep_until_exit(calloc(mip_count, sizeof *mips));
-    assert_ok(dp_image_decode(file.bytes, file.size, channel, mip_count, NULL, mips, &error));
+    assert_ok(
+        dp_image_decode(file.bytes, file.size, DAPPLE_TRANSCODE_ALL, channel, mip_count, NULL, mips, &error));
     keep_until_exit((void *)mips->pixels);
     return mips;
 }
@@ -211,7 +212,8 @@ static void missing_mips_are_generated(void **state) {
     assert_true(!probe(file).stored_mips && probe(file).mip_count == 3);
     assert_memory_equal(decode(file, DAPPLE_CHANNEL_RED, 3)[1].pixels, ((const uint8_t[]){5, 150, 78}), 3);
     dapple_image mips[4];
-    assert_int_equal(dp_image_decode(file.bytes, file.size, 0, 4, NULL, mips, NULL), DAPPLE_ERROR_ARGUMENT);
+    assert_int_equal(dp_image_decode(file.bytes, file.size, DAPPLE_TRANSCODE_ALL, 0, 4, NULL, mips, NULL),
+                     DAPPLE_ERROR_ARGUMENT);
 }
 
 /* Between 255 and 254 a GPU gives less than 1, so a blended material is not opaque there. */

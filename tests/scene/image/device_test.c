@@ -27,7 +27,7 @@ static float compare_channel(const char *name, image_file file, dapple_channel c
     dp_image_info info;
     dapple_image plane;
     assert_ok(dp_image_probe(file.bytes, file.size, &info, &error));
-    assert_ok(dp_image_decode(file.bytes, file.size, channel, 1, NULL, &plane, &error));
+    assert_ok(dp_image_decode(file.bytes, file.size, DAPPLE_TRANSCODE_ALL, channel, 1, NULL, &plane, &error));
     float largest = 0;
     for (size_t i = 0; i < (size_t)info.width * info.height; i++) {
         const float ours = dp_read_number((const uint8_t *)plane.pixels + i * plane.pixel_stride, plane.type);

@@ -168,14 +168,14 @@ static void a_state_holds_for_every_source_unless_one_is_picked(void **state) {
     assert_states(card, "source: compressed", "OOOT");
 
     enum {
-        VK_FORMAT_ASTC_4X4 = 157
+        VK_FORMAT_ETC2_RGBA = 151
     };
-    const image_file astc = make_ktx2(VK_FORMAT_ASTC_4X4, false, NULL, (surface_shape){4, 4, 1, 16, true},
+    const image_file etc2 = make_ktx2(VK_FORMAT_ETC2_RGBA, false, NULL, (surface_shape){4, 4, 1, 16, true},
                                       random_file(16, 1).bytes);
-    write_bytes(in_folder(card, "other.png"), astc.bytes, astc.size);
+    write_bytes(in_folder(card, "other.png"), etc2.bytes, etc2.size);
     const dapple_scene *scene = load(card, NULL);
     assert_int_equal(scene->mesh_count, 0);
-    assert_non_null(strstr(scene->primitives[0].skipped, "ASTC"));
+    assert_non_null(strstr(scene->primitives[0].skipped, "ETC2"));
     assert_int_equal(warnings_with(scene, "alpha-image"), 1);
     assert_states(card, "source: fallback", "OOTT");
 }
