@@ -17,6 +17,11 @@ add_subdirectory(tree)
 add_subdirectory(library)
 add_subdirectory(migrate)
 
+set(DAPPLE_OPTIX_DIR "" CACHE PATH "The OptiX SDK, to build its example")
+if(DAPPLE_OPTIX_DIR AND TARGET dapple::scene)
+    add_subdirectory(optix)
+endif()
+
 if(TARGET dapple::vulkan AND DAPPLE_GLSLANG)
     add_subdirectory(common)
     add_subdirectory(shaders)

@@ -38,6 +38,7 @@ typedef struct dapple_bake_options {
     bool fingerprints; /* record what each mesh depends on; on by default */
     dapple_isa isa;
     const dapple_backend *backend; /* NULL for the CPU's; see bake_backend.h */
+    uint32_t mark;                 /* set by the maker function; a struct without it is refused */
 } dapple_bake_options;
 
 DAPPLE_API dapple_bake_options dapple_default_bake_options(void);

@@ -20,6 +20,10 @@ DAPPLE_API dapple_status dapple_check_material(const dapple_material *material, 
 DAPPLE_API dapple_status dapple_check_meshes(const dapple_mesh *meshes, uint32_t mesh_count,
                                              dapple_error *error);
 
+/* That they came from their maker functions. A target's limits are checked with it. */
+DAPPLE_API dapple_status dapple_check_limits(const dapple_limits *limits, dapple_error *error);
+DAPPLE_API dapple_status dapple_check_target(const dapple_target *target, dapple_error *error);
+
 /* `worth` has one entry for each mesh of `set`, or is NULL. */
 DAPPLE_API dapple_status dapple_check_worth(const dapple_set *set, const dapple_worth *worth,
                                             dapple_error *error);

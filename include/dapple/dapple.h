@@ -11,6 +11,7 @@
 #include "coverage.h"
 #include "fingerprint.h"
 #include "fit.h"
+#include "layout.h"
 #include "mesh.h"
 #include "micromap.h"
 #include "mips.h"

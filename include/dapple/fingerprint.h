@@ -6,7 +6,7 @@
 #ifndef DAPPLE_FINGERPRINT_H
 #define DAPPLE_FINGERPRINT_H
 
-#include "mesh.h"
+#include "bake.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -21,6 +21,11 @@ DAPPLE_API dapple_status dapple_fingerprint_meshes(const dapple_mesh *meshes, ui
  * `texture->hash` leaves fingerprints as they were, and saves them from reading the texels. */
 DAPPLE_API dapple_status dapple_hash_texture(const dapple_texture *texture, const dapple_host *host,
                                              uint64_t *hash, dapple_error *error);
+
+/* For the key of a cache of bakes. It covers every option that can change a bake's bytes, and the library's
+ * version; NULL stands for the defaults. Options make no bake stale, so fingerprints leave them out. A whole
+ * key is this, the meshes' fingerprints, and their weights or positions. */
+DAPPLE_API uint64_t dapple_hash_bake_options(const dapple_bake_options *options);
 
 typedef enum dapple_change {
     DAPPLE_CHANGED_TRIANGLES = 1 << 0,

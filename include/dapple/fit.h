@@ -14,6 +14,8 @@ typedef struct dapple_limits {
     uint32_t max_4_state_level;
     uint32_t max_lossy_level; /* replaces max_4_state_level in lossy builds */
     uint64_t max_records;     /* per micromap */
+    uint32_t fraction_bits;   /* subTexelPrecisionBits, 4 to 8: the value for dapple_sampler.fraction_bits */
+    uint32_t mark;            /* set by the maker function; a struct without it is refused */
 } dapple_limits;
 
 DAPPLE_API dapple_limits dapple_no_limits(void);
@@ -32,6 +34,7 @@ typedef struct dapple_target {
     bool byte_indices;  /* allow 8-bit indices, which OptiX and VK_EXT_opacity_micromap lack */
     bool merge;         /* let similar records become one; on by default */
     uint64_t max_bytes; /* hard cap on dapple_set_bytes(), or DAPPLE_NO_BUDGET */
+    uint32_t mark;      /* set by the maker function; a struct without it is refused */
 } dapple_target;
 
 DAPPLE_API dapple_target dapple_default_target(void);

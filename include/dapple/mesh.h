@@ -102,6 +102,7 @@ typedef struct dapple_material {
     uint32_t level;                  /* the fixed level, or the highest that the other rules may choose */
     float texels_per_edge;           /* for DAPPLE_LEVEL_BY_FOOTPRINT */
     const dapple_prepared *prepared; /* optional: see dapple_prepare() */
+    uint32_t mark;                   /* set by the maker function; a struct without it is refused */
 } dapple_material;
 
 /* Opaque where alpha >= cutoff, else transparent. Four states, levels by value, the zero sampler. */

@@ -8,6 +8,11 @@
 extern "C" {
 #endif
 
+/* Functions that are inline here are also exported by the library, for bindings from other languages. */
+#ifndef DAPPLE_INLINE
+#define DAPPLE_INLINE static inline
+#endif
+
 /* Level L cuts a triangle into 4^L micro-triangles. */
 #define DAPPLE_MAX_LEVEL 12
 
@@ -86,13 +91,13 @@ DAPPLE_API void dapple_set_destroy(dapple_set *set);
 /* States + records + indices: what budgets count. */
 DAPPLE_API uint64_t dapple_set_bytes(const dapple_set *set);
 
-static inline size_t dapple_record_bytes(uint32_t level, uint32_t format) {
+DAPPLE_INLINE size_t dapple_record_bytes(uint32_t level, uint32_t format) {
     return (((size_t)format << (2 * level)) + 7) / 8;
 }
 
 /* A record lists its micro-triangles along a space-filling curve. This is the index in that order of the one
  * that holds a hit. As in the hit's barycentrics, u weights corner 1 and v corner 2. */
-static inline uint32_t dapple_curve_index(float u, float v, uint32_t level) {
+DAPPLE_INLINE uint32_t dapple_curve_index(float u, float v, uint32_t level) {
     /* Whole cells of the grid along u, v and w = 1 - u - v. Hits that rounding put outside move in. */
     const uint32_t last = (1u << level) - 1;
     const float x = (u > 0 ? (u < 1 ? u : 1) : 0) * (float)(last + 1);
@@ -118,7 +123,7 @@ static inline uint32_t dapple_curve_index(float u, float v, uint32_t level) {
 }
 
 /* The state of a record's micro-triangle `index`. */
-static inline dapple_state dapple_record_state(const uint8_t *states, dapple_record record, uint32_t index) {
+DAPPLE_INLINE dapple_state dapple_record_state(const uint8_t *states, dapple_record record, uint32_t index) {
     const uint32_t bit = index * record.format;
     return (dapple_state)((uint32_t)states[record.offset + (size_t)(bit / 8)] >> (bit % 8) &
                           (2u * record.format - 1));
@@ -126,7 +131,7 @@ static inline dapple_state dapple_record_state(const uint8_t *states, dapple_rec
 
 /* A triangle's record number in the set, or ~state (negative) if it is all in one state. A mesh with no
  * micromap is unknown throughout. */
-static inline int64_t dapple_triangle_record(const dapple_mesh_map *mesh, uint32_t triangle) {
+DAPPLE_INLINE int64_t dapple_triangle_record(const dapple_mesh_map *mesh, uint32_t triangle) {
     uint32_t index, top;
     switch (mesh->index_size) {
     case 1:
@@ -148,7 +153,7 @@ static inline int64_t dapple_triangle_record(const dapple_mesh_map *mesh, uint32
 }
 
 /* The state that a device finds for a hit at barycentrics (u, v). */
-static inline dapple_state dapple_lookup(const dapple_set *set, uint32_t mesh, uint32_t triangle, float u,
+DAPPLE_INLINE dapple_state dapple_lookup(const dapple_set *set, uint32_t mesh, uint32_t triangle, float u,
                                          float v) {
     const int64_t number = dapple_triangle_record(&set->meshes[mesh], triangle);
     if (number < 0)

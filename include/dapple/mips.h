@@ -10,7 +10,7 @@ extern "C" {
 #endif
 
 /* The width or height of mip `mip`: halved each time, rounded down, and never below 1. */
-static inline uint32_t dapple_mip_size(uint32_t size, uint32_t mip) {
+DAPPLE_INLINE uint32_t dapple_mip_size(uint32_t size, uint32_t mip) {
     return mip < 32 && size >> mip ? size >> mip : 1;
 }
 

@@ -32,7 +32,7 @@ DAPPLE_API dapple_status dapple_set_stats(const dapple_set *set, const dapple_wo
  * for each mesh that uses it. */
 DAPPLE_API void dapple_stats_add(dapple_stats *sum, const dapple_stats *part);
 
-static inline double dapple_unknown_share(const dapple_stats *stats) {
+DAPPLE_INLINE double dapple_unknown_share(const dapple_stats *stats) {
     return stats->share[DAPPLE_UNKNOWN_TRANSPARENT] + stats->share[DAPPLE_UNKNOWN_OPAQUE];
 }
 

@@ -4,10 +4,6 @@
 
 #include <dapple/split.h>
 
-/* Known without a profile: the least that Vulkan lets a device offer, and the fixed limit of the others. */
-static const dp_device standards[] = {{"Vulkan's guaranteed minimum", {3, 3, 3, 1u << 27}},
-                                      {"DXR 1.2 and OptiX", {12, 12, 12, UINT32_MAX}}};
-
 /* Adds nothing for a lossy build that the set does not allow. */
 static dapple_status add_device(dp_report *report, const dp_device *device, bool lossy, dapple_error *error) {
     dapple_target target = dapple_default_target();
@@ -32,10 +28,18 @@ static dapple_status add_device(dp_report *report, const dp_device *device, bool
     return status;
 }
 
+/* Known without a profile: the least that Vulkan lets a device offer, and the fixed limit of the others. */
+static dapple_status add_standard(dp_report *report, const char *name, uint32_t level, uint64_t records,
+                                  dapple_error *error) {
+    dp_device device = {name, dapple_no_limits()};
+    device.limits.max_2_state_level = device.limits.max_4_state_level = device.limits.max_lossy_level = level;
+    device.limits.max_records = records;
+    return add_device(report, &device, false, error);
+}
+
 dapple_status dp_report_devices(dp_report *report, dapple_error *error) {
     const dp_report_request *request = &report->request;
-    report->devices = dp_alloc(report->host, 2 * (size_t)request->device_count + DP_COUNT(standards),
-                               sizeof *report->devices);
+    report->devices = dp_alloc(report->host, 2 * (size_t)request->device_count + 2, sizeof *report->devices);
     if (!report->devices)
         return DP_OUT_OF_MEMORY(error);
     for (const dp_device *device = request->devices; device < request->devices + request->device_count;
@@ -44,6 +48,6 @@ dapple_status dp_report_devices(dp_report *report, dapple_error *error) {
         if (device->limits.max_lossy_level > device->limits.max_4_state_level)
             DP_TRY(add_device(report, device, true, error));
     }
-    DP_TRY(add_device(report, &standards[0], false, error));
-    return add_device(report, &standards[1], false, error);
+    DP_TRY(add_standard(report, "Vulkan's guaranteed minimum", 3, 1u << 27, error));
+    return add_standard(report, "DXR 1.2 and OptiX", 12, UINT32_MAX, error);
 }

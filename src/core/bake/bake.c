@@ -1,7 +1,7 @@
 /* The stages of a bake, in order. */
 #include "core/bake/bake.h"
 
-#include "base/error.h"
+#include "base/mark.h"
 #include "core/bake/groups.h"
 #include "core/bake/levels.h"
 #include "core/bake/measure.h"
@@ -14,12 +14,9 @@
 
 #include <inttypes.h>
 
-dapple_bake_options dapple_default_bake_options(void) {
-    return (dapple_bake_options){.target = dapple_default_target(), .max_unknown = -1, .fingerprints = true};
-}
-
 static dapple_status check_options(const dapple_bake_options *options, dapple_error *error) {
-    DP_TRY(dp_check_target(&options->target, error));
+    DP_TRY(dp_check_mark(options->mark, "options", "dapple_default_bake_options()", error));
+    DP_TRY(dapple_check_target(&options->target, error));
     if (!(options->max_unknown <= 1))
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
                        "options->max_unknown must be a share from 0 to 1, or negative");

@@ -1,6 +1,6 @@
-#include "core/mesh/check.h"
+#include <dapple/check.h>
 
-#include "base/error.h"
+#include "base/mark.h"
 #include "base/mesh_arrays.h"
 
 #include <float.h>
@@ -46,8 +46,10 @@ static dapple_status check_sampler(const dapple_sampler *sampler, uint32_t mip_c
 
 dapple_status dapple_check_material(const dapple_material *material, dapple_error *error) {
     REQUIRE(material, "material is NULL");
+    DP_TRY(dp_check_mark(material->mark, "material", "dapple_mask_material() or dapple_blend_material()",
+                         error));
     REQUIRE(material->format == DAPPLE_FORMAT_2_STATE || material->format == DAPPLE_FORMAT_4_STATE,
-            "material->format is no dapple_format; start from dapple_mask_material()");
+            "material->format is no dapple_format");
     REQUIRE(is_finite_nonnegative(material->factor), "material->factor must be finite and 0 or more");
     REQUIRE(isfinite(material->transparent_below) && isfinite(material->opaque_from) &&
                 material->transparent_below <= material->opaque_from,
@@ -98,7 +100,8 @@ static dapple_status check_indices(const dapple_mesh *mesh, dapple_error *error)
     return DAPPLE_OK;
 }
 
-dapple_status dp_check_worth(const float *weights, uint32_t count, float priority, dapple_error *error) {
+static dapple_status check_weights(const float *weights, uint32_t count, float priority,
+                                   dapple_error *error) {
     REQUIRE(is_finite_nonnegative(priority), "priority must be finite and 0 or more");
     for (uint32_t t = 0; weights && t < count; t++)
         REQUIRE(is_finite_nonnegative(weights[t]), "weights[%" PRIu32 "] must be finite and 0 or more", t);
@@ -109,7 +112,7 @@ dapple_status dapple_check_worth(const dapple_set *set, const dapple_worth *wort
     REQUIRE(set, "set is NULL");
     for (uint32_t m = 0; worth && m < set->mesh_count; m++) {
         const uint32_t count = set->meshes[m].triangle_count;
-        if (dp_check_worth(worth[m].weights, count, worth[m].priority, error) != DAPPLE_OK) {
+        if (check_weights(worth[m].weights, count, worth[m].priority, error) != DAPPLE_OK) {
             dp_error_prefix(error, "worth[%" PRIu32 "]", m);
             return DAPPLE_ERROR_ARGUMENT;
         }
@@ -130,7 +133,7 @@ static dapple_status check_mesh(const dapple_mesh *mesh, dapple_error *error) {
     for (uint32_t t = 0; mesh->levels && t < mesh->triangle_count; t++)
         REQUIRE(mesh->levels[t] <= DAPPLE_MAX_LEVEL, "levels[%" PRIu32 "] must be 0 to %d", t,
                 DAPPLE_MAX_LEVEL);
-    DP_TRY(dp_check_worth(mesh->weights, mesh->triangle_count, mesh->priority, error));
+    DP_TRY(check_weights(mesh->weights, mesh->triangle_count, mesh->priority, error));
     return check_indices(mesh, error);
 }
 
@@ -151,4 +154,15 @@ dapple_status dapple_check_meshes(const dapple_mesh *meshes, uint32_t mesh_count
         }
     }
     return DAPPLE_OK;
+}
+
+dapple_status dapple_check_limits(const dapple_limits *limits, dapple_error *error) {
+    REQUIRE(limits, "limits is NULL");
+    return dp_check_mark(limits->mark, "limits", "dapple_no_limits()", error);
+}
+
+dapple_status dapple_check_target(const dapple_target *target, dapple_error *error) {
+    REQUIRE(target, "target is NULL");
+    DP_TRY(dp_check_mark(target->mark, "target", "dapple_default_target()", error));
+    return dapple_check_limits(&target->limits, error);
 }

@@ -1,5 +1,7 @@
 #include <dapple/mesh.h>
 
+#include "base/mark.h"
+
 #include <float.h>
 
 dapple_material dapple_mask_material(const dapple_texture *texture, float cutoff) {
@@ -12,7 +14,8 @@ dapple_material dapple_mask_material(const dapple_texture *texture, float cutoff
                              .format = DAPPLE_FORMAT_4_STATE,
                              .level_rule = DAPPLE_LEVEL_BY_VALUE,
                              .level = DAPPLE_MAX_LEVEL,
-                             .texels_per_edge = 2};
+                             .texels_per_edge = 2,
+                             .mark = DP_MARK};
 }
 
 dapple_material dapple_blend_material(const dapple_texture *texture) {

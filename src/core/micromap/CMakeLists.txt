@@ -1,1 +1,1 @@
-target_sources(dapple PRIVATE opacity.c set.c stats.c)
+target_sources(dapple PRIVATE api_layout.c inline_exports.c opacity.c options.c set.c stats.c)

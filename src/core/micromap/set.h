@@ -26,8 +26,6 @@ static inline void *dp_set_indices(const dp_set *set, uint32_t mesh) {
     return set->indices + ((const uint8_t *)set->meshes[mesh].indices - set->indices);
 }
 
-#define dp_set_check dapple_check_set
-
 /* Counts both histograms of a filled, valid set. */
 dapple_status dp_set_finish(dp_set *set, dapple_error *error);
 

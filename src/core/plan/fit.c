@@ -107,7 +107,7 @@ dapple_status dapple_fit(const dapple_set *set, const dapple_target *target, con
     if (!set || !target || !fitted)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "dapple_fit needs `set`, `target` and `fitted`");
     *fitted = NULL;
-    DP_TRY(dp_check_target(target, error));
+    DP_TRY(dapple_check_target(target, error));
     DP_TRY(dapple_check_set(set, error));
     DP_TRY(dapple_check_worth(set, worth, error));
     dp_workers workers;

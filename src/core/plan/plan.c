@@ -10,30 +10,6 @@
 #include <math.h>
 #include <string.h>
 
-dapple_limits dapple_no_limits(void) {
-    return (dapple_limits){DAPPLE_MAX_LEVEL, DAPPLE_MAX_LEVEL, DAPPLE_MAX_LEVEL, UINT64_MAX};
-}
-
-dapple_target dapple_default_target(void) {
-    return (dapple_target){.limits = dapple_no_limits(), .merge = true, .max_bytes = DAPPLE_NO_BUDGET};
-}
-
-dapple_status dp_check_target(const dapple_target *target, dapple_error *error) {
-    const dapple_limits *limits = &target->limits;
-    if (!target->max_bytes && !limits->max_records && !limits->max_2_state_level &&
-        !limits->max_4_state_level)
-        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
-                       "the target is all zero, which allows nothing; start from dapple_default_target()");
-    return DAPPLE_OK;
-}
-
-uint32_t dapple_level_limit(const dapple_limits *limits, dapple_format format, bool lossy) {
-    const uint32_t level = format == DAPPLE_FORMAT_2_STATE ? limits->max_2_state_level
-                           : lossy                         ? limits->max_lossy_level
-                                                           : limits->max_4_state_level;
-    return DP_MIN(level, DAPPLE_MAX_LEVEL);
-}
-
 static dp_weight unknown_weight(const dp_pending_set *pending) {
     double worth = pending->lost.worth, area = pending->lost.area;
     for (uint32_t group = 0; group < pending->group_count; group++) {

@@ -4,8 +4,6 @@
 
 #include "core/plan/choose.h"
 
-dapple_status dp_check_target(const dapple_target *target, dapple_error *error);
-
 static inline uint32_t dp_target_level(const dapple_target *target, dapple_format format) {
     return dapple_level_limit(&target->limits, format, target->lossy);
 }

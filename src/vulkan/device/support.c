@@ -127,8 +127,10 @@ static void read_limits(const dapple_vk_gpu *gpu, dapple_vk_support *support) {
     support->scratch_alignment = structures.minAccelerationStructureScratchOffsetAlignment;
     dapple_limits *limits = &support->limits;
     if (support->path == DAPPLE_VK_KHR) {
-        *limits = (dapple_limits){khr.maxOpacity2StateSubdivisionLevel, khr.maxOpacity4StateSubdivisionLevel,
-                                  khr.maxOpacityLossy4StateSubdivisionLevel, khr.maxMicromapTriangles};
+        limits->max_2_state_level = khr.maxOpacity2StateSubdivisionLevel;
+        limits->max_4_state_level = khr.maxOpacity4StateSubdivisionLevel;
+        limits->max_lossy_level = khr.maxOpacityLossy4StateSubdivisionLevel;
+        limits->max_records = khr.maxMicromapTriangles;
     } else {
         limits->max_2_state_level = ext.maxOpacity2StateSubdivisionLevel;
         limits->max_4_state_level = limits->max_lossy_level = ext.maxOpacity4StateSubdivisionLevel;

@@ -183,10 +183,35 @@ static void checks_a_set_at_load(void **state) {
     assert_int_equal(check_quad(&set, NULL), DAPPLE_ERROR_UNSUPPORTED);
 }
 
+static void each_option_that_changes_bytes_changes_their_hash(void **state) {
+    (void)state;
+    dapple_bake_options options[11];
+    for (int i = 0; i < 11; i++)
+        options[i] = dapple_default_bake_options();
+    options[0].isa = DAPPLE_ISA_SCALAR;
+    options[0].max_unknown = -2;
+    assert_int_equal(dapple_hash_bake_options(options), dapple_hash_bake_options(NULL));
+    options[1].max_unknown = 0;
+    options[2].fingerprints = false;
+    options[3].target.max_bytes = 1000;
+    options[4].target.merge = false;
+    options[5].target.byte_indices = true;
+    options[6].target.lossy = options[7].target.lossy = true;
+    options[7].target.limits.max_lossy_level = 5;
+    options[8].target.limits.max_2_state_level = 5;
+    options[9].target.limits.max_4_state_level = 5;
+    options[10].target.limits.max_records = 5;
+    for (int i = 0; i < 11; i++)
+        for (int j = 0; j < i; j++)
+            assert_int_not_equal(dapple_hash_bake_options(&options[i]),
+                                 dapple_hash_bake_options(&options[j]));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(names_what_changed),
                                        cmocka_unit_test(ignores_how_the_input_is_stored),
                                        cmocka_unit_test(never_changes),
+                                       cmocka_unit_test(each_option_that_changes_bytes_changes_their_hash),
                                        cmocka_unit_test(is_the_same_on_any_threads_and_loads_a_texture_once),
                                        cmocka_unit_test(checks_a_set_at_load)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,6 @@
 /* Our texels against a Vulkan device's, for the same bytes. It prints the largest difference per format. */
 #include "base/memory.h"
-#include "core/mesh/read.h"
+#include "base/mesh_arrays.h"
 #include "scene/image/device_sampler.h"
 #include "scene/image/image.h"
 #include "support/files.h"

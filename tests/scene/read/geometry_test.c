@@ -1,5 +1,5 @@
 /* Accessors, topologies, nodes and weights. */
-#include "core/mesh/read.h"
+#include "base/mesh_arrays.h"
 #include "scene/gltf_builder.h"
 
 static void assert_uvs(const dapple_scene *scene, const float expected[8]) {

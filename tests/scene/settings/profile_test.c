@@ -50,7 +50,11 @@ static void vulkaninfo_reads(void **state) {
 
 static void written_profiles_read_back(void **state) {
     (void)state;
-    const dapple_limits cases[] = {{4, 5, 6, 7}, dapple_no_limits()};
+    dapple_limits cases[] = {dapple_no_limits(), dapple_no_limits()};
+    cases->max_2_state_level = 4;
+    cases->max_4_state_level = 5;
+    cases->max_lossy_level = 6;
+    cases->max_records = 7;
     for (size_t i = 0; i < DP_COUNT(cases); i++) {
         char *json = NULL;
         assert_ok(dapple_profile_write(&cases[i], i ? NULL : "A \"GPU\"\n\xff\x7f", NULL, &json, &error));

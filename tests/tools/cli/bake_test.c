@@ -82,7 +82,10 @@ static void budgets_and_aims_are_met(void **state) {
 }
 
 static const char *write_profile(const char *name, int level, int records) {
-    const dapple_limits limits = {12, (uint32_t)level, (uint32_t)level + 1, (uint64_t)records};
+    dapple_limits limits = dapple_no_limits();
+    limits.max_4_state_level = (uint32_t)level;
+    limits.max_lossy_level = (uint32_t)level + 1;
+    limits.max_records = (uint64_t)records;
     char *text;
     assert_ok(dapple_profile_write(&limits, name, NULL, &text, &error));
     const char *path = write_text(scratch_path("%s.json", name), text);

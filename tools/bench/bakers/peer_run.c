@@ -60,6 +60,6 @@ dapple_status peer_run_to_set(const peer_run *run, dapple_set **set, dapple_erro
     size_t first_byte = 0;
     for (uint32_t m = 0; m < run->input->mesh_count; first_byte += run->results[m++].state_bytes)
         copy_mesh(&run->results[m], made, m, first_byte);
-    DP_TRY(dp_set_check(*set, error));
+    DP_TRY(dapple_check_set(*set, error));
     return dp_set_finish(made, error);
 }

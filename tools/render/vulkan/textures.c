@@ -2,7 +2,7 @@
 
 #include "base/align.h"
 #include "base/memory.h"
-#include "core/mesh/read.h"
+#include "base/mesh_arrays.h"
 
 static VkFormat format_of(const dp_model_image *image) {
     if (!image->texture)

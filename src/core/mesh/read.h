@@ -1,1 +1,0 @@
-#include "base/mesh_arrays.h"
