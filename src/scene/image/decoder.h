@@ -51,8 +51,9 @@ static inline dapple_status dp_image_check_size(uint32_t width, uint32_t height,
     "Decode the texture to PNG with the transcoder or tool that your engine uses, and name that file as " \
     "`alpha-image` in the config"
 
-#define DP_BUILD_LACKS(library) \
-    "this build of Dapple has no " library ". Build it with that library, or: " DP_DECODE_ELSEWHERE
+#define DP_BUILD_LACKS(library)                                                  \
+    "this build of Dapple has no " library " to decode it. " DP_DECODE_ELSEWHERE \
+    ", or build Dapple with " library
 
 #define DP_CUT_SHORT "the file ends too soon"
 #define DP_IMAGE_DAMAGED(error, name, fault) \

@@ -7,6 +7,9 @@ endif()
 
 dapple_test(image_decode SOURCES decode_test.c LIBRARIES test_images)
 dapple_test(image_damage SOURCES damage_test.c LIBRARIES test_images ZLIB::ZLIB)
+dapple_test(image_astc SOURCES astc_test.c LIBRARIES test_images)
+dapple_test(image_basis SOURCES basis_test.c
+    LIBRARIES test_gltf_builder test_images $<TARGET_NAME_IF_EXISTS:KTX::ktx>)
 
 if(TARGET dapple_vk_device)
     dapple_test(image_device SOURCES device_test.c device_sampler.c
