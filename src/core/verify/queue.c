@@ -47,10 +47,16 @@ void dp_verify_queue_add(dp_verify_queue *queue, dp_triangle_ref triangle, const
                          const dapple_material *material, const dp_range_pyramid *mips) {
     /* The table holds 1 + a check's number, or 0. */
     const uint32_t mask = 2 * queue->capacity - 1;
-    uint32_t slot = (uint32_t)XXH3_64bits_withSeed(claim, sizeof *claim, (uintptr_t)material) & mask;
+    if (material != queue->material) {
+        queue->material = material;
+        queue->material_hash = XXH3_64bits(material, sizeof *material);
+    }
+    uint32_t slot = (uint32_t)XXH3_64bits_withSeed(claim, sizeof *claim, queue->material_hash) & mask;
     for (; queue->table[slot]; slot = (slot + 1) & mask) {
         const dp_claim_check *check = &queue->checks[queue->table[slot] - 1];
-        if (check->material == material && same_bytes(&check->claim, claim, sizeof *claim))
+        /* Callers often give each mesh a copy of its material. Padding that differs only costs time. */
+        if (same_bytes(&check->claim, claim, sizeof *claim) &&
+            (check->material == material || same_bytes(check->material, material, sizeof *material)))
             break;
     }
     if (!queue->table[slot]) {
@@ -65,7 +71,7 @@ static dapple_status check_some(void *context, size_t item, uint32_t worker, dap
     (void)worker;
     (void)error;
     const dp_verify_queue *queue = context;
-    const size_t first = item * queue->checks_per_item;
+    const size_t first = queue->done_count + item * queue->checks_per_item;
     for (size_t i = first; i < DP_MIN(first + queue->checks_per_item, queue->check_count); i++) {
         dp_claim_check *check = &queue->checks[i];
         check->result = dp_check_claim(&check->claim, queue->set, check->material, check->mips);
@@ -90,15 +96,23 @@ static void record_result(dapple_verdict *verdict, const dp_triangle_ref *triang
 }
 
 dapple_status dp_verify_queue_run(dp_verify_queue *queue, dapple_error *error) {
-    queue->checks_per_item = queue->check_count / 1024 + 1;
-    const size_t items = (queue->check_count + queue->checks_per_item - 1) / queue->checks_per_item;
+    const uint32_t due = queue->check_count - queue->done_count;
+    queue->checks_per_item = due / 1024 + 1;
+    const size_t items = (due + queue->checks_per_item - 1) / queue->checks_per_item;
     DP_TRY(dp_parallel_for(queue->workers, items, check_some, queue, error));
     for (uint32_t i = 0; i < queue->entry_count; i++) {
         const dp_queue_entry *entry = &queue->entries[i];
         record_result(queue->verdict, &entry->triangle, &queue->checks[entry->check].result);
     }
+    queue->entry_count = 0;
+    queue->done_count = queue->check_count;
+    if (queue->check_count == queue->capacity)
+        dp_verify_queue_forget(queue);
+    return DAPPLE_OK;
+}
+
+void dp_verify_queue_forget(dp_verify_queue *queue) {
     for (uint32_t i = 0; i < queue->check_count; i++)
         queue->table[queue->checks[i].slot] = 0;
-    queue->check_count = queue->entry_count = 0;
-    return DAPPLE_OK;
+    queue->check_count = queue->done_count = 0;
 }

@@ -20,7 +20,9 @@ typedef struct dp_verify_queue {
     struct dp_claim_check *checks;
     struct dp_queue_entry *entries;
     uint32_t *table;
-    uint32_t capacity, check_count, entry_count, checks_per_item;
+    uint32_t capacity, check_count, done_count, entry_count, checks_per_item;
+    const dapple_material *material; /* the last one added */
+    uint64_t material_hash;
 } dp_verify_queue;
 
 /* The first three fields are set and the rest zero. Destroy it after a failure too. */
@@ -28,7 +30,7 @@ dapple_status dp_verify_queue_init(dp_verify_queue *queue, uint64_t expected, da
 void dp_verify_queue_destroy(dp_verify_queue *queue);
 
 static inline bool dp_verify_queue_is_full(const dp_verify_queue *queue) {
-    return queue->entry_count == queue->capacity;
+    return queue->entry_count == queue->capacity || queue->check_count == queue->capacity;
 }
 
 /* `mips` must stay valid until the next dp_verify_queue_run(). */
@@ -37,5 +39,8 @@ void dp_verify_queue_add(dp_verify_queue *queue, dp_triangle_ref triangle, const
 
 /* Checks all that is queued, records the results in the order of adding, and empties the queue. */
 dapple_status dp_verify_queue_run(dp_verify_queue *queue, dapple_error *error);
+
+/* Drops the results that an empty queue keeps for equal claims to come. */
+void dp_verify_queue_forget(dp_verify_queue *queue);
 
 #endif

@@ -150,7 +150,9 @@ static dapple_status check_textures(verifier *self, size_t count, dapple_error *
     for (const open_texture *texture = self->textures; texture < self->textures + count; texture++)
         for (const surface_ref *next = texture->first; next < texture->end; next++)
             DP_TRY(queue_surface(self, next, texture->mips, error));
-    return run_queue(self, error);
+    DP_TRY(run_queue(self, error));
+    dp_verify_queue_forget(&self->queue);
+    return DAPPLE_OK;
 }
 
 static dapple_status check_all(verifier *self, dapple_error *error) {

@@ -210,6 +210,36 @@ static void threads_change_nothing(void **unused) {
     test_mesh_destroy(of);
 }
 
+/* Enough of them to fill the verifier's queue, which reuses results among equal materials. */
+static void each_copy_of_a_mesh_gets_its_own_materials_result(void **unused) {
+    (void)unused;
+    const uint32_t count = 500;
+    test_mesh *of = test_mesh_foliage(2, 64, 300, 0.2, 0);
+    const handmade *made = make_set(of, 1, DAPPLE_FORMAT_4_STATE, 0x4e);
+    dapple_mesh *meshes = test_mesh_allocate(of, count * sizeof *meshes);
+    dapple_material *materials = test_mesh_allocate(of, count * sizeof *materials);
+    dapple_mesh_map *maps = test_mesh_allocate(of, count * sizeof *maps);
+    dapple_findings *findings = test_mesh_allocate(of, count * sizeof *findings), alone[3];
+    dapple_verdict verdict;
+    for (uint32_t m = 0; m < count; m++) {
+        materials[m] = *of->mesh.surface.material;
+        materials[m].factor = (float)(m % 3) / 2;
+        meshes[m] = of->mesh;
+        meshes[m].surface.material = &materials[m];
+        maps[m] = made->map;
+        if (m < 3)
+            assert_ok(dapple_verify(&made->set, &meshes[m], 1, NULL, &verdict, &alone[m], &error));
+    }
+    assert_true(alone[0].wrong_area != alone[2].wrong_area);
+    dapple_set set = made->set;
+    set.meshes = maps;
+    set.mesh_count = count;
+    assert_ok(dapple_verify(&set, meshes, count, NULL, &verdict, findings, &error));
+    for (uint32_t m = 0; m < count; m++)
+        assert_within(findings[m].wrong_area, alone[m % 3].wrong_area, 0);
+    test_mesh_destroy(of);
+}
+
 static void a_set_of_other_meshes_is_refused(void **unused) {
     (void)unused;
     test_mesh *of = test_mesh_foliage(3, 16, 4, 0.2, 0);
@@ -256,6 +286,7 @@ int main(void) {
         cmocka_unit_test(broken_and_vast_uvs_are_judged),
         cmocka_unit_test(half_uvs_are_followed),
         cmocka_unit_test(threads_change_nothing),
+        cmocka_unit_test(each_copy_of_a_mesh_gets_its_own_materials_result),
         cmocka_unit_test(a_set_of_other_meshes_is_refused),
         cmocka_unit_test(failures_and_cancels_leave_nothing),
     };
