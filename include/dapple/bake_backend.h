@@ -33,10 +33,11 @@ typedef enum dapple_job_mode {
 /* One triangle to classify. Its UVs are finite, and its vertex alphas are finite and not negative. */
 typedef struct dapple_job {
     uint32_t mesh, triangle;
-    uint32_t id; /* the same each time that this triangle comes up, and below the bake's triangle count */
+    uint32_t id; /* Dapple's own */
     uint8_t level;
     uint8_t mode; /* a dapple_job_mode */
     bool again;   /* it has been classified at a lower level, where it was not all in one known state */
+    bool probe;   /* only a small part of the triangle is meant, which dapple_baker_corners() gives */
 } dapple_job;
 
 /* The callbacks run on the thread that called the bake, one at a time. A status other than DAPPLE_OK ends
@@ -61,6 +62,21 @@ struct dapple_backend {
  * is the mesh's own, and its variants follow. Any thread may call this. */
 DAPPLE_API void dapple_baker_corners(const dapple_baker *baker, const dapple_job *job, uint32_t surface,
                                      float uvs[3][2], float alphas[3]);
+
+/* The meshes that the bake was called with. */
+DAPPLE_API const dapple_mesh *dapple_baker_meshes(const dapple_baker *baker);
+
+/* The host that the bake was called with, or an all-zero one. */
+DAPPLE_API const dapple_host *dapple_baker_host(const dapple_baker *baker);
+
+/* Calls `work` for the numbers below `count`, in ranges of `grain`, on the bake's threads. `worker` is below
+ * DAPPLE_MAX_THREADS, and no two calls have the same one at once. Loops do not nest, and dapple_baker_store()
+ * is one. */
+DAPPLE_API dapple_status dapple_baker_parallel_for(dapple_baker *baker, uint32_t count, uint32_t grain,
+                                                   dapple_status (*work)(void *context, uint32_t first,
+                                                                         uint32_t end, uint32_t worker,
+                                                                         dapple_error *error),
+                                                   void *context, dapple_error *error);
 
 /* A job's states, in one of three forms. All have two bits to a state, whatever the job's mode. */
 typedef struct dapple_job_result {

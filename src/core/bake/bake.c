@@ -100,18 +100,6 @@ static dapple_status plan_set(dapple_baker *baker, dapple_set **set, dapple_erro
     return dp_plan(&baker->pending, &baker->options.target, &baker->aims, set, error);
 }
 
-void dapple_baker_corners(const dapple_baker *baker, const dapple_job *job, uint32_t surface, float uvs[3][2],
-                          float alphas[3]) {
-    const dp_material_class *kind = &baker->classes.of_mesh[job->mesh];
-    const dp_mip_view *view = kind->views;
-    while (view->surface < surface && view + 1 < kind->views + kind->view_count)
-        view++;
-    const dp_corners corners =
-        dp_read_triangle(&baker->meshes[job->mesh], surface, &view->mapping, job->triangle);
-    memcpy(uvs, corners.uvs, sizeof corners.uvs);
-    memcpy(alphas, corners.alphas, sizeof corners.alphas);
-}
-
 dapple_status dp_bake(const dapple_backend *backend, const dapple_mesh *meshes, uint32_t mesh_count,
                       const dapple_bake_options *options, const dapple_host *host, dapple_set **set,
                       dapple_bake_notes *notes, dapple_error *error) {

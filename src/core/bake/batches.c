@@ -39,8 +39,8 @@ static dapple_job job_of(const dapple_baker *baker, uint32_t mesh, uint32_t g) {
                                      ? DAPPLE_JOB_4_STATE
                                  : baker->pending.pinned[g] ? DAPPLE_JOB_2_STATE
                                                             : DAPPLE_JOB_2_STATE_MARKED;
-    return (dapple_job){mesh,          group->triangle, g,
-                        group->wanted, (uint8_t)mode,   group->classified != DP_NO_LEVEL};
+    return (dapple_job){
+        mesh, group->triangle, g, group->wanted, (uint8_t)mode, group->classified != DP_NO_LEVEL, false};
 }
 
 /* Gives the back end a job for each group that is due. `*any` says whether there was one. */
