@@ -30,19 +30,26 @@ typedef struct dapple_split {
     bool lossy;               /* the target is lossy, and the set has no 2-state record to prevent it */
 } dapple_split;
 
-/* Copies `set` into parts of at most `max_records` records. Every lookup gives what it did. A mesh is cut
- * only if it alone passes the limit, and a record is repeated in each part that needs it. Indices get the
- * narrowest width, which is 8 bits only with `byte_indices`. */
+/* Copies `set` into parts of at most `max_records` records. Every lookup gives what it did. To keep a mesh in
+ * one range a record may be repeated in another part, but the repeats add at most an eighth to the records'
+ * and states' bytes. Past that, and if it passes the limit alone, a mesh is cut where its triangles change
+ * part. Indices get the narrowest width, which is 8 bits only with `byte_indices`. */
 DAPPLE_API dapple_status dapple_split_create(const dapple_set *set, uint64_t max_records, bool byte_indices,
                                              const dapple_host *host, dapple_split **split,
                                              dapple_error *error);
+
+/* All zero, or a NULL pointer, gives the defaults. */
+typedef struct dapple_split_options {
+    uint64_t max_part_bytes; /* of one part's records and states, unless it has only one record; 0 for any */
+    bool whole_meshes;       /* never cut a mesh: lower the set until none has to be cut */
+} dapple_split_options;
 
 /* What a device builds of `set`, as the Vulkan builder finds it. Levels and bytes past the target are lowered
  * by dapple_fit(). Records past its max_records are kept, in further parts. Nothing is copied unless it has
  * to change, so `set` must outlive the split. */
 DAPPLE_API dapple_status dapple_split_fit(const dapple_set *set, const dapple_target *target,
-                                          const dapple_worth *worth, const dapple_host *host,
-                                          dapple_split **split, dapple_error *error);
+                                          const dapple_worth *worth, const dapple_split_options *options,
+                                          const dapple_host *host, dapple_split **split, dapple_error *error);
 
 /* Frees the parts too. NULL is fine. */
 DAPPLE_API void dapple_split_destroy(dapple_split *split);

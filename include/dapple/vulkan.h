@@ -43,9 +43,11 @@ typedef struct dapple_vk_gpu {
 
 typedef struct dapple_vk_support {
     dapple_vk_gpu gpu;
-    dapple_vk_path path;  /* KHR, EXT or NONE */
-    dapple_limits limits; /* dapple_no_limits() for NONE */
-    bool byte_indices;    /* the device takes 8-bit indices; else the builder widens them */
+    dapple_vk_path path; /* KHR, EXT or NONE */
+    /* For NONE only fraction_bits is the device's. Bake with that in dapple_sampler.fraction_bits. */
+    dapple_limits limits;
+    bool byte_indices;     /* the device takes 8-bit indices; else the builder widens them */
+    bool device_addresses; /* the device has bufferDeviceAddress, which every path but NONE needs */
     uint32_t scratch_alignment;
     uint32_t extension_count;
     const char *extensions[12]; /* to enable, dependencies included */
@@ -64,7 +66,8 @@ typedef struct dapple_vk_enabled {
     uint64_t features[32];
 } dapple_vk_enabled;
 
-/* Adds the path's extensions and features to `info`, with no duplicates. Vulkan forbids two structures
+/* Adds the path's extensions and features to `info`, with no duplicates. That includes bufferDeviceAddress,
+ * for shader lookups, on any device that has it. Vulkan forbids two structures
  * for one feature, so a feature that has a place in your pNext chain is switched on there: those
  * structures must be writable. A zeroed `info` gets the bare list and chain. */
 DAPPLE_API dapple_status dapple_vk_enable(const dapple_vk_support *support, VkDeviceCreateInfo *info,
@@ -95,7 +98,7 @@ typedef struct dapple_vk_writer {
 
 /* All zero, or a NULL pointer, gives the defaults. */
 typedef struct dapple_vk_options {
-    /* Take DAPPLE_VK_SHADER where the path would be NONE. Needs the bufferDeviceAddress feature. */
+    /* Take DAPPLE_VK_SHADER where the path would be NONE, if the device has bufferDeviceAddress. */
     bool shader_lookup;
     bool updatable;     /* add the BLAS flags that let an update, not a rebuild, take a replacement */
     bool allow_disable; /* add the BLAS flag that lets an instance switch its micromaps off */
@@ -129,6 +132,13 @@ typedef struct dapple_vk_opt_in {
     VkBuildAccelerationStructureFlagsKHR blas_flags; /* OR into the build of a BLAS with micromaps */
     VkPipelineCreateFlags pipeline_flags; /* OR into ray tracing pipelines and their libraries, no others */
     bool ray_query_mode; /* ray-query shaders must set OpacityMicromapIdKHR; if false they must not name it */
+    bool force_2_state;  /* shaders may use that ray flag; if false they must not declare its capability */
+    /* A pipeline that chains VkPipelineCreateFlags2CreateInfo ignores its own flags: OR these in there. */
+    VkFlags64 pipeline_flags_2;
+    /* Keep these out of every pipeline and shader object that traces. They rule out micromaps, or meshes that
+     * mix special indices with records, as nearly every bake does. */
+    VkFlags64 forbidden_pipeline_flags_2;
+    VkFlags forbidden_shader_flags;
 } dapple_vk_opt_in;
 
 DAPPLE_API dapple_vk_opt_in dapple_vk_get_opt_in(const dapple_vk_builder *builder);
@@ -152,10 +162,13 @@ typedef struct dapple_vk_set_options {
     const dapple_worth
         *worth;     /* optional, one per mesh: those worth least are reduced first under a budget */
     float priority; /* multiplies its meshes' priorities, against other sets'; 0 for 1 */
+    /* For an engine with one geometry to a mesh: range_count is always 1. Where a mesh would have been cut
+     * across micromaps, the set is lowered until none is. */
+    bool whole_meshes;
 } dapple_vk_set_options;
 
 /* Fits a set to the device's limits and to the budgets, and stages it. `baked` may be destroyed at once.
- * Its meshes have micromaps from the next recording on. */
+ * Its meshes have micromaps from the recording that takes it on. */
 DAPPLE_API dapple_status dapple_vk_add(dapple_vk_builder *builder, const dapple_set *baked,
                                        const dapple_vk_set_options *options, dapple_vk_set **set,
                                        dapple_error *error);
@@ -168,17 +181,59 @@ DAPPLE_API dapple_status dapple_vk_replace(dapple_vk_builder *builder, dapple_vk
                                            const dapple_set *baked, const dapple_vk_set_options *options,
                                            dapple_error *error);
 
+#define DAPPLE_VK_NO_LOOKUP UINT64_MAX
+
+/* A set whose arrays are already on the device, as a GPU bake leaves them. */
+typedef struct dapple_vk_resident {
+    /* The counts and both histograms. Its pointers to states, records and indices are not read. */
+    dapple_set counts;
+    VkBuffer buffer; /* with transfer-source usage; its writes come before the next recording's copies */
+    VkDeviceAddress address; /* of the buffer's start; the builder does not need it */
+    /* Offsets in the buffer. The meshes' indices follow one another with no padding. They are all 2 bytes
+     * wide, and then below 32,768, or all 4. */
+    uint64_t states, records, indices;
+    /* For the SHADER path, the 8 bytes that DAPPLE_API_SHADER has in place of each index; or
+     * DAPPLE_VK_NO_LOOKUP. */
+    uint64_t lookup;
+    /* Optional. Called with true when the builder takes the buffer, and with false when it is done with it.
+     */
+    void (*hold)(void *owner, bool held);
+    void *owner;
+} dapple_vk_resident;
+
+/* As dapple_vk_add and dapple_vk_replace, but the recording copies from the buffer, which must stay as it is
+ * until that frame has finished. Such a set cannot be lowered or split: past a limit or a budget it is
+ * refused with DAPPLE_ERROR_LIMIT, and the builder's budget never takes memory from it. */
+DAPPLE_API dapple_status dapple_vk_add_resident(dapple_vk_builder *builder,
+                                                const dapple_vk_resident *resident,
+                                                const dapple_vk_set_options *options, dapple_vk_set **set,
+                                                dapple_error *error);
+DAPPLE_API dapple_status dapple_vk_replace_resident(dapple_vk_builder *builder, dapple_vk_set *set,
+                                                    const dapple_vk_resident *resident,
+                                                    const dapple_vk_set_options *options,
+                                                    dapple_error *error);
+
 /* Records every upload, build and compaction that is due, for a queue with compute support. The last
  * barrier covers BLAS builds and rays that follow on that queue. The commands must be submitted once, in
  * the current frame. On failure nothing is recorded and the work stays due. */
 DAPPLE_API dapple_status dapple_vk_record(dapple_vk_builder *builder, VkCommandBuffer commands,
                                           dapple_error *error);
 
+/* The same, for at most `max_work`, or for all if that is 0. The rest stays due. A set's work is its
+ * micro-triangles and its triangles. Sets are taken whole, in the order that they were staged, and
+ * compactions after them. A recording always takes at least one, whatever its work. */
+DAPPLE_API dapple_status dapple_vk_record_some(dapple_vk_builder *builder, VkCommandBuffer commands,
+                                               uint64_t max_work, dapple_error *error);
+
+/* The work of the builds and compactions that are due. */
+DAPPLE_API uint64_t dapple_vk_get_due_work(const dapple_vk_builder *builder);
+
 typedef struct dapple_vk_submission {
     VkQueue queue;
     uint32_t queue_family;
     VkSemaphore semaphore; /* optional; signalled on every path, even with nothing to build */
     uint64_t value;        /* for a timeline semaphore; 0 for a binary one */
+    uint64_t max_work;     /* as in dapple_vk_record_some */
 } dapple_vk_submission;
 
 /* Records into a command buffer of the builder's own, and submits it once. It does not wait. */
@@ -287,7 +342,8 @@ typedef struct dapple_vk_set_info {
     bool recorded;
     bool lowered; /* the device's limits or a budget cost it detail */
     bool lossy;
-    bool compacting; /* its compaction is still to be recorded */
+    bool compacting;         /* its compaction is still to be recorded */
+    uint32_t meshes_dropped; /* that lost their micromap to a budget */
 } dapple_vk_set_info;
 
 DAPPLE_API dapple_vk_set_info dapple_vk_get_set_info(const dapple_vk_set *set);

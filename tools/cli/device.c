@@ -60,6 +60,8 @@ static void print_device(const dp_call *call, uint32_t number, const listed_devi
            : rays.pipeline             ? "pipelines"
            : rays.query                ? "queries"
                                        : "none");
+    dp_say(call, "  filtering  %u fraction bits (subTexelPrecisionBits)",
+           device->properties.limits.subTexelPrecisionBits);
     if (!has_micromaps(device)) {
         dp_say(call, "  micromaps  %s: %s", rays.pipeline || rays.query ? "by shader lookup only" : "none",
                device->support.reason);
@@ -83,15 +85,14 @@ static dapple_status write_profile(const dp_call *call, const listed_device *dev
 static dapple_status add_to_json(const dp_call *call, const listed_device *device, json_t *list,
                                  dapple_error *error) {
     const dapple_vk_support *support = &device->support;
-    char *profile = NULL;
-    if (has_micromaps(device))
-        DP_TRY(write_profile(call, device, &profile, error));
+    char *profile;
+    DP_TRY(write_profile(call, device, &profile, error));
     json_t *entry =
         json_pack("{so ss ss sb sb ss ss sb so?}", "name", dp_json_text(device->properties.deviceName),
                   "kind", kind_name(device->properties.deviceType), "vulkan", device->version, "ray_pipeline",
                   device->rays.pipeline, "ray_query", device->rays.query, "path",
                   dapple_vk_path_name(support->path), "reason", support->reason, "byte_indices",
-                  support->byte_indices, "profile", profile ? json_loads(profile, 0, NULL) : NULL);
+                  support->byte_indices, "profile", json_loads(profile, 0, NULL));
     dapple_text_destroy(profile, &call->host);
     json_t *extensions = dp_json_list(entry, "extensions");
     for (uint32_t i = 0; i < support->extension_count; i++)
@@ -103,16 +104,13 @@ static dapple_status add_to_json(const dp_call *call, const listed_device *devic
 
 static dapple_status save_profile(const dp_call *call, const listed_device *devices, uint32_t count,
                                   const char *path, dapple_error *error) {
+    if (count == 0)
+        return DP_FAIL(error, DAPPLE_ERROR_UNSUPPORTED, "%s: not written, as Vulkan lists no GPU here", path);
     uint32_t number = 0;
     while (number < count && !has_micromaps(&devices[number]))
         number++;
-    if (count)
-        DP_TRY(dp_option_integer(call, "gpu", 0, count - 1, &number, error));
-    if (number == count || !has_micromaps(&devices[number]))
-        return DP_FAIL(
-            error, DAPPLE_ERROR_UNSUPPORTED,
-            "%s: not written, as %s micromap extension. Shader lookups have no limits: bake without --device",
-            path, number == count ? "no GPU here has a" : "that GPU has no");
+    number %= count;
+    DP_TRY(dp_option_integer(call, "gpu", 0, count - 1, &number, error));
     char *text;
     DP_TRY(write_profile(call, &devices[number], &text, error));
     const dapple_status status = dp_write_file(path, text, strlen(text), &call->host, error);
@@ -142,7 +140,7 @@ static dapple_status run(dp_call *call, dapple_error *error) {
 
 static const dp_option options[] = {
     {"output", "FILE", "write a profile, for the --device of other commands", 'o'},
-    {"gpu", "N", "whose profile (default: the first with a micromap extension)", 0},
+    {"gpu", "N", "whose profile (default: the first with a micromap extension, else 0)", 0},
     {0}};
 
 const dp_command dp_device_command = {

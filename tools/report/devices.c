@@ -11,8 +11,8 @@ static dapple_status add_device(dp_report *report, const dp_device *device, bool
     target.lossy = lossy;
     dapple_split *split;
     dapple_stats stats;
-    DP_TRY(
-        dapple_split_fit(report->request.set, &target, report->summary.worth, report->host, &split, error));
+    DP_TRY(dapple_split_fit(report->request.set, &target, report->summary.worth, NULL, report->host, &split,
+                            error));
     const dapple_status status =
         dapple_set_stats(split->whole, report->summary.worth, report->host, NULL, &stats, error);
     if (status == DAPPLE_OK && split->lossy == lossy)

@@ -1,8 +1,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "core/micromap/set.h"
-
-#include <dapple/split.h>
+#include "core/plan/parts.h"
 
 #include <string.h>
 
@@ -10,185 +9,154 @@ typedef struct owned_split {
     dapple_split view; /* first, so that the public pointer leads back here */
     dapple_set **parts;
     dapple_range *ranges;
-    size_t part_capacity, range_capacity;
     dapple_set *lowered;
     dapple_host host;
     uint32_t first_range[];
 } owned_split;
 
-/* What is known of one of the original records. */
-typedef struct record_place {
-    uint32_t part;    /* + 1: the last part that took it */
-    uint32_t number;  /* in that part */
-    uint32_t counted; /* + 1: the last mesh that counted it */
-} record_place;
+/* One of a part's meshes, before it is copied. */
+typedef struct part_mesh {
+    const dapple_mesh_map *source;
+    uint32_t first_triangle;
+} part_mesh;
 
-/* Meshes are walked in order, and one part is open at a time. */
-typedef struct splitter {
-    const dapple_set *set;
-    uint64_t max_records;
-    bool byte_indices;
+typedef struct part_copier {
     owned_split *split;
-    uint32_t range_count;
-    record_place *places;
-    /* The open part: its original records, and for each of its ranges the original mesh and its map. */
-    uint32_t *taken;
-    uint32_t taken_count;
-    uint32_t *owners;
+    dp_parts division;
+    bool byte_indices;
+    uint32_t *numbers; /* per record of the set: its number in the part that is being copied */
+    /* Both have an entry for each range, sorted by part. Part p has those from first_mesh[p] on. */
+    part_mesh *meshes;
     dapple_mesh_map *maps;
-    uint32_t map_count;
-} splitter;
+    uint32_t *first_mesh;
+} part_copier;
 
-static bool is_taken(const splitter *s, int64_t record) {
-    return s->places[record].part == s->split->view.part_count + 1;
-}
-
-static void copy_records(const splitter *s, dp_set *part) {
-    size_t offset = 0;
-    for (uint32_t r = 0; r < s->taken_count; r++) {
-        const dapple_record record = s->set->records[s->taken[r]];
-        const size_t bytes = dapple_record_bytes(record.level, record.format);
-        memcpy(part->states + offset, s->set->states + record.offset, bytes);
-        part->records[r] = (dapple_record){(uint32_t)offset, record.level, record.format};
-        offset += bytes;
-    }
-}
-
-static void copy_indices(const splitter *s, dp_set *part) {
-    const dapple_range *ranges = s->split->ranges + s->range_count - s->map_count;
-    for (uint32_t m = 0; m < s->map_count; m++) {
-        const dapple_mesh_map from = s->set->meshes[s->owners[m]], to = s->maps[m];
-        void *indices = to.index_size ? dp_set_indices(part, m) : NULL;
-        for (uint32_t t = 0; indices && t < to.triangle_count; t++) {
-            const int64_t record = dapple_triangle_record(&from, ranges[m].first_triangle + t);
-            dp_store_index(indices, to.index_size, t,
-                           record < 0 ? record : (int64_t)s->places[record].number - to.base_record);
+static void sort_ranges_by_part(part_copier *copier) {
+    const dapple_split *view = &copier->split->view;
+    dapple_range *ranges = copier->division.ranges;
+    for (uint32_t r = 0; r < copier->division.range_count; r++)
+        ranges[r].part_mesh = copier->first_mesh[ranges[r].part + 1]++;
+    for (uint32_t p = 0; p < copier->division.part_count; p++)
+        copier->first_mesh[p + 1] += copier->first_mesh[p];
+    for (uint32_t m = 0; m < view->mesh_count; m++) {
+        for (uint32_t r = view->first_range[m]; r < view->first_range[m + 1]; r++) {
+            const uint32_t at = copier->first_mesh[ranges[r].part] + ranges[r].part_mesh;
+            copier->meshes[at] = (part_mesh){&view->whole->meshes[m], ranges[r].first_triangle};
+            copier->maps[at] = (dapple_mesh_map){.triangle_count = ranges[r].triangle_count};
         }
     }
 }
 
-static dapple_status close_part(splitter *s, dapple_error *error) {
-    owned_split *split = s->split;
+/* The part's number for a triangle's record, or its special index. */
+static int64_t record_in_part(const part_copier *copier, part_mesh mesh, uint32_t triangle) {
+    const int64_t record = dapple_triangle_record(mesh.source, mesh.first_triangle + triangle);
+    return record < 0 ? record : copier->numbers[record];
+}
+
+static void choose_index_size(const part_copier *copier, part_mesh mesh, dapple_mesh_map *map) {
+    int64_t lowest = UINT32_MAX, highest = 0;
+    for (uint32_t t = 0; t < map->triangle_count; t++) {
+        const int64_t record = record_in_part(copier, mesh, t);
+        lowest = record < 0 ? lowest : DP_MIN(lowest, record);
+        highest = DP_MAX(highest, record);
+    }
+    map->base_record = (uint32_t)DP_MIN(lowest, highest);
+    if (mesh.source->index_size)
+        map->index_size = dp_index_size((uint64_t)highest - map->base_record + 1, copier->byte_indices);
+    if (map->triangle_count == mesh.source->triangle_count)
+        map->fingerprint = mesh.source->fingerprint;
+}
+
+static dapple_status copy_part(const part_copier *copier, uint32_t number, dapple_error *error) {
+    owned_split *split = copier->split;
+    const dapple_set *set = split->view.whole;
+    const size_t *first_record = copier->division.first_record + number;
+    const part_mesh *meshes = copier->meshes + copier->first_mesh[number];
+    dapple_mesh_map *maps = copier->maps + copier->first_mesh[number];
+    dapple_set counts = {.record_count = (uint32_t)(first_record[1] - first_record[0]),
+                         .meshes = maps,
+                         .mesh_count = copier->first_mesh[number + 1] - copier->first_mesh[number]};
     uint64_t state_bytes = 0;
-    for (uint32_t r = 0; r < s->taken_count; r++) {
-        const dapple_record record = s->set->records[s->taken[r]];
-        state_bytes += dapple_record_bytes(record.level, record.format);
+    for (uint32_t r = 0; r < counts.record_count; r++) {
+        const uint32_t record = copier->division.records[*first_record + r];
+        copier->numbers[record] = r;
+        state_bytes += dapple_record_bytes(set->records[record].level, set->records[record].format);
     }
     if (state_bytes > UINT32_MAX)
         return DP_FAIL(error, DAPPLE_ERROR_LIMIT,
                        "the set's records overlap, and pass 4 GiB when laid apart; lower max_records");
-    if (!dp_reserve(&split->host, &split->parts, &split->part_capacity, split->view.part_count + 1ull,
-                    sizeof(dapple_set *)))
-        return DP_OUT_OF_MEMORY(error);
-    const dapple_set counts = {.state_bytes = (size_t)state_bytes,
-                               .record_count = s->taken_count,
-                               .meshes = s->maps,
-                               .mesh_count = s->map_count};
+    counts.state_bytes = (size_t)state_bytes;
+    for (uint32_t m = 0; m < counts.mesh_count; m++)
+        choose_index_size(copier, meshes[m], &maps[m]);
+
     dp_set *part;
     DP_TRY(dp_set_allocate(&counts, &split->host, &part, error));
     split->parts[split->view.part_count++] = &part->view;
     split->view.bytes += dapple_set_bytes(&part->view);
-    copy_records(s, part);
-    copy_indices(s, part);
-    s->taken_count = s->map_count = 0;
+    size_t offset = 0;
+    for (uint32_t r = 0; r < counts.record_count; r++) {
+        const dapple_record record = set->records[copier->division.records[*first_record + r]];
+        const size_t bytes = dapple_record_bytes(record.level, record.format);
+        memcpy(part->states + offset, set->states + record.offset, bytes);
+        part->records[r] = (dapple_record){(uint32_t)offset, record.level, record.format};
+        offset += bytes;
+    }
+    for (uint32_t m = 0; m < counts.mesh_count; m++) {
+        void *indices = maps[m].index_size ? dp_set_indices(part, m) : NULL;
+        for (uint32_t t = 0; indices && t < maps[m].triangle_count; t++) {
+            const int64_t record = record_in_part(copier, meshes[m], t);
+            dp_store_index(indices, maps[m].index_size, t,
+                           record < 0 ? record : record - maps[m].base_record);
+        }
+    }
     return dp_set_finish(part, error);
 }
 
-/* Whether a mesh that the open part would cut stays whole in a new one. */
-static bool wants_new_part(const splitter *s, uint32_t number) {
-    const dapple_mesh_map mesh = s->set->meshes[number];
-    uint64_t distinct = 0, added = 0;
-    for (uint32_t t = 0; t < mesh.triangle_count; t++) {
-        const int64_t record = dapple_triangle_record(&mesh, t);
-        if (record < 0 || s->places[record].counted == number + 1)
-            continue;
-        s->places[record].counted = number + 1;
-        distinct++;
-        added += !is_taken(s, record);
-    }
-    const uint64_t room = s->max_records - s->taken_count;
-    return added > room && (distinct <= s->max_records || room == 0);
-}
-
-/* Gives the open part as many of a mesh's triangles as fit, from `*next` on. */
-static dapple_status add_range(splitter *s, uint32_t number, uint32_t *next, dapple_error *error) {
-    owned_split *split = s->split;
-    if (!dp_reserve(&split->host, &split->ranges, &split->range_capacity, s->range_count + 1ull,
-                    sizeof *split->ranges))
-        return DP_OUT_OF_MEMORY(error);
-    const dapple_mesh_map mesh = s->set->meshes[number];
-    uint32_t end = *next, lowest = UINT32_MAX, highest = 0;
-    for (; end < mesh.triangle_count; end++) {
-        const int64_t record = dapple_triangle_record(&mesh, end);
-        if (record < 0)
-            continue;
-        record_place *place = &s->places[record];
-        if (!is_taken(s, record)) {
-            if (s->taken_count == s->max_records)
-                break;
-            place->part = split->view.part_count + 1;
-            place->number = s->taken_count;
-            s->taken[s->taken_count++] = (uint32_t)record;
-        }
-        lowest = DP_MIN(lowest, place->number);
-        highest = DP_MAX(highest, place->number);
-    }
-    lowest = DP_MIN(lowest, highest);
-    split->ranges[s->range_count++] =
-        (dapple_range){*next, end - *next, split->view.part_count, s->map_count};
-    s->owners[s->map_count] = number;
-    s->maps[s->map_count++] = (dapple_mesh_map){
-        .index_size = mesh.index_size ? dp_index_size(highest - lowest + 1ull, s->byte_indices) : 0,
-        .triangle_count = end - *next,
-        .base_record = lowest,
-        .fingerprint = end - *next == mesh.triangle_count ? mesh.fingerprint : (dapple_fingerprint){0}};
-    *next = end;
-    return DAPPLE_OK;
-}
-
-static dapple_status split_meshes(splitter *s, dapple_error *error) {
-    owned_split *split = s->split;
-    if (!s->places || !s->taken || !s->owners || !s->maps)
-        return DP_OUT_OF_MEMORY(error);
-    for (uint32_t m = 0; m < s->set->mesh_count; m++) {
-        uint32_t next = 0;
-        split->first_range[m] = s->range_count;
-        if (wants_new_part(s, m))
-            DP_TRY(close_part(s, error));
-        DP_TRY(add_range(s, m, &next, error));
-        split->view.meshes_cut += next < s->set->meshes[m].triangle_count;
-        while (next < s->set->meshes[m].triangle_count) {
-            DP_TRY(close_part(s, error));
-            DP_TRY(add_range(s, m, &next, error));
-        }
-    }
-    split->first_range[s->set->mesh_count] = s->range_count;
-    DP_TRY(close_part(s, error));
-    split->view.parts = (const dapple_set *const *)split->parts;
-    split->view.ranges = split->ranges;
-    return DAPPLE_OK;
-}
-
-static dapple_status copy_into_parts(owned_split *split, uint64_t max_records, bool byte_indices,
-                                     dapple_error *error) {
-    const dapple_set *set = split->view.whole;
+static dapple_status copy_parts(part_copier *copier, dapple_error *error) {
+    owned_split *split = copier->split;
+    const dp_parts *division = &copier->division;
     const dapple_host *host = &split->host;
-    splitter s = {.set = set, .max_records = max_records, .byte_indices = byte_indices, .split = split};
-    s.places = dp_alloc_zero(host, set->record_count, sizeof *s.places);
-    s.taken = dp_alloc(host, set->record_count, sizeof *s.taken);
-    s.owners = dp_alloc(host, set->mesh_count, sizeof *s.owners);
-    s.maps = dp_alloc(host, set->mesh_count, sizeof *s.maps);
-    const dapple_status status = split_meshes(&s, error);
-    dp_free(host, s.places);
-    dp_free(host, s.taken);
-    dp_free(host, s.owners);
-    dp_free(host, s.maps);
+    copier->numbers = dp_alloc(host, split->view.whole->record_count, sizeof *copier->numbers);
+    copier->meshes = dp_alloc(host, division->range_count, sizeof *copier->meshes);
+    copier->maps = dp_alloc(host, division->range_count, sizeof *copier->maps);
+    copier->first_mesh = dp_alloc_zero(host, division->part_count + (size_t)1, sizeof *copier->first_mesh);
+    split->parts = dp_alloc(host, division->part_count, sizeof(dapple_set *));
+    split->view.parts = (const dapple_set *const *)split->parts;
+    if (!copier->numbers || !copier->meshes || !copier->maps || !copier->first_mesh || !split->parts)
+        return DP_OUT_OF_MEMORY(error);
+    sort_ranges_by_part(copier);
+    for (uint32_t p = 0; p < division->part_count; p++)
+        DP_TRY(copy_part(copier, p, error));
+    return DAPPLE_OK;
+}
+
+/* With `whole_meshes`, it stops at meshes_cut above 0 and makes no parts. */
+static dapple_status divide(owned_split *split, dp_part_size limits, bool byte_indices, bool whole_meshes,
+                            dapple_error *error) {
+    const dapple_host *host = &split->host;
+    part_copier copier = {.split = split, .byte_indices = byte_indices};
+    const bool divided =
+        dp_divide_into_parts(split->view.whole, limits, host, &copier.division, split->first_range);
+    dp_free(host, split->ranges);
+    split->view.ranges = split->ranges = copier.division.ranges;
+    for (uint32_t m = 0; divided && m < split->view.mesh_count; m++)
+        split->view.meshes_cut += split->first_range[m + 1] - split->first_range[m] > 1;
+    dapple_status status = divided ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
+    if (divided && !(whole_meshes && split->view.meshes_cut))
+        status = copy_parts(&copier, error);
+    dp_free(host, copier.division.records);
+    dp_free(host, copier.division.first_record);
+    dp_free(host, copier.numbers);
+    dp_free(host, copier.meshes);
+    dp_free(host, copier.maps);
+    dp_free(host, copier.first_mesh);
     return status;
 }
 
 /* The set itself is the only part. */
 static dapple_status keep_whole(owned_split *split, dapple_error *error) {
     const dapple_set *set = split->view.whole;
+    dp_free(&split->host, split->ranges);
     split->view.ranges = split->ranges = dp_alloc(&split->host, set->mesh_count, sizeof *split->ranges);
     if (!split->ranges)
         return DP_OUT_OF_MEMORY(error);
@@ -204,23 +172,41 @@ static dapple_status keep_whole(owned_split *split, dapple_error *error) {
 }
 
 static dapple_status fit_and_split(owned_split *split, dapple_target target, const dapple_worth *worth,
-                                   const dapple_host *host, dapple_error *error) {
+                                   dapple_split_options options, const dapple_host *host,
+                                   dapple_error *error) {
     const dapple_set *set = split->view.whole;
-    const uint64_t max_records = target.limits.max_records;
+    const dp_part_size limits = {target.limits.max_records,
+                                 options.max_part_bytes ? options.max_part_bytes : UINT64_MAX};
     for (uint32_t i = 0; i < set->usage_count; i++)
         target.lossy &= set->usage[i].format == DAPPLE_FORMAT_4_STATE;
-    for (const dapple_usage *usage = set->usage; usage < set->usage + set->usage_count; usage++)
-        if (usage->level > dapple_level_limit(&target.limits, (dapple_format)usage->format, target.lossy))
-            split->view.records_lowered += usage->count;
+    for (uint32_t i = 0; i < set->usage_count; i++)
+        if (set->usage[i].level >
+            dapple_level_limit(&target.limits, (dapple_format)set->usage[i].format, target.lossy))
+            split->view.records_lowered += set->usage[i].count;
     split->view.lossy = target.lossy;
-    if (split->view.records_lowered || dapple_set_bytes(set) > target.max_bytes) {
-        target.limits.max_records = dapple_no_limits().max_records;
-        DP_TRY(dapple_fit(set, &target, worth, host, &split->lowered, error));
-        split->view.whole = split->lowered;
+    target.limits.max_records = dapple_no_limits().max_records;
+    for (bool lower = split->view.records_lowered || dapple_set_bytes(set) > target.max_bytes;;
+         lower = true) {
+        if (lower) {
+            dapple_set_destroy(split->lowered);
+            split->lowered = NULL;
+            DP_TRY(dapple_fit(set, &target, worth, host, &split->lowered, error));
+            split->view.whole = split->lowered;
+        }
+        const dapple_set *whole = split->view.whole;
+        const uint64_t bytes = whole->state_bytes + (uint64_t)whole->record_count * sizeof(dapple_record);
+        split->view.meshes_cut = 0;
+        if (whole->record_count <= limits.records && bytes <= limits.bytes)
+            return keep_whole(split, error);
+        DP_TRY(divide(split, limits, target.byte_indices, options.whole_meshes, error));
+        if (split->view.part_count)
+            return DAPPLE_OK;
+        /* A mesh would be cut. Small steps may find a size at which several parts keep every mesh whole. */
+        if (whole->record_count > limits.records)
+            target.limits.max_records = DP_MAX(limits.records, whole->record_count * 3ull / 4);
+        else
+            target.max_bytes = dapple_set_bytes(whole) - DP_MIN(bytes - limits.bytes, bytes / 4);
     }
-    return split->view.whole->record_count > max_records
-               ? copy_into_parts(split, max_records, target.byte_indices, error)
-               : keep_whole(split, error);
 }
 
 static dapple_status begin_split(const dapple_set *set, uint64_t max_records, const dapple_host *host,
@@ -252,14 +238,18 @@ static dapple_status end_split(dapple_split **split, dapple_status status) {
 dapple_status dapple_split_create(const dapple_set *set, uint64_t max_records, bool byte_indices,
                                   const dapple_host *host, dapple_split **split, dapple_error *error) {
     DP_TRY(begin_split(set, max_records, host, split, error));
-    return end_split(split, copy_into_parts((owned_split *)*split, max_records, byte_indices, error));
+    return end_split(split, divide((owned_split *)*split, (dp_part_size){max_records, UINT64_MAX},
+                                   byte_indices, false, error));
 }
 
 dapple_status dapple_split_fit(const dapple_set *set, const dapple_target *target, const dapple_worth *worth,
-                               const dapple_host *host, dapple_split **split, dapple_error *error) {
+                               const dapple_split_options *options, const dapple_host *host,
+                               dapple_split **split, dapple_error *error) {
     const dapple_target chosen = target ? *target : dapple_default_target();
     DP_TRY(begin_split(set, chosen.limits.max_records, host, split, error));
-    return end_split(split, fit_and_split((owned_split *)*split, chosen, worth, host, error));
+    DP_TRY(end_split(split, dapple_check_target(&chosen, error)));
+    return end_split(split, fit_and_split((owned_split *)*split, chosen, worth,
+                                          options ? *options : (dapple_split_options){0}, host, error));
 }
 
 void dapple_split_destroy(dapple_split *split) {

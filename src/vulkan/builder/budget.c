@@ -69,11 +69,13 @@ static double priority_of(const dapple_vk_set_options *options, uint32_t mesh) {
 
 /* Sets each set's `share` and `unmet`. */
 static void compute_shares(dapple_vk_builder *builder, requests *list) {
+    uint64_t left = builder->budget;
     DP_EACH (at, &builder->sets) {
         dapple_vk_set *set = DP_ITEM(at, dapple_vk_set, in_builder);
-        set->share = 0;
+        set->share = set->source ? 0 : set->newest->bytes;
+        left -= set->share;
         set->unmet = false;
-        for (uint32_t m = 0; m < set->mesh_count; m++, list->count++) {
+        for (uint32_t m = 0; set->source && m < set->mesh_count; m++, list->count++) {
             /* A set that is not reduced asks for its present size, so what compaction saved goes to others.
              */
             list->all[list->count] =
@@ -83,7 +85,6 @@ static void compute_shares(dapple_vk_builder *builder, requests *list) {
         }
     }
     dp_sort_ranked(list->order, list->order + list->count, list->count);
-    uint64_t left = builder->budget;
     for (uint32_t i = 0; i < list->count; i++) {
         const request *next = &list->all[list->order[i].value];
         const uint64_t given = DP_MIN(next->bytes, left);
@@ -100,14 +101,12 @@ static bool should_grow(const dapple_vk_set *set) {
 }
 
 static dapple_status fit_again(dapple_vk_set *set, uint64_t most) {
-    const uint64_t before = set->newest->bytes;
     dp_vk_version *version;
     DP_TRY(dp_vk_version_create(set->builder, set->source->baked, &set->source->options, most, NULL, &version,
                                 NULL));
     dp_vk_make_newest(set, version);
     dp_list_append(&set->builder->staged, &version->in_work);
-    dp_vk_log(set->builder, "the budget restaged " DP_VK_VERSION ": %" PRIu64 " bytes, from %" PRIu64,
-              DP_VK_VERSION_OF(version), version->bytes, before);
+    dp_vk_log_staged(version, "the budget restaged");
     return DAPPLE_OK;
 }
 

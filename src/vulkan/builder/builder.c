@@ -4,13 +4,19 @@
 
 #define DEFAULT_SCRATCH_LIMIT (64ull << 20) /* as dapple/vulkan.h states */
 
-static dapple_vk_opt_in choose_opt_in(dapple_vk_path offered, const dapple_vk_options *options) {
-    if (offered < DAPPLE_VK_EXT)
-        return (dapple_vk_opt_in){.path = options->shader_lookup ? DAPPLE_VK_SHADER : DAPPLE_VK_NONE};
+static dapple_vk_opt_in choose_opt_in(const dapple_vk_support *support, const dapple_vk_options *options) {
+    if (support->path < DAPPLE_VK_EXT)
+        return (dapple_vk_opt_in){
+            .path = options->shader_lookup && support->device_addresses ? DAPPLE_VK_SHADER : DAPPLE_VK_NONE};
     /* The two extensions give these flags the same values. */
-    dapple_vk_opt_in opt_in = {.path = offered,
+    dapple_vk_opt_in opt_in = {.path = support->path,
                                .pipeline_flags = VK_PIPELINE_CREATE_RAY_TRACING_OPACITY_MICROMAP_BIT_KHR,
-                               .ray_query_mode = offered == DAPPLE_VK_KHR};
+                               .ray_query_mode = support->path == DAPPLE_VK_KHR,
+                               .force_2_state = true,
+                               .pipeline_flags_2 = VK_PIPELINE_CREATE_RAY_TRACING_OPACITY_MICROMAP_BIT_KHR,
+                               .forbidden_pipeline_flags_2 = DP_VK_PIPELINE_DISALLOW_MIXED_SPECIAL_INDEX |
+                                                             DP_VK_PIPELINE_DISALLOW_MICROMAP_ARM,
+                               .forbidden_shader_flags = DP_VK_SHADER_DISALLOW_MIXED_SPECIAL_INDEX};
     if (options->updatable)
         opt_in.blas_flags |= VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_UPDATE_BIT_KHR |
                              VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_OPACITY_MICROMAP_UPDATE_BIT_KHR;
@@ -46,7 +52,7 @@ dapple_status dapple_vk_create(const dapple_vk_support *support, VkDevice device
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
                        "the builder needs a device, and `support` from dapple_vk_query");
     const dapple_vk_options chosen = options ? *options : (dapple_vk_options){0};
-    const dapple_vk_opt_in opt_in = choose_opt_in(support->path, &chosen);
+    const dapple_vk_opt_in opt_in = choose_opt_in(support, &chosen);
     dp_vk_device loaded;
     DP_TRY(dp_vk_device_init(&loaded, &support->gpu, device, opt_in.path, &chosen, host, error));
     dapple_vk_builder *made = dp_alloc(host, 1, sizeof *made);
@@ -85,5 +91,5 @@ void dapple_vk_destroy(dapple_vk_builder *builder) {
 }
 
 dapple_vk_opt_in dapple_vk_get_opt_in(const dapple_vk_builder *builder) {
-    return builder ? builder->opt_in : (dapple_vk_opt_in){DAPPLE_VK_NONE, 0, 0, false};
+    return builder ? builder->opt_in : (dapple_vk_opt_in){.path = DAPPLE_VK_NONE};
 }

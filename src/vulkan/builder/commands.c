@@ -23,28 +23,27 @@ static void flush(copier *copies) {
     copies->count = 0;
 }
 
-static void copy(copier *copies, const dp_vk_span *from, uint64_t offset, const dp_vk_span *to,
-                 uint64_t size) {
-    if (size == 0)
+static void copy(copier *copies, VkBuffer from, const dp_vk_span *to, VkBufferCopy region) {
+    if (region.size == 0)
         return;
-    if (copies->from != from->buffer || copies->to != to->buffer ||
-        copies->count == DP_COUNT(copies->regions))
+    if (copies->from != from || copies->to != to->buffer || copies->count == DP_COUNT(copies->regions))
         flush(copies);
-    copies->from = from->buffer;
+    copies->from = from;
     copies->to = to->buffer;
-    copies->regions[copies->count++] = (VkBufferCopy){from->offset + offset, to->offset, size};
+    region.dstOffset += to->offset;
+    copies->regions[copies->count++] = region;
 }
 
-static void write_copies(const dapple_vk_builder *builder, const dp_vk_work *work, VkCommandBuffer commands) {
+static void write_copies(const dapple_vk_builder *builder, const dp_link *versions,
+                         VkCommandBuffer commands) {
     copier tables = {.device = &builder->device, .commands = commands}, inputs = tables;
-    DP_EACH (at, &builder->staged) {
+    DP_EACH (at, versions) {
         const dp_vk_version *version = DP_ITEM(at, dp_vk_version, in_work);
-        copy(&tables, &version->staging, 0, &version->storage, version->table_bytes);
-        copy(&inputs, &version->staging, version->table_bytes, &version->inputs, version->input_bytes);
-    }
-    DP_EACH (at, &work->compactions) {
-        const dp_vk_version *version = DP_ITEM(at, dp_vk_version, in_work);
-        copy(&tables, &version->original->storage, 0, &version->storage, version->table_bytes);
+        const dp_vk_upload *upload = &version->upload;
+        for (size_t i = 0; i < DP_COUNT(upload->to_storage); i++) {
+            copy(&tables, upload->buffer, &version->storage, upload->to_storage[i]);
+            copy(&inputs, upload->buffer, &version->inputs, upload->to_inputs[i]);
+        }
     }
     flush(&tables);
     flush(&inputs);
@@ -57,7 +56,7 @@ static void write_builds(const dapple_vk_builder *builder, const dp_vk_work *wor
     dp_vk_barrier(device, commands, uploads, (dp_vk_scope){extension->stage, VK_ACCESS_SHADER_READ_BIT});
     uint32_t count = 0;
     uint64_t used = 0;
-    DP_EACH (at, &builder->staged) {
+    DP_EACH (at, &work->staged) {
         const dp_vk_version *version = DP_ITEM(at, dp_vk_version, in_work);
         for (uint32_t i = 0; i < version->micromap_count; i++) {
             const dp_vk_micromap *micromap = &version->micromaps[i];
@@ -83,7 +82,7 @@ static void write_queries(const dapple_vk_builder *builder, const dp_vk_work *wo
     dp_vk_barrier(device, commands, (dp_vk_scope){extension->stage, extension->write},
                   (dp_vk_scope){extension->stage, extension->read});
     uint32_t query = 0;
-    DP_EACH (at, &builder->staged) {
+    DP_EACH (at, &work->staged) {
         const dp_vk_version *version = DP_ITEM(at, dp_vk_version, in_work);
         for (uint32_t i = 0; version->compacting && i < version->micromap_count; i++)
             extension->query_compacted_size(device, commands, &version->micromaps[i], work->recording->sizes,
@@ -94,7 +93,8 @@ static void write_queries(const dapple_vk_builder *builder, const dp_vk_work *wo
 void dp_vk_write_commands(const dapple_vk_builder *builder, const dp_vk_work *work,
                           VkCommandBuffer commands) {
     const dp_vk_extension *extension = builder->extension;
-    write_copies(builder, work, commands);
+    write_copies(builder, &work->staged, commands);
+    write_copies(builder, &work->compactions, commands);
     dp_vk_scope written = uploads;
     if (extension) {
         if (work->build_count)

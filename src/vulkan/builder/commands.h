@@ -6,7 +6,8 @@
 /* Everything that a recording's commands need. With it in hand, writing them cannot fail. */
 typedef struct dp_vk_work {
     dp_vk_recording *recording;
-    dp_link compactions; /* new versions, in no set yet; the builds are the builder's staged versions */
+    dp_link staged;      /* the builder's staged versions that this recording takes */
+    dp_link compactions; /* new versions, in no set yet */
     uint32_t build_count, query_count;
     dp_vk_build *builds;
     void *build_storage; /* for the extension's `build` */

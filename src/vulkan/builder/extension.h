@@ -16,6 +16,7 @@ typedef struct dp_vk_micromap {
     const dapple_usage *usage;
     uint64_t built_size, scratch_size, compacted_size; /* as the driver gave them; the last 0 until then */
     uint64_t offset, size;                             /* in its version's storage span */
+    uint64_t table_offset;                             /* of the indices into it, in the same span */
     uint64_t records_offset, states_offset;            /* in its version's inputs */
 } dp_vk_micromap;
 

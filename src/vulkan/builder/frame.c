@@ -46,8 +46,7 @@ static void finish_recording(dapple_vk_builder *builder, dp_vk_recording *record
     DP_EACH (at, &recording->versions) {
         dp_vk_version *version = DP_ITEM(at, dp_vk_version, in_work);
         dp_link_remove(at);
-        dp_vk_heap_return(&builder->staging, &version->staging);
-        dp_vk_heap_return(&builder->temporary, &version->inputs);
+        dp_vk_release_inputs(builder, version);
         if (!version->compacting)
             continue;
         version->compacting =

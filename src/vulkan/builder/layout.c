@@ -1,11 +1,18 @@
 #include "base/align.h"
 #include "base/memory.h"
-#include "base/mesh_arrays.h"
 #include "vulkan/builder/version.h"
 
-#include <dapple/stats.h>
-
 #include <string.h>
+
+dapple_status dp_vk_create_layout(const dapple_vk_builder *builder, const dapple_set *set,
+                                  dapple_layout **layout, dapple_error *error) {
+    static const dapple_api apis[] = {[DAPPLE_VK_SHADER] = DAPPLE_API_SHADER,
+                                      [DAPPLE_VK_EXT] = DAPPLE_API_VULKAN_EXT,
+                                      [DAPPLE_VK_KHR] = DAPPLE_API_VULKAN_KHR};
+    const dapple_layout_options options = {.api = apis[builder->opt_in.path],
+                                           .byte_indices = builder->support.byte_indices};
+    return dapple_layout_create(set, &options, &builder->device.host, layout, error);
+}
 
 /* Takes the counts from `counts`, and zeroes the arrays. */
 static dp_vk_version *allocate(const dapple_host *host, const dp_vk_version *counts) {
@@ -37,36 +44,17 @@ static const dapple_usage *keep_usage(dp_vk_version *version, const dapple_usage
     return count ? memcpy(kept, usage, count * sizeof *usage) : NULL;
 }
 
-/* The mesh's own width, unless the device lacks it or an index would reach its sign bit. */
-static uint32_t index_size(const dapple_set *part, const dapple_mesh_map *mesh, bool byte_indices) {
-    const uint32_t narrowest = DP_MAX(mesh->index_size, byte_indices ? 1 : 2);
-    if (mesh->usage_count == 0 ||
-        dp_index_size(part->record_count - mesh->base_record, byte_indices) <= narrowest)
-        return narrowest;
-    int64_t highest = mesh->base_record;
-    for (uint32_t t = 0; t < mesh->triangle_count; t++) {
-        const int64_t record = dapple_triangle_record(mesh, t);
-        highest = DP_MAX(highest, record);
-    }
-    const uint32_t needed = dp_index_size((uint64_t)highest - mesh->base_record + 1, byte_indices);
-    return DP_MAX(narrowest, needed);
-}
-
-static void lay_out_range(const dapple_vk_builder *builder, dp_vk_version *version, const dapple_split *split,
-                          uint32_t number) {
-    const dapple_range range = split->ranges[number];
-    const dapple_set *part = split->parts[range.part];
-    const dapple_mesh_map *mesh = &part->meshes[range.part_mesh];
+/* `tables` is where the indices of the range's part start. */
+static void lay_out_range(const dapple_vk_builder *builder, dp_vk_version *version, uint32_t number,
+                          dapple_range range, const dapple_layout_mesh *mesh, uint64_t tables) {
     version->ranges[number] =
         (dapple_vk_range){NULL, range.first_triangle, range.triangle_count, DAPPLE_VK_NO_MICROMAP};
-    if (!mesh->index_size || !mesh->triangle_count)
+    if (!mesh->index_size)
         return;
+    version->work += range.triangle_count;
     dp_vk_attachment *attachment = &version->attachments[number];
-    /* Shaders get each triangle's record in place of its index, which saves them a load. */
-    attachment->index_size =
-        builder->extension ? index_size(part, mesh, builder->support.byte_indices) : sizeof(dapple_record);
-    attachment->index_offset = version->table_bytes;
-    version->table_bytes += dp_align((uint64_t)mesh->triangle_count * attachment->index_size, 4);
+    attachment->index_size = mesh->index_size;
+    attachment->index_offset = tables + mesh->index_offset;
     if (builder->extension && mesh->usage_count) {
         version->ranges[number].micromap = range.part;
         attachment->base_record = mesh->base_record;
@@ -75,22 +63,23 @@ static void lay_out_range(const dapple_vk_builder *builder, dp_vk_version *versi
     }
 }
 
-static void lay_out_micromap(const dapple_vk_builder *builder, dp_vk_version *version, const dapple_set *part,
-                             const dapple_vk_set_options *options, dp_vk_micromap *micromap) {
-    *micromap = (dp_vk_micromap){.lossy = options->lossy,
+static void lay_out_micromap(const dapple_vk_builder *builder, dp_vk_version *version,
+                             const dapple_layout *layout, const dapple_vk_set_options *options,
+                             dp_vk_micromap *micromap) {
+    *micromap = (dp_vk_micromap){.lossy = version->lossy,
                                  .compactable = options->compact,
                                  .fast_build = options->fast_build,
-                                 .record_count = part->record_count,
-                                 .usage_count = part->usage_count,
-                                 .usage = keep_usage(version, part->usage, part->usage_count),
-                                 .records_offset = version->input_bytes};
-    micromap->states_offset = version->input_bytes +
-                              dp_align((uint64_t)part->record_count * sizeof(dapple_record), DP_VK_ALIGNMENT);
-    version->input_bytes = micromap->states_offset + dp_align(part->state_bytes, DP_VK_ALIGNMENT);
+                                 .record_count = layout->record_count,
+                                 .usage_count = layout->usage_count,
+                                 .usage = keep_usage(version, layout->usage, layout->usage_count),
+                                 .table_offset = version->table_bytes,
+                                 .records_offset = version->input_bytes,
+                                 .states_offset =
+                                     version->input_bytes + layout->states_offset - layout->records_offset};
+    version->table_bytes += layout->index_bytes;
+    version->input_bytes += dp_align(layout->bytes - layout->records_offset, DP_VK_ALIGNMENT);
     builder->extension->get_sizes(&builder->device, micromap);
     micromap->size = micromap->built_size;
-    version->lossy = options->lossy;
-    version->compacting = options->compact;
 }
 
 static void lay_out_storage(dp_vk_version *version) {
@@ -117,28 +106,45 @@ static dp_vk_version count(const dapple_vk_builder *builder, const dapple_split 
 }
 
 dp_vk_version *dp_vk_lay_out(const dapple_vk_builder *builder, const dapple_split *split,
-                             const dapple_vk_set_options *options) {
+                             dapple_layout *const *layouts, const dapple_vk_set_options *options) {
     const dp_vk_version counts = count(builder, split);
     dp_vk_version *version = allocate(&builder->device.host, &counts);
     if (!version)
         return NULL;
+    version->lossy = split->lossy && version->micromap_count;
+    version->compacting = options->compact && version->micromap_count;
     for (uint32_t m = 0; m < version->mesh_count; m++)
         version->meshes[m] =
             (dp_vk_mesh){split->first_range[m], split->first_range[m + 1] - split->first_range[m], 0};
-    for (uint32_t i = 0; i < version->range_count; i++)
-        lay_out_range(builder, version, split, i);
     for (uint32_t i = 0; i < version->micromap_count; i++)
-        lay_out_micromap(builder, version, split->parts[i], options, &version->micromaps[i]);
-    if (!builder->extension && version->table_bytes) {
-        version->lookup_states = version->table_bytes;
-        version->table_bytes += dp_align(split->whole->state_bytes, 4);
+        lay_out_micromap(builder, version, layouts[i], options, &version->micromaps[i]);
+    if (!version->micromap_count && layouts[0]->index_bytes) {
+        /* There is nothing to build: these are special indices alone, or what shaders look up. */
+        version->table_bytes = builder->extension ? layouts[0]->index_bytes : layouts[0]->bytes;
+        version->lookup_states = layouts[0]->states_offset;
     }
+    for (uint32_t i = 0; i < version->range_count; i++) {
+        const dapple_range range = split->ranges[i];
+        lay_out_range(builder, version, i, range, &layouts[range.part]->meshes[range.part_mesh],
+                      version->micromap_count ? version->micromaps[range.part].table_offset : 0);
+    }
+    for (uint32_t i = 0; i < split->part_count; i++)
+        for (uint32_t u = 0; u < split->parts[i]->usage_count; u++)
+            version->work += (uint64_t)split->parts[i]->usage[u].count << 2 * split->parts[i]->usage[u].level;
+    version->work = DP_MAX(version->work, 1); /* so that an empty set shows as due */
     lay_out_storage(version);
     return version;
 }
 
-/* Turns the meshes' bytes, which are in proportion, into whole shares that add up to the version's. */
-static void scale_shares(dp_vk_version *version) {
+const dp_vk_micromap *dp_vk_find_over_scratch_limit(const dapple_vk_builder *builder,
+                                                    const dp_vk_version *version) {
+    for (uint32_t i = 0; i < version->micromap_count; i++)
+        if (version->micromaps[i].scratch_size > builder->scratch_limit)
+            return &version->micromaps[i];
+    return NULL;
+}
+
+void dp_vk_scale_mesh_bytes(dp_vk_version *version) {
     uint64_t total = 0, passed = 0, given = 0;
     for (uint32_t m = 0; m < version->mesh_count; m++)
         total += version->meshes[m].bytes;
@@ -150,32 +156,16 @@ static void scale_shares(dp_vk_version *version) {
     }
 }
 
-dapple_status dp_vk_divide_bytes(const dapple_vk_builder *builder, dp_vk_version *version,
-                                 const dapple_set *set, dapple_error *error) {
-    if (version->mesh_count == 1) {
-        version->meshes[0].bytes = version->bytes;
-        return DAPPLE_OK;
-    }
-    const dapple_host *host = &builder->device.host;
-    dapple_stats *stats = dp_alloc(host, set->mesh_count, sizeof *stats);
-    if (!stats)
-        return DP_OUT_OF_MEMORY(error);
-    const dapple_status status = dapple_set_stats(set, NULL, host, stats, NULL, error);
-    for (uint32_t m = 0; status == DAPPLE_OK && m < set->mesh_count; m++) {
-        const uint64_t entries = stats[m].index_bytes ? stats[m].triangles * sizeof(dapple_record) : 0;
-        version->meshes[m].bytes = builder->extension ? stats[m].bytes : stats[m].state_bytes + entries;
-    }
-    dp_free(host, stats);
-    scale_shares(version);
-    return status;
-}
-
 dp_vk_version *dp_vk_lay_out_compacted(const dapple_vk_builder *builder, const dp_vk_version *original) {
     dp_vk_version *version = allocate(&builder->device.host, original);
     if (!version)
         return NULL;
     version->original = original;
     version->granted = original->granted;
+    version->work = original->work;
+    version->meshes_dropped = original->meshes_dropped;
+    version->upload = (dp_vk_upload){original->storage.buffer,
+                                     .to_storage = {{original->storage.offset, 0, original->table_bytes}}};
     version->lowered = original->lowered;
     version->lossy = original->lossy;
     version->table_bytes = original->table_bytes;
@@ -194,6 +184,6 @@ dp_vk_version *dp_vk_lay_out_compacted(const dapple_vk_builder *builder, const d
         micromap->size = micromap->compacted_size;
     }
     lay_out_storage(version);
-    scale_shares(version);
+    dp_vk_scale_mesh_bytes(version);
     return version;
 }

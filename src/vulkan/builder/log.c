@@ -15,6 +15,15 @@ void dp_vk_log(const dapple_vk_builder *builder, const char *format, ...) {
     builder->log.line(builder->log.user, line);
 }
 
+void dp_vk_log_staged(const dp_vk_version *version, const char *verb) {
+    const dapple_vk_builder *builder = version->set->builder;
+    dp_vk_log(builder, "%s " DP_VK_VERSION ": %" PRIu64 " bytes%s", verb, DP_VK_VERSION_OF(version),
+              version->bytes, version->lowered ? ", lowered to fit" : "");
+    if (version->meshes_dropped)
+        dp_vk_log(builder, "the budget leaves %u of its %u meshes with no micromap", version->meshes_dropped,
+                  version->mesh_count);
+}
+
 dapple_status dp_vk_end_call(dapple_vk_builder *builder, dapple_status status, const dapple_error *found,
                              dapple_error *error) {
     if (status == DAPPLE_OK)

@@ -9,7 +9,7 @@
 static dapple_status prepare_builds(dapple_vk_builder *builder, dp_vk_work *work, dapple_error *error) {
     const dp_vk_device *device = &builder->device;
     uint64_t scratch = 0;
-    DP_EACH (at, &builder->staged) {
+    DP_EACH (at, &work->staged) {
         const dp_vk_version *version = DP_ITEM(at, dp_vk_version, in_work);
         work->build_count += version->micromap_count;
         work->query_count += version->compacting ? version->micromap_count : 0;
@@ -37,14 +37,28 @@ static dapple_status prepare_builds(dapple_vk_builder *builder, dp_vk_work *work
     return DAPPLE_OK;
 }
 
+/* Takes a version's work from what is `*left`, if that is enough or the recording is still empty. */
+static bool take_work(const dp_vk_work *work, const dp_vk_version *version, uint64_t *left) {
+    const bool taken =
+        version->work <= *left || (dp_list_empty(&work->staged) && dp_list_empty(&work->compactions));
+    *left -= DP_MIN(version->work, *left);
+    return taken;
+}
+
+static bool is_worth_compacting(const dp_vk_version *version) {
+    return version->set && version == version->set->newest;
+}
+
 /* A compaction that finds no memory waits for a later recording, so that it never holds up a build. */
-static void prepare_compactions(dapple_vk_builder *builder, dp_vk_work *work) {
+static void prepare_compactions(dapple_vk_builder *builder, dp_vk_work *work, uint64_t left) {
     DP_EACH (at, &builder->compactable) {
         const dp_vk_version *original = DP_ITEM(at, dp_vk_version, in_work);
-        if (!original->set || original != original->set->newest) {
+        if (!is_worth_compacting(original)) {
             dp_link_remove(at);
             continue;
         }
+        if (!take_work(work, original, &left))
+            return;
         dp_vk_version *version = dp_vk_lay_out_compacted(builder, original);
         if (!version || dp_vk_version_allocate(builder, version, NULL) != DAPPLE_OK) {
             dp_vk_version_destroy(builder, version);
@@ -56,12 +70,20 @@ static void prepare_compactions(dapple_vk_builder *builder, dp_vk_work *work) {
 }
 
 /* Leaves work->recording NULL if nothing is due. Whatever the result, `work` goes to finish(). */
-static dapple_status prepare(dapple_vk_builder *builder, dp_vk_work *work, dapple_error *error) {
+static dapple_status prepare(dapple_vk_builder *builder, uint64_t max_work, dp_vk_work *work,
+                             dapple_error *error) {
     *work = (dp_vk_work){0};
     dp_link_init(&work->compactions);
+    dp_link_init(&work->staged);
     dp_vk_share_budget(builder);
-    prepare_compactions(builder, work);
-    if (dp_list_empty(&builder->staged) && dp_list_empty(&work->compactions))
+    uint64_t left = max_work ? max_work : UINT64_MAX;
+    DP_EACH (at, &builder->staged) {
+        if (!take_work(work, DP_ITEM(at, dp_vk_version, in_work), &left))
+            break;
+        dp_list_append(&work->staged, at);
+    }
+    prepare_compactions(builder, work, left);
+    if (dp_list_empty(&work->staged) && dp_list_empty(&work->compactions))
         return DAPPLE_OK;
     work->recording = dp_alloc(&builder->device.host, 1, sizeof *work->recording);
     if (!work->recording)
@@ -85,7 +107,7 @@ static bool make_live(dapple_vk_builder *builder, dp_vk_recording *recording, dp
 
 static void commit(dapple_vk_builder *builder, dp_vk_work *work) {
     bool in_use = false;
-    DP_EACH (at, &builder->staged) {
+    DP_EACH (at, &work->staged) {
         dp_vk_version *version = DP_ITEM(at, dp_vk_version, in_work);
         dp_vk_log(builder, "built " DP_VK_VERSION ": %u micromaps", DP_VK_VERSION_OF(version),
                   version->micromap_count);
@@ -111,24 +133,46 @@ static void finish(dapple_vk_builder *builder, dp_vk_work *work, dapple_status s
         commit(builder, work);
         return;
     }
+    /* Appending to a list's first link puts the taken versions back in front of it. */
+    dp_link *first_left = builder->staged.next;
+    DP_EACH (at, &work->staged)
+        dp_list_append(first_left, at);
     DP_EACH (at, &work->compactions)
         dp_vk_version_destroy(builder, DP_ITEM(at, dp_vk_version, in_work));
     if (work->recording)
         dp_vk_recording_destroy(builder, work->recording);
 }
 
-dapple_status dapple_vk_record(dapple_vk_builder *builder, VkCommandBuffer commands, dapple_error *error) {
+dapple_status dapple_vk_record_some(dapple_vk_builder *builder, VkCommandBuffer commands, uint64_t max_work,
+                                    dapple_error *error) {
     if (dp_vk_is_off(builder))
         return DAPPLE_OK;
     if (!commands)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "commands is NULL");
     dapple_error found;
     dp_vk_work work;
-    const dapple_status status = prepare(builder, &work, &found);
+    const dapple_status status = prepare(builder, max_work, &work, &found);
     if (status == DAPPLE_OK && work.recording)
         dp_vk_write_commands(builder, &work, commands);
     finish(builder, &work, status);
     return dp_vk_end_call(builder, status, &found, error);
+}
+
+dapple_status dapple_vk_record(dapple_vk_builder *builder, VkCommandBuffer commands, dapple_error *error) {
+    return dapple_vk_record_some(builder, commands, 0, error);
+}
+
+uint64_t dapple_vk_get_due_work(const dapple_vk_builder *builder) {
+    uint64_t due = 0;
+    if (!builder)
+        return 0;
+    DP_EACH (at, &builder->staged)
+        due += DP_ITEM(at, dp_vk_version, in_work)->work;
+    DP_EACH (at, &builder->compactable) {
+        const dp_vk_version *version = DP_ITEM(at, dp_vk_version, in_work);
+        due += is_worth_compacting(version) ? version->work : 0;
+    }
+    return due;
 }
 
 static dapple_status record_own(const dapple_vk_builder *builder, const dp_vk_work *work, uint32_t family,
@@ -184,7 +228,7 @@ dapple_status dapple_vk_submit(dapple_vk_builder *builder, const dapple_vk_submi
         return DAPPLE_OK;
     dapple_error found;
     dp_vk_work work;
-    dapple_status status = prepare(builder, &work, &found);
+    dapple_status status = prepare(builder, submission->max_work, &work, &found);
     if (status == DAPPLE_OK)
         status = submit(builder, &work, submission, &found);
     finish(builder, &work, status);

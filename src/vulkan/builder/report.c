@@ -26,7 +26,8 @@ dapple_vk_set_info dapple_vk_get_set_info(const dapple_vk_set *set) {
                                 .recorded = version == set->live,
                                 .lowered = version->lowered,
                                 .lossy = version->lossy,
-                                .compacting = version->compacting};
+                                .compacting = version->compacting,
+                                .meshes_dropped = version->meshes_dropped};
 }
 
 DP_PRINTF(2) static void put(dapple_vk_writer writer, const char *format, ...) {

@@ -19,18 +19,11 @@ static void keep_name(char *kept, size_t capacity, const char *name) {
     kept[length] = 0;
 }
 
-static dapple_status check_baked(const dapple_set *baked, dapple_error *error) {
-    if (!baked)
-        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "baked is NULL");
-    uint64_t counted = 0;
-    for (uint32_t i = 0; i < baked->usage_count; i++)
-        counted += baked->usage[i].count;
-    if (counted != baked->record_count)
-        return DP_FAIL(
-            error, DAPPLE_ERROR_ARGUMENT,
-            "its histogram does not count its records; pass arrays of your own through dapple_set_create");
-    return DAPPLE_OK;
-}
+/* What a set is made from: one of the two. */
+typedef struct set_data {
+    const dapple_set *baked;
+    const dapple_vk_resident *resident;
+} set_data;
 
 static dapple_status check_worth(const dapple_set *baked, const dapple_vk_set_options *options,
                                  dapple_error *error) {
@@ -39,10 +32,12 @@ static dapple_status check_worth(const dapple_set *baked, const dapple_vk_set_op
     return dapple_check_worth(baked, options->worth, error);
 }
 
-static dapple_status stage(dapple_vk_set *set, const dapple_set *baked, const dapple_vk_set_options *options,
+static dapple_status stage(dapple_vk_set *set, set_data data, const dapple_vk_set_options *options,
                            dapple_error *error) {
     dapple_vk_builder *builder = set->builder;
-    DP_TRY(check_baked(baked, error));
+    const dapple_set *baked = data.resident ? &data.resident->counts : data.baked;
+    if (!baked)
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "the set to stage is NULL");
     DP_TRY(check_worth(baked, options, error));
     if (set->newest && baked->mesh_count != set->mesh_count)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
@@ -51,10 +46,13 @@ static dapple_status stage(dapple_vk_set *set, const dapple_set *baked, const da
     const dapple_host *host = &builder->device.host;
     dp_vk_source *source = NULL;
     dp_vk_version *version = NULL;
-    dapple_status status = builder->budget == DAPPLE_NO_BUDGET
-                               ? DAPPLE_OK
-                               : dp_vk_source_create(host, baked, options, &source, error);
-    if (status == DAPPLE_OK)
+    dapple_status status = DAPPLE_OK;
+    if (data.resident)
+        status = dp_vk_version_create_resident(builder, data.resident, options, dp_vk_budget_left(set),
+                                               &version, error);
+    else if (builder->budget != DAPPLE_NO_BUDGET)
+        status = dp_vk_source_create(host, baked, options, &source, error);
+    if (status == DAPPLE_OK && !data.resident)
         status = dp_vk_version_create(builder, baked, options, dp_vk_budget_left(set),
                                       source ? source->wanted : NULL, &version, error);
     dp_vk_source_destroy(host, status == DAPPLE_OK ? set->source : source);
@@ -66,26 +64,24 @@ static dapple_status stage(dapple_vk_set *set, const dapple_set *baked, const da
     return DAPPLE_OK;
 }
 
-static dapple_status stage_and_name(dapple_vk_set *set, const dapple_set *baked,
-                                    const dapple_vk_set_options *options, dapple_error *error) {
+static dapple_status stage_and_name(dapple_vk_set *set, set_data data, const dapple_vk_set_options *options,
+                                    dapple_error *error) {
     const dapple_vk_set_options chosen = options ? *options : (dapple_vk_set_options){0};
     char name[sizeof set->name];
     keep_name(name, sizeof name, chosen.name ? chosen.name : set->name);
     dapple_error found;
-    const dapple_status status = stage(set, baked, &chosen, &found);
+    const dapple_status status = stage(set, data, &chosen, &found);
     if (status == DAPPLE_OK) {
         memcpy(set->name, name, strlen(name) + 1);
-        dp_vk_log(set->builder, "staged " DP_VK_VERSION ": %" PRIu64 " bytes%s",
-                  DP_VK_VERSION_OF(set->newest), set->newest->bytes,
-                  set->newest->lowered ? ", lowered to fit" : "");
+        dp_vk_log_staged(set->newest, "staged");
     } else {
         dp_error_prefix(&found, DP_VK_SET, set->number, name);
     }
     return dp_vk_end_call(set->builder, status, &found, error);
 }
 
-dapple_status dapple_vk_add(dapple_vk_builder *builder, const dapple_set *baked,
-                            const dapple_vk_set_options *options, dapple_vk_set **set, dapple_error *error) {
+static dapple_status add(dapple_vk_builder *builder, set_data data, const dapple_vk_set_options *options,
+                         dapple_vk_set **set, dapple_error *error) {
     if (!set)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "set is NULL");
     *set = NULL;
@@ -99,7 +95,7 @@ dapple_status dapple_vk_add(dapple_vk_builder *builder, const dapple_set *baked,
     *made = (dapple_vk_set){.builder = builder, .number = builder->sets_made};
     dp_link_init(&made->in_builder);
     dp_link_init(&made->versions);
-    const dapple_status status = stage_and_name(made, baked, options, error);
+    const dapple_status status = stage_and_name(made, data, options, error);
     if (status != DAPPLE_OK) {
         dp_free(&builder->device.host, made);
         return status;
@@ -110,13 +106,35 @@ dapple_status dapple_vk_add(dapple_vk_builder *builder, const dapple_set *baked,
     return DAPPLE_OK;
 }
 
-dapple_status dapple_vk_replace(dapple_vk_builder *builder, dapple_vk_set *set, const dapple_set *baked,
-                                const dapple_vk_set_options *options, dapple_error *error) {
+static dapple_status replace(dapple_vk_builder *builder, dapple_vk_set *set, set_data data,
+                             const dapple_vk_set_options *options, dapple_error *error) {
     if (dp_vk_is_off(builder))
         return DAPPLE_OK;
     if (!set || set->builder != builder)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "this builder has no such set; use dapple_vk_add");
-    return stage_and_name(set, baked, options, error);
+    return stage_and_name(set, data, options, error);
+}
+
+dapple_status dapple_vk_add(dapple_vk_builder *builder, const dapple_set *baked,
+                            const dapple_vk_set_options *options, dapple_vk_set **set, dapple_error *error) {
+    return add(builder, (set_data){.baked = baked}, options, set, error);
+}
+
+dapple_status dapple_vk_add_resident(dapple_vk_builder *builder, const dapple_vk_resident *resident,
+                                     const dapple_vk_set_options *options, dapple_vk_set **set,
+                                     dapple_error *error) {
+    return add(builder, (set_data){.resident = resident}, options, set, error);
+}
+
+dapple_status dapple_vk_replace(dapple_vk_builder *builder, dapple_vk_set *set, const dapple_set *baked,
+                                const dapple_vk_set_options *options, dapple_error *error) {
+    return replace(builder, set, (set_data){.baked = baked}, options, error);
+}
+
+dapple_status dapple_vk_replace_resident(dapple_vk_builder *builder, dapple_vk_set *set,
+                                         const dapple_vk_resident *resident,
+                                         const dapple_vk_set_options *options, dapple_error *error) {
+    return replace(builder, set, (set_data){.resident = resident}, options, error);
 }
 
 static dapple_status check_unused(dapple_vk_builder *builder, const dapple_vk_set *set, dapple_error *error) {

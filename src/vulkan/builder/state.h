@@ -14,6 +14,15 @@ typedef struct dp_vk_mesh {
     uint64_t bytes;
 } dp_vk_mesh;
 
+/* The copies that bring a version's data from one buffer. Their destinations count from the start of its
+ * spans. */
+typedef struct dp_vk_upload {
+    VkBuffer buffer;
+    VkBufferCopy to_storage[2], to_inputs[2];
+    void (*hold)(void *owner, bool held); /* of a resident set, while the builder holds its buffer */
+    void *owner;
+} dp_vk_upload;
+
 typedef struct dp_vk_version {
     dapple_vk_set *set; /* NULL once that is released */
     dp_link in_set;
@@ -23,6 +32,8 @@ typedef struct dp_vk_version {
     size_t users;        /* references from tracked BLASes */
     uint64_t last_frame; /* that may use it, when it is retiring */
     uint64_t granted;    /* the bytes that the builder's budget reduced it to, or DAPPLE_NO_BUDGET */
+    uint64_t work;       /* its micro-triangles and triangles, which recordings count against their cap */
+    uint32_t meshes_dropped;
     bool lowered, lossy, compacting;
     const struct dp_vk_version *original; /* what it is a compaction of, until that is recorded */
 
@@ -31,6 +42,7 @@ typedef struct dp_vk_version {
     uint64_t table_bytes, input_bytes, bytes;
     uint64_t lookup_states; /* where they start in the tables, on the SHADER path */
     dp_vk_span storage, staging, inputs;
+    dp_vk_upload upload;
 
     /* In the same allocation. There is an attachment for each range. */
     uint32_t mesh_count, range_count, micromap_count;
@@ -52,7 +64,7 @@ struct dapple_vk_set {
     uint64_t number; /* among the builder's sets, from 0 */
     char name[64];
 
-    /* Only under the builder's budget. */
+    /* Only under the builder's budget. A resident set has no source, and keeps its bytes. */
     struct dp_vk_source *source;
     uint64_t share; /* the bytes that its meshes' priorities give it */
     bool unmet;     /* its share is less than it would take with no budget */
@@ -135,6 +147,9 @@ static inline void dp_vk_trim(dapple_vk_builder *builder, bool keep_spares) {
 #define DP_VK_VERSION_OF(version) (version)->set->number, (version)->set->name, (version)->number
 
 DP_PRINTF(2) void dp_vk_log(const dapple_vk_builder *builder, const char *format, ...);
+
+/* Logs a new version's size, and what it lost to fit. */
+void dp_vk_log_staged(const dp_vk_version *version, const char *verb);
 
 /* Returns `status`. A failure also goes to the log and to `error`, and buffers that it left empty are freed.
  */

@@ -2,6 +2,8 @@
 #include "base/memory.h"
 #include "vulkan/builder/state.h"
 
+#include <string.h>
+
 /* ---- The table ---- */
 
 static size_t home_slot(const dp_vk_blases *table, VkAccelerationStructureKHR handle) {
@@ -51,16 +53,31 @@ static void empty_slot(dp_vk_blases *table, size_t gap) {
 
 /* ---- Staleness ---- */
 
-/* An update cannot change a BLAS's geometries, or whether each has a micromap, a null one or none. */
-static bool has_same_geometries(const dp_vk_version *old, const dp_vk_version *live, uint32_t mesh) {
+static bool is_same_usage(const dapple_usage *a, uint32_t a_count, const dapple_usage *b, uint32_t b_count) {
+    return a_count == b_count && (!a_count || memcmp(a, b, a_count * sizeof *a) == 0);
+}
+
+/* A BLAS's sizes hold only for an "equivalent micromap" (valid usage 10126 and 12259). The specification does
+ * not define that, so this compares all that a size query can see of one. A compacted copy stays equivalent.
+ */
+static bool is_equivalent(const dp_vk_micromap *a, const dp_vk_micromap *b) {
+    return a->lossy == b->lossy && a->fast_build == b->fast_build && a->compactable == b->compactable &&
+           is_same_usage(a->usage, a->usage_count, b->usage, b->usage_count);
+}
+
+/* Nor can an update change a BLAS's geometries, or whether each has a micromap, a null one or none. */
+static bool can_update(const dp_vk_version *old, const dp_vk_version *live, uint32_t mesh) {
     if (!dp_vk_has_micromap(old, mesh) || !dp_vk_has_micromap(live, mesh) ||
         old->meshes[mesh].range_count != live->meshes[mesh].range_count)
         return false;
     for (uint32_t i = 0; i < old->meshes[mesh].range_count; i++) {
         const uint32_t was = old->meshes[mesh].first_range + i, is = live->meshes[mesh].first_range + i;
+        const dp_vk_attachment *a = &old->attachments[was], *b = &live->attachments[is];
         if (old->ranges[was].triangle_count != live->ranges[is].triangle_count ||
-            old->attachments[was].index_size != live->attachments[is].index_size ||
-            !old->attachments[was].usage_count != !live->attachments[is].usage_count)
+            a->index_size != b->index_size ||
+            !is_same_usage(a->usage, a->usage_count, b->usage, b->usage_count) ||
+            (a->usage_count && !is_equivalent(&old->micromaps[old->ranges[was].micromap],
+                                              &live->micromaps[live->ranges[is].micromap])))
             return false;
     }
     return true;
@@ -79,7 +96,7 @@ static void update_staleness(dapple_vk_builder *builder, dp_vk_blas *blas) {
         if (used->version == (dp_vk_has_micromap(live, used->mesh) ? live : NULL))
             continue;
         blas->stale = true;
-        blas->update_is_enough &= has_same_geometries(used->version, live, used->mesh);
+        blas->update_is_enough &= can_update(used->version, live, used->mesh);
     }
     builder->blases.stale_count += blas->stale;
 }

@@ -5,11 +5,7 @@
 dapple_status dp_vk_version_allocate(dapple_vk_builder *builder, dp_vk_version *version,
                                      dapple_error *error) {
     DP_TRY(dp_vk_heap_take(&builder->storage, version->bytes, &version->storage, error));
-    if (!version->original) {
-        DP_TRY(dp_vk_heap_take(&builder->staging, version->table_bytes + version->input_bytes,
-                               &version->staging, error));
-        DP_TRY(dp_vk_heap_take(&builder->temporary, version->input_bytes, &version->inputs, error));
-    }
+    DP_TRY(dp_vk_heap_take(&builder->temporary, version->input_bytes, &version->inputs, error));
     const dp_vk_extension *extension = builder->extension;
     if (!extension)
         return DAPPLE_OK;
@@ -28,6 +24,14 @@ dapple_status dp_vk_version_allocate(dapple_vk_builder *builder, dp_vk_version *
     return DAPPLE_OK;
 }
 
+void dp_vk_release_inputs(dapple_vk_builder *builder, dp_vk_version *version) {
+    dp_vk_heap_return(&builder->staging, &version->staging);
+    dp_vk_heap_return(&builder->temporary, &version->inputs);
+    if (version->upload.hold)
+        version->upload.hold(version->upload.owner, false);
+    version->upload = (dp_vk_upload){0};
+}
+
 void dp_vk_version_destroy(dapple_vk_builder *builder, dp_vk_version *version) {
     if (!version)
         return;
@@ -35,8 +39,7 @@ void dp_vk_version_destroy(dapple_vk_builder *builder, dp_vk_version *version) {
         if (version->micromaps[i].handle.khr)
             builder->extension->destroy(&builder->device, &version->micromaps[i]);
     dp_vk_heap_return(&builder->storage, &version->storage);
-    dp_vk_heap_return(&builder->staging, &version->staging);
-    dp_vk_heap_return(&builder->temporary, &version->inputs);
+    dp_vk_release_inputs(builder, version);
     dp_link_remove(&version->in_set);
     dp_link_remove(&version->in_work);
     dp_link_remove(&version->in_retiring);

@@ -4,23 +4,35 @@
 
 #include "vulkan/builder/state.h"
 
+#include <dapple/layout.h>
 #include <dapple/split.h>
 
 /* ---- layout.c: a version on the host, with its sizes and offsets ---- */
 
-/* Each part of `split` becomes one micromap. Both give NULL if memory runs out. */
+/* For the builder's path and device. */
+dapple_status dp_vk_create_layout(const dapple_vk_builder *builder, const dapple_set *set,
+                                  dapple_layout **layout, dapple_error *error);
+
+/* Each part of `split` has a layout, and becomes one micromap. Both give NULL if memory runs out. */
 dp_vk_version *dp_vk_lay_out(const dapple_vk_builder *builder, const dapple_split *split,
-                             const dapple_vk_set_options *options);
+                             dapple_layout *const *layouts, const dapple_vk_set_options *options);
 dp_vk_version *dp_vk_lay_out_compacted(const dapple_vk_builder *builder, const dp_vk_version *original);
 
-/* Divides the version's bytes among its meshes as `set` divides its own. */
-dapple_status dp_vk_divide_bytes(const dapple_vk_builder *builder, dp_vk_version *version,
-                                 const dapple_set *set, dapple_error *error);
+/* Turns the meshes' bytes, which are in proportion, into whole shares that add up to the version's. */
+void dp_vk_scale_mesh_bytes(dp_vk_version *version);
+
+/* The first micromap whose build would pass the scratch limit, or NULL. */
+const dp_vk_micromap *dp_vk_find_over_scratch_limit(const dapple_vk_builder *builder,
+                                                    const dp_vk_version *version);
 
 /* ---- version.c: the same on the device ---- */
 
-/* Gives a version its memory, micromap objects and chains. After a failure it can only be destroyed. */
+/* Gives a version its device memory, micromap objects and chains. After a failure it can only be destroyed.
+ */
 dapple_status dp_vk_version_allocate(dapple_vk_builder *builder, dp_vk_version *version, dapple_error *error);
+
+/* Gives up what only its upload and build needed. */
+void dp_vk_release_inputs(dapple_vk_builder *builder, dp_vk_version *version);
 
 /* Takes it out of all lists too. NULL is fine. */
 void dp_vk_version_destroy(dapple_vk_builder *builder, dp_vk_version *version);
@@ -28,17 +40,17 @@ void dp_vk_version_destroy(dapple_vk_builder *builder, dp_vk_version *version);
 /* Makes it a set's newest, in place of any that is still staged. */
 void dp_vk_make_newest(dapple_vk_set *set, dp_vk_version *version);
 
-/* ---- staging.c ---- */
+/* ---- fit.c and resident.c: versions that are ready to record ---- */
 
-void dp_vk_fill_staging(const dapple_vk_builder *builder, const dp_vk_version *version,
-                        const dapple_split *split);
-
-/* ---- fit.c ---- */
-
-/* An allocated and filled version of `baked`, within the device's limits, the set's budget and `granted`
- * bytes. `wanted`, unless NULL, gets the bytes that each mesh would take if `granted` were no limit. */
+/* A version of `baked` within the device's limits, the set's budget and `granted` bytes. `wanted`, unless
+ * NULL, gets the bytes that each mesh would take if `granted` were no limit. */
 dapple_status dp_vk_version_create(dapple_vk_builder *builder, const dapple_set *baked,
                                    const dapple_vk_set_options *options, uint64_t granted, uint64_t *wanted,
                                    dp_vk_version **version, dapple_error *error);
+
+/* Fails if the set as it is would pass any of those limits. */
+dapple_status dp_vk_version_create_resident(dapple_vk_builder *builder, const dapple_vk_resident *resident,
+                                            const dapple_vk_set_options *options, uint64_t granted,
+                                            dp_vk_version **version, dapple_error *error);
 
 #endif

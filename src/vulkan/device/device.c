@@ -1,32 +1,38 @@
 #include "vulkan/device/device.h"
 
+#include "base/memory.h"
 #include "vulkan/device/memory_type.h"
 #include "vulkan/device/result.h"
 #include "vulkan/device/support.h"
 
-#include <stdio.h>
+#include <string.h>
 
 typedef struct loader {
-    PFN_vkGetDeviceProcAddr get;
-    VkDevice device;
+    const dp_vk_device *device;
+    uint32_t api_version;
     const char *missing;
 } loader;
 
-/* Before the version that made it core, a function goes by its extension's name. */
+/* Before the version that made it core, a function goes by its extension's name. A driver may also answer to
+ * the other name, but calling what it gives is then undefined. */
 static PFN_vkVoidFunction load(loader *from, const char *name) {
-    PFN_vkVoidFunction function = from->get(from->device, name);
-    if (!function) {
-        char older[64];
-        snprintf(older, sizeof older, "%sKHR", name);
-        function = from->get(from->device, older);
-    }
+    static const struct {
+        const char *core, *extension;
+        uint32_t since;
+    } promoted[] = {{"vkGetBufferDeviceAddress", "vkGetBufferDeviceAddressKHR", VK_API_VERSION_1_2},
+                    {"vkCmdPipelineBarrier2", "vkCmdPipelineBarrier2KHR", VK_API_VERSION_1_3}};
+    for (size_t i = 0; i < DP_COUNT(promoted); i++)
+        if (from->api_version < promoted[i].since && strcmp(name, promoted[i].core) == 0)
+            name = promoted[i].extension;
+    const PFN_vkVoidFunction function = from->device->get_proc_addr(from->device->handle, name);
     if (!function && !from->missing)
         from->missing = name;
     return function;
 }
 
-static dapple_status load_functions(dp_vk_device *device, dapple_vk_path path, dapple_error *error) {
-    loader from = {device->get_proc_addr, device->handle, NULL};
+static dapple_status load_functions(dp_vk_device *device, uint32_t api_version, dapple_vk_path path,
+                                    dapple_error *error) {
+    loader from = {device, api_version, NULL};
 #define LOAD(name) device->name = (PFN_##name)load(&from, #name);
     DP_VK_SUBMIT_FUNCTIONS(LOAD)
     if (path != DAPPLE_VK_NONE) {
@@ -39,9 +45,8 @@ static dapple_status load_functions(dp_vk_device *device, dapple_vk_path path, d
         DP_VK_EXT_FUNCTIONS(LOAD)
     }
     if (from.missing)
-        return DP_FAIL(
-            error, DAPPLE_ERROR_UNSUPPORTED, "the device has no %s; create it with %s", from.missing,
-            path == DAPPLE_VK_SHADER ? "the bufferDeviceAddress feature" : "what dapple_vk_enable adds");
+        return DP_FAIL(error, DAPPLE_ERROR_UNSUPPORTED,
+                       "the device has no %s; create it with what dapple_vk_enable adds", from.missing);
     return DAPPLE_OK;
 }
 
@@ -72,7 +77,7 @@ dapple_status dp_vk_device_init(dp_vk_device *device, const dapple_vk_gpu *gpu, 
     (gpu->physical_device, &device->memory_types);
     device->get_proc_addr = options->get_device_proc_addr ? options->get_device_proc_addr
                                                           : DP_VK_INSTANCE_FUNCTION(gpu, vkGetDeviceProcAddr);
-    return load_functions(device, path, error);
+    return load_functions(device, dp_vk_api_version(gpu), path, error);
 }
 
 static dapple_status bind_memory(const dp_vk_device *device, bool host_visible, dapple_vk_buffer *buffer,

@@ -5,8 +5,9 @@
 
 #include <string.h>
 
+/* No device takes both extensions' micromap features. */
 _Static_assert(sizeof(((dapple_vk_enabled *)0)->features) >=
-                   sizeof(uint64_t[DP_VK_FEATURE_COUNT][DP_VK_FEATURE_WORDS]),
+                   sizeof(uint64_t[DP_VK_FEATURE_COUNT - 1][DP_VK_FEATURE_WORDS]),
                "room for every feature");
 
 static void add_extension(VkDeviceCreateInfo *info, dapple_vk_enabled *room, const char *name) {
@@ -38,7 +39,7 @@ dapple_status dapple_vk_enable(const dapple_vk_support *support, VkDeviceCreateI
                                dapple_vk_enabled *room, dapple_error *error) {
     if (!support || !info || !room)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "support, info or room is NULL");
-    if (support->path < DAPPLE_VK_EXT)
+    if (!support->device_addresses)
         return DAPPLE_OK;
     if (info->enabledExtensionCount > DP_COUNT(room->extensions) - support->extension_count)
         return DP_FAIL(error, DAPPLE_ERROR_LIMIT,
@@ -49,8 +50,10 @@ dapple_status dapple_vk_enable(const dapple_vk_support *support, VkDeviceCreateI
     info->ppEnabledExtensionNames = room->extensions;
     for (uint32_t i = 0; i < support->extension_count; i++)
         add_extension(info, room, support->extensions[i]);
-    for (size_t i = 0; i < DP_VK_FEATURE_COUNT; i++)
-        if (dp_vk_features[i].paths >> support->path & 1)
-            add_feature(info, room->features + i * DP_VK_FEATURE_WORDS, &dp_vk_features[i]);
+    const uint32_t uses =
+        1u << DP_MAX(support->path, DAPPLE_VK_SHADER) | (support->byte_indices ? DP_VK_BYTE_INDICES : 0);
+    for (size_t i = 0, used = 0; i < DP_VK_FEATURE_COUNT; i++)
+        if (dp_vk_features[i].uses & uses)
+            add_feature(info, room->features + used++ * DP_VK_FEATURE_WORDS, &dp_vk_features[i]);
     return DAPPLE_OK;
 }

@@ -89,4 +89,13 @@ typedef struct VkAccelerationStructureTrianglesOpacityMicromapKHR {
 } VkAccelerationStructureTrianglesOpacityMicromapKHR;
 #endif
 
+/* Newer headers give these as variables or only with further extensions, so they have names of our own. */
+#define DP_VK_PIPELINE_DISALLOW_MIXED_SPECIAL_INDEX 0x20000000000ull
+#define DP_VK_PIPELINE_DISALLOW_MICROMAP_ARM 0x2000000000ull
+#define DP_VK_SHADER_DISALLOW_MIXED_SPECIAL_INDEX 0x1000u
+#define DP_VK_API_VERSION_1_4 VK_MAKE_API_VERSION(0, 1, 4, 0)
+#define DP_VK_VULKAN_1_4_FEATURES ((VkStructureType)55)
+#define DP_VK_INDEX_TYPE_UINT8_OFFSET \
+    (sizeof(VkBaseOutStructure) + 13 * sizeof(VkBool32)) /* in those features */
+
 #endif

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#define ON_SHADER (1u << DAPPLE_VK_SHADER)
 #define ON_EXT (1u << DAPPLE_VK_EXT)
 #define ON_KHR (1u << DAPPLE_VK_KHR)
 
@@ -23,7 +24,7 @@ static const struct {
     {VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME, ON_KHR | ON_EXT, 0},
     {VK_KHR_SYNCHRONIZATION_2_EXTENSION_NAME, ON_KHR | ON_EXT, VK_API_VERSION_1_3},
     {VK_EXT_EXTENDED_DYNAMIC_STATE_EXTENSION_NAME, ON_KHR, VK_API_VERSION_1_3},
-    {VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME, ON_KHR | ON_EXT, VK_API_VERSION_1_2},
+    {VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME, ON_KHR | ON_EXT | ON_SHADER, VK_API_VERSION_1_2},
     {VK_EXT_DESCRIPTOR_INDEXING_EXTENSION_NAME, ON_KHR | ON_EXT, VK_API_VERSION_1_2},
 };
 
@@ -47,7 +48,7 @@ const dp_vk_feature dp_vk_features[DP_VK_FEATURE_COUNT] = {
      FEATURE(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR,
              VkPhysicalDeviceAccelerationStructureFeaturesKHR, accelerationStructure),
      0, 0},
-    {"bufferDeviceAddress", ON_KHR | ON_EXT,
+    {"bufferDeviceAddress", ON_KHR | ON_EXT | ON_SHADER,
      FEATURE(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES,
              VkPhysicalDeviceBufferDeviceAddressFeatures, bufferDeviceAddress),
      CORE(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, VkPhysicalDeviceVulkan12Features,
@@ -57,6 +58,10 @@ const dp_vk_feature dp_vk_features[DP_VK_FEATURE_COUNT] = {
              VkPhysicalDeviceSynchronization2Features, synchronization2),
      CORE(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, VkPhysicalDeviceVulkan13Features,
           synchronization2)},
+    {"indexTypeUint8", DP_VK_BYTE_INDICES,
+     FEATURE(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_INDEX_TYPE_UINT8_FEATURES_EXT,
+             VkPhysicalDeviceIndexTypeUint8FeaturesEXT, indexTypeUint8),
+     DP_VK_VULKAN_1_4_FEATURES, DP_VK_INDEX_TYPE_UINT8_OFFSET},
 };
 
 const char *dapple_vk_path_name(dapple_vk_path path) {
@@ -97,6 +102,13 @@ static bool has_feature(const dapple_vk_gpu *gpu, const dp_vk_feature *feature) 
     return value;
 }
 
+static const char *find_missing_feature(const dapple_vk_gpu *gpu, uint32_t use) {
+    for (size_t i = 0; i < DP_VK_FEATURE_COUNT; i++)
+        if (dp_vk_features[i].uses & use && !has_feature(gpu, &dp_vk_features[i]))
+            return dp_vk_features[i].name;
+    return NULL;
+}
+
 /* Lists the path's extensions in `support`. Returns the name of the first thing that the device lacks. */
 static const char *find_missing(const device_info *device, dapple_vk_path path, dapple_vk_support *support) {
     for (size_t i = 0; i < DP_COUNT(needed_extensions); i++) {
@@ -107,10 +119,7 @@ static const char *find_missing(const device_info *device, dapple_vk_path path, 
             return needed_extensions[i].name;
         support->extensions[support->extension_count++] = needed_extensions[i].name;
     }
-    for (size_t i = 0; i < DP_VK_FEATURE_COUNT; i++)
-        if (dp_vk_features[i].paths >> path & 1 && !has_feature(device->gpu, &dp_vk_features[i]))
-            return dp_vk_features[i].name;
-    return NULL;
+    return find_missing_feature(device->gpu, 1u << path);
 }
 
 static void read_limits(const dapple_vk_gpu *gpu, dapple_vk_support *support) {
@@ -140,18 +149,16 @@ static void read_limits(const dapple_vk_gpu *gpu, dapple_vk_support *support) {
     limits->max_lossy_level = DP_MIN(limits->max_lossy_level, DAPPLE_MAX_LEVEL);
 }
 
-/* KHR takes 8-bit indices, but the name of that index type comes from elsewhere. */
+/* KHR takes 8-bit indices only with indexTypeUint8, a feature of Vulkan 1.4 or of either extension. */
 static bool add_byte_indices(const device_info *device, dapple_vk_support *support) {
     static const char *const sources[] = {"VK_KHR_index_type_uint8", VK_EXT_INDEX_TYPE_UINT8_EXTENSION_NAME};
-    if (device->version >= VK_MAKE_API_VERSION(0, 1, 4, 0))
-        return true;
-    for (size_t i = 0; i < DP_COUNT(sources); i++) {
-        if (has_extension(device, sources[i])) {
-            support->extensions[support->extension_count++] = sources[i];
-            return true;
-        }
-    }
-    return false;
+    const bool is_core = device->version >= DP_VK_API_VERSION_1_4;
+    const char *source = sources[!has_extension(device, sources[0])];
+    if ((!is_core && !has_extension(device, source)) || find_missing_feature(device->gpu, DP_VK_BYTE_INDICES))
+        return false;
+    if (!is_core)
+        support->extensions[support->extension_count++] = source;
+    return true;
 }
 
 static void choose_path(const device_info *device, dapple_vk_path best, dapple_vk_support *support) {
@@ -159,6 +166,7 @@ static void choose_path(const device_info *device, dapple_vk_path best, dapple_v
         const char *missing = find_missing(device, path, support), *name = dapple_vk_path_name(path);
         if (!missing) {
             support->path = path;
+            support->device_addresses = true;
             read_limits(device->gpu, support);
             support->byte_indices = path == DAPPLE_VK_KHR && add_byte_indices(device, support);
             return;
@@ -169,12 +177,20 @@ static void choose_path(const device_info *device, dapple_vk_path best, dapple_v
         snprintf(support->reason + used, sizeof support->reason - used, "%s%s %s%s", used ? "; " : "", name,
                  absent ? "is not offered" : "lacks ", absent ? "" : missing);
     }
+    support->device_addresses = !find_missing(device, DAPPLE_VK_SHADER, support);
+    if (!support->device_addresses)
+        support->extension_count = 0;
 }
 
-uint32_t dp_vk_version(const dapple_vk_gpu *gpu) {
+static VkPhysicalDeviceProperties get_properties(const dapple_vk_gpu *gpu) {
     VkPhysicalDeviceProperties properties;
     DP_VK_INSTANCE_FUNCTION(gpu, vkGetPhysicalDeviceProperties)(gpu->physical_device, &properties);
-    return DP_MIN(gpu->api_version, properties.apiVersion);
+    return properties;
+}
+
+uint32_t dp_vk_api_version(const dapple_vk_gpu *gpu) {
+    const uint32_t of_device = get_properties(gpu).apiVersion;
+    return DP_MIN(gpu->api_version, of_device);
 }
 
 static dapple_status list_extensions(device_info *device, const dapple_host *host, dapple_error *error) {
@@ -199,12 +215,15 @@ dapple_status dapple_vk_query(const dapple_vk_gpu *gpu, dapple_vk_path best, con
     if (!gpu->get_instance_proc_addr || !gpu->instance || !gpu->physical_device || !gpu->api_version)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
                        "gpu needs get_instance_proc_addr, instance, api_version and physical_device");
-    device_info device = {.gpu = gpu, .version = dp_vk_version(gpu)};
-    if (best < DAPPLE_VK_EXT || device.version < VK_API_VERSION_1_1) {
-        snprintf(support->reason, sizeof support->reason, "%s",
-                 best < DAPPLE_VK_EXT ? "switched off" : "the instance or the device lacks Vulkan 1.1");
+    device_info device = {.gpu = gpu, .version = dp_vk_api_version(gpu)};
+    const uint32_t fraction_bits = get_properties(gpu).limits.subTexelPrecisionBits;
+    support->limits.fraction_bits = DP_MIN(fraction_bits, 8);
+    if (device.version < VK_API_VERSION_1_1) {
+        snprintf(support->reason, sizeof support->reason, "the instance or the device lacks Vulkan 1.1");
         return DAPPLE_OK;
     }
+    if (best < DAPPLE_VK_EXT)
+        snprintf(support->reason, sizeof support->reason, "switched off");
     const dapple_status status = list_extensions(&device, host, error);
     if (status == DAPPLE_OK)
         choose_path(&device, DP_MIN(best, DAPPLE_VK_KHR), support);

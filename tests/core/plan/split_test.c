@@ -1,17 +1,8 @@
 #include "support/failing_allocator.h"
 #include "support/random_set.h"
 
-static uint32_t distinct_records(const dapple_mesh_map *mesh) {
-    bool seen[300] = {0};
-    uint32_t count = 0;
-    for (uint32_t t = 0; t < mesh->triangle_count; t++) {
-        const int64_t record = dapple_triangle_record(mesh, t);
-        if (record >= 0 && !seen[record]) {
-            seen[record] = true;
-            count++;
-        }
-    }
-    return count;
+static uint64_t stored_bytes(const dapple_set *set) {
+    return set->state_bytes + (uint64_t)set->record_count * sizeof(dapple_record);
 }
 
 static void assert_same_lookups(const dapple_set *set, const dapple_split *split, uint32_t mesh,
@@ -32,6 +23,20 @@ static void assert_same_lookups(const dapple_set *set, const dapple_split *split
     assert_int_equal(triangle, set->meshes[mesh].triangle_count);
 }
 
+/* Every lookup gives what it did, in at most an eighth more bytes. */
+static void assert_equivalent(const dapple_set *set, const dapple_split *split, uint64_t *seed) {
+    uint64_t bytes = 0;
+    uint32_t cut = 0;
+    for (uint32_t p = 0; p < split->part_count; p++)
+        bytes += stored_bytes(split->parts[p]);
+    assert_in_range(bytes, 0, stored_bytes(set) + stored_bytes(set) / 8);
+    for (uint32_t m = 0; m < set->mesh_count; m++) {
+        assert_same_lookups(set, split, m, seed);
+        cut += split->first_range[m + 1] - split->first_range[m] > 1;
+    }
+    assert_int_equal(split->meshes_cut, cut);
+}
+
 static void keeps_every_lookup_within_the_limit(void **state) {
     (void)state;
     for (uint64_t round = 0; round < 400; round++) {
@@ -47,14 +52,68 @@ static void keeps_every_lookup_within_the_limit(void **state) {
             for (uint32_t m = 0; m < split->parts[p]->mesh_count; m++)
                 assert_true(byte_indices || split->parts[p]->meshes[m].index_size != 1);
         }
-        for (uint32_t m = 0; m < set->mesh_count; m++) {
-            assert_same_lookups(set, split, m, &seed);
-            assert_int_equal(split->first_range[m + 1] - split->first_range[m] == 1,
-                             distinct_records(&set->meshes[m]) <= limit);
+        assert_equivalent(set, split, &seed);
+        dapple_split_destroy(split);
+        dapple_set_destroy(set);
+    }
+}
+
+static void parts_keep_to_a_byte_limit_and_meshes_stay_whole_on_request(void **state) {
+    (void)state;
+    uint32_t lowered = 0;
+    for (uint64_t round = 0; round < 300; round++) {
+        uint64_t seed = round;
+        dapple_set *set = random_set(&seed, 3);
+        dapple_target target = dapple_default_target();
+        if (round % 3 == 0)
+            target.limits.max_records = 1 + random_below(&seed, set->record_count + 2);
+        const dapple_split_options options = {1 + random_below(&seed, (uint32_t)stored_bytes(set) + 9),
+                                              round % 2};
+        dapple_split *split = NULL;
+        assert_ok(dapple_split_fit(set, &target, NULL, &options, NULL, &split, &error));
+        assert_true(options.whole_meshes ? split->meshes_cut == 0 : split->whole == set);
+        lowered += split->whole != set;
+        assert_equivalent(split->whole, split, &seed);
+        for (uint32_t p = 0; p < split->part_count; p++) {
+            const dapple_set *part = split->parts[p];
+            assert_true(part->record_count <= 1 || stored_bytes(part) <= options.max_part_bytes);
+            assert_in_range(part->record_count, 0, target.limits.max_records);
         }
         dapple_split_destroy(split);
         dapple_set_destroy(set);
     }
+    assert_true(lowered > 10);
+}
+
+/* Each mesh has 20 records of its own, and all share record 0. */
+static void a_few_repeats_keep_meshes_whole(void **state) {
+    (void)state;
+    enum {
+        MESHES = 10,
+        OWN = 20
+    };
+    static const uint8_t states[1 + MESHES * OWN];
+    dapple_record records[1 + MESHES * OWN];
+    uint16_t indices[MESHES][OWN + 1] = {{0}};
+    dapple_mesh_map meshes[MESHES];
+    for (uint32_t r = 0; r < 1 + MESHES * OWN; r++)
+        records[r] = (dapple_record){r, 1, DAPPLE_FORMAT_4_STATE};
+    for (uint32_t m = 0; m < MESHES; m++) {
+        for (uint32_t t = 0; t < OWN; t++)
+            indices[m][t] = (uint16_t)(1 + m * OWN + t);
+        meshes[m] = (dapple_mesh_map){.indices = indices[m], .index_size = 2, .triangle_count = OWN + 1};
+    }
+    const dapple_set set = {.states = states,
+                            .state_bytes = sizeof states,
+                            .records = records,
+                            .record_count = 1 + MESHES * OWN,
+                            .meshes = meshes,
+                            .mesh_count = MESHES};
+    dapple_split *split = NULL;
+    assert_ok(dapple_split_create(&set, 50, false, NULL, &split, &error));
+    assert_int_equal(split->part_count, MESHES / 2);
+    assert_int_equal(split->meshes_cut, 0);
+    dapple_split_destroy(split);
 }
 
 static dapple_status split_in_pairs(const void *set, const dapple_host *host) {
@@ -81,7 +140,9 @@ static void survives_scarce_memory(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(keeps_every_lookup_within_the_limit),
-                                       cmocka_unit_test(survives_scarce_memory)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(keeps_every_lookup_within_the_limit),
+        cmocka_unit_test(parts_keep_to_a_byte_limit_and_meshes_stay_whole_on_request),
+        cmocka_unit_test(a_few_repeats_keep_meshes_whole), cmocka_unit_test(survives_scarce_memory)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,7 +3,7 @@ target_compile_definitions(test_rig PRIVATE
     LAYER_FILE="$<TARGET_FILE:test_layer>" LAYER_FOLDER="$<TARGET_FILE_DIR:test_layer>")
 add_dependencies(test_rig test_layer)
 
-foreach(name build failure layer lifetime memory support)
+foreach(name build failure layer lifetime memory streaming support)
     dapple_test(vulkan_${name} SOURCES ${name}_test.c LIBRARIES test_rig LABELS vulkan)
     # These keep the driver loaded, so its leaks can be told from ours.
     set_tests_properties(vulkan_${name} PROPERTIES

@@ -108,3 +108,10 @@ double blas_lost_share(const test_blas *blas, const dapple_set *baked) {
     }
     return (double)lost / (double)samples;
 }
+
+void assert_matches(const dapple_vk_set *set, const dapple_set *baked) {
+    static test_blas blas;
+    blas_build(&blas, set, baked);
+    assert_blas_equals(&blas, baked);
+    blas_destroy(&blas);
+}

@@ -54,7 +54,7 @@ static void old_data_lives_until_its_blas_lets_go(void **state) {
 static void an_update_takes_a_replacement_of_the_same_layout(void **state) {
     (void)state;
     rig_start((dapple_vk_options){.updatable = true, .allow_disable = true});
-    dapple_set *old = rig_random_set(leaves), *new = rig_random_set(leaves);
+    dapple_set *old = rig_random_set(leaves), *new = rig_with_other_states(old);
     dapple_vk_set *set = rig_add(old, (dapple_vk_set_options){0});
     blas_build(&blas, set, old);
     replace(set, new);
@@ -67,16 +67,23 @@ static void an_update_takes_a_replacement_of_the_same_layout(void **state) {
     assert_int_equal(retiring() + dapple_vk_get_stale(rig.builder, NULL, 0), 0);
     assert_blas_equals(&blas, new);
 
-    /* A null micromap, none at all, and another index width each take a build. */
-    const set_spec unlike[] = {
-        {.meshes = 2, .triangles = 40}, {2, 40, 20, .unbaked_mesh = true}, {2, 40, 20, .index_size = 4}};
-    for (size_t i = 0; i < 3; i++) {
+    /* A null micromap, none at all, another index width, other levels and other counts each take a build. */
+    const set_spec unlike[] = {{.meshes = 2, .triangles = 40},
+                               {2, 40, 20, .unbaked_mesh = true},
+                               {2, 40, 20, .index_size = 4},
+                               {2, 40, 20, 5, .max_level = 5},
+                               leaves};
+    for (size_t i = 0; i < sizeof unlike / sizeof *unlike; i++) {
         dapple_set *changed = rig_random_set(unlike[i]);
         replace(set, changed);
         rig_flush();
         assert_stale(&blas, BUILD);
         dapple_set_destroy(changed);
     }
+    /* So do other build flags. */
+    assert_ok(dapple_vk_replace(rig.builder, set, new, &(dapple_vk_set_options){.fast_build = true}, &error));
+    rig_flush();
+    assert_stale(&blas, BUILD);
     assert_blas_equals(&blas, new);
     blas_destroy(&blas);
     dapple_set_destroy(old);

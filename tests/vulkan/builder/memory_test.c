@@ -5,12 +5,6 @@
 
 static test_blas blas;
 
-static void assert_matches(const dapple_vk_set *set, const dapple_set *baked) {
-    blas_build(&blas, set, baked);
-    assert_blas_equals(&blas, baked);
-    blas_destroy(&blas);
-}
-
 static void tiny_sets_share_allocations_and_one_build(void **state) {
     (void)state;
     enum {
@@ -54,6 +48,38 @@ static void scratch_stays_under_its_limit(void **state) {
     dapple_set_destroy(small);
     dapple_set_destroy(large);
     dapple_set_destroy(one);
+}
+
+/* As on a tree whose leaves all use the same few large records. */
+static void a_split_does_not_multiply_memory(void **state) {
+    (void)state;
+    dapple_set *baked = rig_random_set((set_spec){2, 400, 12, 7, 7, .format = DAPPLE_FORMAT_4_STATE});
+    rig_start((dapple_vk_options){0});
+    const uint64_t whole = dapple_vk_get_set_info(rig_add(baked, (dapple_vk_set_options){0})).bytes;
+    dapple_vk_destroy(rig.builder);
+    rig_start((dapple_vk_options){.scratch_limit = whole / 8});
+    const dapple_vk_set *cut = rig_add(baked, (dapple_vk_set_options){.budget = 2 * whole});
+    assert_matches(cut, baked);
+    assert_in_range(dapple_vk_get_set_info(cut).bytes, whole, whole * 5 / 4);
+    assert_true(dapple_vk_get_mesh(cut, 0).range_count > 1);
+
+    const dapple_vk_set *uncut = rig_add(baked, (dapple_vk_set_options){.whole_meshes = true});
+    blas_build(&blas, uncut, baked);
+    assert_int_equal(blas.geometry_count, 2);
+    assert_true(dapple_vk_get_set_info(uncut).lowered && blas_lost_share(&blas, baked) < 0.5);
+    blas_destroy(&blas);
+    dapple_set_destroy(baked);
+}
+
+static void a_mesh_that_loses_its_micromap_is_reported(void **state) {
+    (void)state;
+    static log_text log;
+    rig_start((dapple_vk_options){.log = write_into(&log)});
+    dapple_set *baked = rig_random_set((set_spec){3, 400, 12, .max_level = 3, .unbaked_mesh = true});
+    assert_int_equal(
+        dapple_vk_get_set_info(rig_add(baked, (dapple_vk_set_options){.budget = 100})).meshes_dropped, 2);
+    assert_holds(log.text, "leaves 2 of its 3 meshes with no micromap");
+    dapple_set_destroy(baked);
 }
 
 static void meshes_shares_add_up_to_the_total(void **state) {
@@ -321,7 +347,9 @@ static void memory_stays_flat_over_many_frames(void **state) {
 
 int main(void) {
     const struct CMUnitTest shader[] = {EVERYWHERE};
-    const struct CMUnitTest extension[] = {EVERYWHERE, RIG_TEST(scratch_stays_under_its_limit)};
+    const struct CMUnitTest extension[] = {EVERYWHERE, RIG_TEST(scratch_stays_under_its_limit),
+                                           RIG_TEST(a_split_does_not_multiply_memory),
+                                           RIG_TEST(a_mesh_that_loses_its_micromap_is_reported)};
     rig_prepare();
     int failures = rig_run("neither", shader);
     failures += rig_run("EXT", extension);

@@ -32,7 +32,8 @@ static void a_bake_follows_the_profile(void **state) {
     (void)state;
     const char *profile = scratch_path("profile.json");
     offer("neither");
-    assert_contains(run_dapple(2, "device", "-o", profile).err, "no GPU here has a micromap extension");
+    json_t *listed = json_at(run_dapple(0, "device", "-o", profile, "--json").json, "devices.0.profile");
+    assert_int_equal(number_at(listed, "maxOpacity4StateSubdivisionLevel"), 12);
     offer("EXT 2 2");
     run_dapple(2, "device", "-o", profile, "--gpu", "99");
     run_dapple(0, "device", "-o", profile);

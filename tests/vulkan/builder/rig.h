@@ -9,7 +9,7 @@
 #include <string.h>
 
 #define MAX_TRIANGLES 40000
-#define MAX_RANGES 256
+#define MAX_RANGES 1024
 
 typedef struct test_rig {
     dp_gpu gpu;
@@ -82,6 +82,9 @@ typedef struct set_spec {
 
 dapple_set *rig_random_set(set_spec spec);
 
+/* A copy with the same records and indices. */
+dapple_set *rig_with_other_states(const dapple_set *set);
+
 /* ---- blas.c ---- */
 
 /* The application's side: the same code on every path. */
@@ -112,6 +115,9 @@ layer_hit blas_find(const test_blas *blas, uint32_t geometry, uint32_t triangle,
 /* Samples every triangle. A known state must be the bake's. Returns the share of samples that differ from it
  * by being unknown, or by having no micromap. */
 double blas_lost_share(const test_blas *blas, const dapple_set *baked);
+
+/* Records what is due, and checks a BLAS of all of the set against the bake. */
+void assert_matches(const dapple_vk_set *set, const dapple_set *baked);
 
 #define assert_blas_equals(blas, baked) assert_true(blas_lost_share(blas, baked) == 0)
 

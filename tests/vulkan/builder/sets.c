@@ -61,3 +61,14 @@ dapple_set *rig_random_set(set_spec spec) {
     assert_int_equal(status, DAPPLE_OK);
     return set;
 }
+
+dapple_set *rig_with_other_states(const dapple_set *set) {
+    dapple_set arrays = *set, *copy = NULL;
+    uint8_t *states = malloc(set->state_bytes + 1);
+    fill_states(states, set->state_bytes);
+    arrays.states = states;
+    const dapple_status status = dapple_set_create(&arrays, NULL, &copy, NULL);
+    free(states);
+    assert_int_equal(status, DAPPLE_OK);
+    return copy;
+}
