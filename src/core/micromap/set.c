@@ -1,6 +1,8 @@
 #include "core/micromap/set.h"
 
 #include "base/align.h"
+#include "base/bits.h"
+#include "base/bytes.h"
 #include "base/error.h"
 #include "base/memory.h"
 
@@ -87,6 +89,24 @@ static uint32_t list_usage(const uint32_t counts[USAGE_KINDS], dapple_usage *usa
     return listed;
 }
 
+/* Most indices of a dense mesh are special, so eight bytes of those are passed over at once. */
+DP_INLINE void count_usage(const dapple_record *records, dapple_mesh_map mesh, uint32_t index_size,
+                           uint32_t counts[USAGE_KINDS]) {
+    const uint64_t state_bits = 3 * (UINT64_MAX / (UINT64_MAX >> (64 - 8 * index_size)));
+    const uint32_t step = 8 / index_size;
+    mesh.index_size = index_size;
+    for (size_t first = 0; first < mesh.triangle_count; first += step) {
+        const size_t end = DP_MIN(first + step, mesh.triangle_count);
+        if (end - first == step &&
+            (dp_load64((const uint8_t *)mesh.indices + first * index_size) | state_bits) == UINT64_MAX)
+            continue;
+        for (size_t t = first; t < end; t++) {
+            const int64_t record = dapple_triangle_record(&mesh, (uint32_t)t);
+            counts[usage_kind(records[DP_MAX(record, 0)])] += record >= 0;
+        }
+    }
+}
+
 dapple_status dp_set_finish(dp_set *set, dapple_error *error) {
     dapple_set *view = &set->view;
     uint32_t counts[USAGE_KINDS] = {0};
@@ -104,11 +124,13 @@ dapple_status dp_set_finish(dp_set *set, dapple_error *error) {
     for (uint32_t m = 0; m < view->mesh_count; m++) {
         const dapple_mesh_map mesh = set->meshes[m];
         memset(counts, 0, sizeof counts);
-        for (uint32_t t = 0; mesh.index_size && t < mesh.triangle_count; t++) {
-            const int64_t record = dapple_triangle_record(&mesh, t);
-            if (record >= 0)
-                counts[usage_kind(set->records[record])]++;
-        }
+        const uint32_t index_size = view->record_count ? mesh.index_size : 0;
+        if (index_size == 1)
+            count_usage(set->records, mesh, 1, counts);
+        else if (index_size == 2)
+            count_usage(set->records, mesh, 2, counts);
+        else if (index_size == 4)
+            count_usage(set->records, mesh, 4, counts);
         set->meshes[m].usage = next;
         set->meshes[m].usage_count = list_usage(counts, next);
         next += set->meshes[m].usage_count;

@@ -251,6 +251,9 @@ static dapple_status read_pack(loader *self) {
         return DAPPLE_ERROR_MEMORY;
     DP_TRY(read_records(self, pack->set));
     DP_TRY(read_indices(self, pack->set));
+    /* The tree reader can then reuse these pages; fresh ones cost a small pack as much as decoding. */
+    dp_free(self->host, self->values);
+    self->values = NULL;
     DP_TRY(read_states(self, pack->set));
     return dp_set_finish(pack->set, NULL);
 }

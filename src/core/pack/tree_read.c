@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define ROUND ((size_t)DP_NODE_STREAMS * DP_NODES_PER_GROUP)
+#define MIXED_FILL (uint8_t)(DP_DIGIT_MIXED * DP_STATE_BYTE)
 #define EVERY_BYTE UINT64_C(0x0101010101010101)
 
 /* What an inner node's symbol stands for. */
@@ -28,6 +30,7 @@ typedef struct tree_reader {
     uint32_t ends[DP_MAX_HEIGHT + 1];
     uint16_t places[DP_BLOCK_NODES];
     uint8_t codes[DP_BLOCK_NODES];
+    uint16_t symbols[DP_BLOCK_BYTES];     /* of one height */
     uint64_t copies[DP_BLOCK_BYTES / 64]; /* a bit for each place */
 } tree_reader;
 
@@ -68,18 +71,21 @@ static dapple_status read_distances(tree_reader *self, dp_bit_reader *in, const 
     return dp_read_sequence(in, host, UINT32_MAX, self->distances, self->distance_count);
 }
 
-/* Mixed quarters are filled too, and four children are always listed: both are overwritten later, and
+/* Small mixed quarters are filled too, and four children are always listed: both are overwritten later, and
  * cheaper than a branch. Returns the new end of the children's list. */
 DP_INLINE size_t expand(tree_reader *self, const branch *node, uint8_t *block, size_t place, size_t quarter,
                         size_t end) {
     if (quarter == 1)
         memcpy(block + place, node->fills, 4);
     for (size_t child = 0; quarter > 1 && child < 4; child++) {
+        if (quarter > 64 && node->fills[child] == MIXED_FILL)
+            continue;
         /* In pieces, or compilers choose a string instruction that is slow to start. */
         const size_t piece = DP_MIN(quarter, 16);
         const uint64_t fill[2] = {node->fills[child] * EVERY_BYTE, node->fills[child] * EVERY_BYTE};
-        for (size_t done = 0; done < quarter; done += piece)
-            memcpy(block + place + child * quarter + done, fill, piece);
+        for (size_t done = 0; done < quarter; done += 4 * piece)
+            for (size_t i = 0; i < 4 && i * piece < quarter; i++)
+                memcpy(block + place + child * quarter + done + i * piece, fill, piece);
     }
     uint64_t places;
     memcpy(&places, node->mixed, sizeof places);
@@ -89,44 +95,61 @@ DP_INLINE size_t expand(tree_reader *self, const branch *node, uint8_t *block, s
     return end + node->mixed_count;
 }
 
-/* Reads `count` nodes from `first` on. Returns the new end of their children's list. */
-DP_INLINE size_t read_group(tree_reader *self, uint32_t height, const uint16_t *entries, uint8_t *block,
-                            dp_bit_reader *in, size_t first, size_t count, size_t children_end) {
-    const branch *branches = self->branches[dp_book_of(height ? height - 1 : 0)];
-    uint64_t bits = dp_peek_bits(in), at = in->at;
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t symbol = dp_decode_symbol(entries, self->codes[first + i], &bits, &at);
-        const size_t place = self->places[first + i];
-        if (height == 0) {
-            block[place] = (uint8_t)symbol;
-        } else if (symbol == DP_COPY_SYMBOL) {
-            block[place] = (uint8_t)height;
-            self->copies[place / 64] |= UINT64_C(1) << place % 64;
-        } else {
-            children_end =
-                expand(self, &branches[symbol], block, place, (size_t)1 << 2 * (height - 1), children_end);
-        }
+/* Decodes the symbols of nodes `first` to `end`. The streams take turns, so that their table lookups overlap.
+ */
+static void read_symbols(tree_reader *self, const uint16_t *entries, size_t first, size_t end) {
+    const uint8_t *codes = self->codes + first;
+    uint16_t *symbols = self->symbols;
+    size_t left = end - first;
+    dp_bit_reader in[DP_NODE_STREAMS];
+    for (size_t s = 0; s < DP_NODE_STREAMS; s++)
+        in[s] = self->streams[(self->group + s) % DP_NODE_STREAMS];
+    for (; left >= ROUND; left -= ROUND, codes += ROUND, symbols += ROUND) {
+        uint64_t bits[DP_NODE_STREAMS];
+        for (size_t s = 0; s < DP_NODE_STREAMS; s++)
+            bits[s] = dp_peek_bits(&in[s]);
+        for (size_t i = 0; i < DP_NODES_PER_GROUP; i++)
+            for (size_t s = 0, node = i; s < DP_NODE_STREAMS; s++, node += DP_NODES_PER_GROUP)
+                symbols[node] = (uint16_t)dp_decode_symbol(entries, codes[node], &bits[s], &in[s].at);
     }
-    in->at = at;
-    return children_end;
+    for (size_t s = 0; s < DP_NODE_STREAMS; s++)
+        self->streams[(self->group + s) % DP_NODE_STREAMS].at = in[s].at;
+    for (size_t node = 0; node < left; node++) {
+        dp_bit_reader *last = &self->streams[(self->group + node / DP_NODES_PER_GROUP) % DP_NODE_STREAMS];
+        uint64_t bits = dp_peek_bits(last);
+        symbols[node] = (uint16_t)dp_decode_symbol(entries, codes[node], &bits, &last->at);
+    }
+    self->group += (uint32_t)(left + DP_NODES_PER_GROUP - 1) / DP_NODES_PER_GROUP;
 }
 
-/* Inlined for each low height and for whole groups, as those constants make most of the speed. */
+/* Inlined for each low height, as the constants make most of the speed. */
 DP_INLINE void read_height(tree_reader *self, uint32_t height) {
-    const uint16_t *entries = self->decoders[dp_book_of(height)].entries;
-    const size_t end = self->ends[height];
+    const size_t first = dp_first_node(height), count = self->ends[height] - first;
+    if (count == 0)
+        return;
+    read_symbols(self, self->decoders[dp_book_of(height)].entries, first, first + count);
     uint8_t *block = self->block;
-    size_t first = dp_first_node(height), children_end = height ? self->ends[height - 1] : 0;
-    uint32_t group = self->group;
-    for (; first + DP_NODES_PER_GROUP <= end; first += DP_NODES_PER_GROUP)
-        children_end = read_group(self, height, entries, block, &self->streams[group++ % DP_NODE_STREAMS], first,
-                                  DP_NODES_PER_GROUP, children_end);
-    if (first < end)
-        children_end = read_group(self, height, entries, block, &self->streams[group++ % DP_NODE_STREAMS], first,
-                                  end - first, children_end);
-    self->group = group;
-    if (height)
-        self->ends[height - 1] = (uint32_t)children_end;
+    if (height == 0) {
+        for (size_t i = 0; i < count; i++)
+            block[self->places[i]] = (uint8_t)self->symbols[i];
+        return;
+    }
+    const branch *branches = self->branches[dp_book_of(height - 1)];
+    size_t children_end = self->ends[height - 1], copy_count = 0;
+    /* Copies are listed with no branch, over the symbols that are done with. */
+    uint16_t *copies = self->symbols;
+    for (size_t i = 0; i < count; i++) {
+        const uint16_t symbol = self->symbols[i], place = self->places[first + i];
+        copies[copy_count] = place;
+        copy_count += symbol == DP_COPY_SYMBOL;
+        children_end =
+            expand(self, &branches[symbol], block, place, (size_t)1 << 2 * (height - 1), children_end);
+    }
+    self->ends[height - 1] = (uint32_t)children_end;
+    for (size_t i = 0; i < copy_count; i++) {
+        block[copies[i]] = (uint8_t)height;
+        self->copies[copies[i] / 64] |= UINT64_C(1) << copies[i] % 64;
+    }
 }
 
 /* In the order of their places, as one may copy another. */
@@ -162,8 +185,9 @@ static bool read_blocks(tree_reader *self, dp_record_cursor cursor, uint8_t *sta
             self->places[self->ends[height]] = (uint16_t)used;
             self->codes[self->ends[height]++] = self->decoders[dp_book_of(height)].book.map[DP_ROOT_CONTEXT];
         }
-        for (height = DP_MAX_HEIGHT; height > 4; height--)
+        for (height = DP_MAX_HEIGHT; height > 5; height--)
             read_height(self, height);
+        read_height(self, 5);
         read_height(self, 4);
         read_height(self, 3);
         read_height(self, 2);
