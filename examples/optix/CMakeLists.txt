@@ -6,7 +6,7 @@ set(ptx ${CMAKE_CURRENT_BINARY_DIR}/programs.ptx)
 add_custom_command(OUTPUT ${ptx}.c
     COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --ptx --relocatable-device-code=true --gpu-architecture=compute_75
         -I${DAPPLE_OPTIX_DIR}/include -o ${ptx} ${CMAKE_CURRENT_SOURCE_DIR}/programs.cu
-    COMMAND ${CUDAToolkit_BIN_DIR}/bin2c --const --type char --padd 0 --name programs_ptx ${ptx} > ${ptx}.c
+    COMMAND ${CUDAToolkit_BIN_DIR}/bin2c --const --padd 0 --name programs_ptx ${ptx} > ${ptx}.c
     DEPENDS programs.cu launch.h VERBATIM)
 
 add_executable(example-optix main.c checks.c micromaps.c tracer.c ${ptx}.c)

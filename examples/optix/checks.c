@@ -16,7 +16,7 @@ typedef float triangle[3][3];
 
 /* A scene's baked triangles, mesh after mesh, and rays to meet them. */
 typedef struct experiment {
-    const tracer *tracer;
+    const optix_tracer *tracer;
     const dapple_scene *scene;
     uint32_t triangle_count;
     CUdeviceptr positions, rays;
@@ -169,7 +169,7 @@ static uint32_t check_flags(const experiment *stack, const micromaps *attached,
 
 /* ---- All of it, and then again with spoiled states, to see that the checks can fail ---- */
 
-bool check_scene(const tracer *tracer, const dapple_scene *scene, const dapple_geometry *geometry,
+bool check_scene(const optix_tracer *tracer, const dapple_scene *scene, const dapple_geometry *geometry,
                  const dapple_set *set, const dapple_layout *layout) {
     experiment base = {.tracer = tracer, .scene = scene};
     bool exact = true; /* 2-state data is an approximation, so its image may differ */

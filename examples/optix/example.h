@@ -15,25 +15,26 @@ void require(int status, const char *call);
 
 /* ---- tracer.c: what an engine has before it uses micromaps ---- */
 
-typedef struct tracer {
+typedef struct optix_tracer {
     OptixDeviceContext context;
     OptixPipeline pipeline;
     OptixShaderBindingTable table;
-    const cutout *cutouts; /* the current scene's, on the device */
-} tracer;
+    CUdeviceptr cutouts; /* the current scene's, on the device */
+} optix_tracer;
 
-tracer tracer_create(void);
-void tracer_load_cutouts(tracer *tracer, const dapple_scene *scene, const dapple_geometry *geometry);
+optix_tracer tracer_create(void);
+void tracer_load_cutouts(optix_tracer *tracer, const dapple_scene *scene, const dapple_geometry *geometry);
 
 /* `rays` are on the device, and `results` on the host. */
-void trace(const tracer *tracer, OptixTraversableHandle scene, CUdeviceptr rays, uint32_t count,
+void trace(const optix_tracer *tracer, OptixTraversableHandle scene, CUdeviceptr rays, uint32_t count,
            uint32_t ray_flags, result *results);
 
-OptixTraversableHandle build_accel(const tracer *tracer, const OptixBuildInput *inputs, uint32_t count,
+OptixTraversableHandle build_accel(const optix_tracer *tracer, const OptixBuildInput *inputs, uint32_t count,
                                    uint32_t build_flags);
 
 /* A scene of one instance. */
-OptixTraversableHandle place(const tracer *tracer, OptixTraversableHandle meshes, uint32_t instance_flags);
+OptixTraversableHandle place(const optix_tracer *tracer, OptixTraversableHandle meshes,
+                             uint32_t instance_flags);
 
 /* Memory and textures last until release_scene(). `data` may be NULL. */
 void *host_memory(size_t size);
@@ -48,17 +49,17 @@ typedef struct micromaps {
 } micromaps;
 
 /* `bytes` come from dapple_layout_write(). */
-micromaps build_micromaps(const tracer *tracer, const dapple_layout *layout, const void *bytes);
+micromaps build_micromaps(const optix_tracer *tracer, const dapple_layout *layout, const void *bytes);
 
 /* One geometry for each of the scene's meshes. `positions` has three corners for each triangle, mesh after
  * mesh. `attached` may be NULL. */
-OptixTraversableHandle build_meshes(const tracer *tracer, const dapple_scene *scene, CUdeviceptr positions,
-                                    const micromaps *attached, uint32_t build_flags);
+OptixTraversableHandle build_meshes(const optix_tracer *tracer, const dapple_scene *scene,
+                                    CUdeviceptr positions, const micromaps *attached, uint32_t build_flags);
 
 /* ---- checks.c ---- */
 
 /* Traces the scene in several ways, prints a line, and returns whether the micromaps were right. */
-bool check_scene(const tracer *tracer, const dapple_scene *scene, const dapple_geometry *geometry,
+bool check_scene(const optix_tracer *tracer, const dapple_scene *scene, const dapple_geometry *geometry,
                  const dapple_set *set, const dapple_layout *layout);
 
 #endif

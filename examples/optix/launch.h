@@ -2,6 +2,8 @@
 #ifndef LAUNCH_H
 #define LAUNCH_H
 
+typedef unsigned long long address; /* on the device */
+
 typedef struct ray {
     float origin[3], direction[3], length;
 } ray;
@@ -18,16 +20,14 @@ typedef struct corner {
 /* One mesh's alpha test. */
 typedef struct cutout {
     unsigned long long texture; /* a cudaTextureObject_t, or 0 for an alpha of 1 */
-    const corner *corners;      /* three for each triangle */
+    address corners;            /* three for each triangle */
     float uv_transform[2][3];
     float factor, cutoff;
 } cutout;
 
 typedef struct launch {
     unsigned long long scene; /* an OptixTraversableHandle */
-    const cutout *cutouts;
-    const ray *rays;
-    result *results;
+    address cutouts, rays, results;
     unsigned ray_flags;
 } launch;
 

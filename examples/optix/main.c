@@ -10,7 +10,8 @@
 #include <stdio.h>
 
 /* Returns the exit status: 0 if the micromaps were right, 1 if not, and 2 if the scene cannot be baked. */
-static int run_scene(tracer *tracer, const char *path, const dapple_settings *settings, bool zero_base) {
+static int run_scene(optix_tracer *tracer, const char *path, const dapple_settings *settings,
+                     bool zero_base) {
     const dapple_layout_options for_optix = {.api = DAPPLE_API_OPTIX, .zero_base = zero_base};
     dapple_scene *scene = NULL;
     const dapple_geometry *geometry;
@@ -56,7 +57,7 @@ int main(int count, char **arguments) {
         return 2;
     }
 
-    tracer tracer = tracer_create();
+    optix_tracer tracer = tracer_create();
     puts("                       alpha tests                       spoiled states\n"
          "  trian.  records        off         on  differ disagree   differ disagree");
     int worst = 0;

@@ -1,7 +1,7 @@
 /* Building a micromap array from a layout, and attaching it to geometry. */
 #include "example.h"
 
-micromaps build_micromaps(const tracer *tracer, const dapple_layout *layout, const void *bytes) {
+micromaps build_micromaps(const optix_tracer *tracer, const dapple_layout *layout, const void *bytes) {
     /* cudaMalloc aligns to 256 bytes, which covers layout->alignment. */
     const CUdeviceptr upload = device_memory(bytes, layout->bytes);
     const OptixOpacityMicromapArrayBuildInput input = dapple_optix_array_input(layout, upload);
@@ -16,8 +16,8 @@ micromaps build_micromaps(const tracer *tracer, const dapple_layout *layout, con
     return (micromaps){layout, upload, buffers.output};
 }
 
-OptixTraversableHandle build_meshes(const tracer *tracer, const dapple_scene *scene, CUdeviceptr positions,
-                                    const micromaps *attached, uint32_t build_flags) {
+OptixTraversableHandle build_meshes(const optix_tracer *tracer, const dapple_scene *scene,
+                                    CUdeviceptr positions, const micromaps *attached, uint32_t build_flags) {
     static const unsigned geometry_flags = OPTIX_GEOMETRY_FLAG_REQUIRE_SINGLE_ANYHIT_CALL;
     OptixBuildInput *inputs = host_memory(scene->mesh_count * sizeof *inputs);
     CUdeviceptr *vertices = host_memory(scene->mesh_count * sizeof *vertices);

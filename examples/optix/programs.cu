@@ -9,19 +9,19 @@ __constant__ launch parameters;
 
 extern "C" __global__ void __raygen__trace() {
     const unsigned i = optixGetLaunchIndex().x;
-    const ray r = parameters.rays[i];
+    const ray r = ((const ray *)parameters.rays)[i];
     unsigned distance = __float_as_uint(-1), alpha_tests = 0;
     // A stride of 0 gives all meshes the one hit group.
     optixTrace(parameters.scene, make_float3(r.origin[0], r.origin[1], r.origin[2]),
                make_float3(r.direction[0], r.direction[1], r.direction[2]), 0, r.length, 0,
                OptixVisibilityMask(255), parameters.ray_flags, 0, 0, 0, distance, alpha_tests);
-    parameters.results[i] = {__uint_as_float(distance), alpha_tests};
+    ((result *)parameters.results)[i] = {__uint_as_float(distance), alpha_tests};
 }
 
 extern "C" __global__ void __anyhit__alpha_test() {
     optixSetPayload_1(optixGetPayload_1() + 1);
-    const cutout &mesh = parameters.cutouts[optixGetSbtGASIndex()];
-    const corner *c = mesh.corners + 3 * size_t(optixGetPrimitiveIndex());
+    const cutout &mesh = ((const cutout *)parameters.cutouts)[optixGetSbtGASIndex()];
+    const corner *c = (const corner *)mesh.corners + 3 * size_t(optixGetPrimitiveIndex());
     const float2 at = optixGetTriangleBarycentrics();
     const float u = c[0].u + (c[1].u - c[0].u) * at.x + (c[2].u - c[0].u) * at.y;
     const float v = c[0].v + (c[1].v - c[0].v) * at.x + (c[2].v - c[0].v) * at.y;

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-extern const char programs_ptx[];
+extern const unsigned char programs_ptx[];
 
 void require(int status, const char *call) {
     if (status == 0)
@@ -39,7 +39,7 @@ void *host_memory(size_t size) {
 
 CUdeviceptr device_memory(const void *data, size_t size) {
     resource *made = new_resource(0);
-    CHECK(cudaMalloc(&made->device, size));
+    CHECK(cudaMalloc(&made->device, size ? size : 1));
     if (data)
         CHECK(cudaMemcpy(made->device, data, size, cudaMemcpyHostToDevice));
     return (CUdeviceptr)made->device;
@@ -61,16 +61,17 @@ static void print_log(unsigned level, const char *tag, const char *message, void
     fprintf(stderr, "OptiX %u, %s: %s\n", level, tag, message);
 }
 
-static void create_pipeline(tracer *tracer, OptixProgramGroup groups[3]) {
+static void create_pipeline(optix_tracer *tracer, OptixProgramGroup groups[3]) {
     const OptixPipelineCompileOptions options = {
         .allowOpacityMicromaps = 1,
         .traversableGraphFlags = OPTIX_TRAVERSABLE_GRAPH_FLAG_ALLOW_SINGLE_LEVEL_INSTANCING,
         .numPayloadValues = 2,
         .numAttributeValues = 2,
         .pipelineLaunchParamsVariableName = "parameters"};
+    const char *source = (const char *)programs_ptx;
     OptixModule module;
-    CHECK(optixModuleCreate(tracer->context, &(OptixModuleCompileOptions){0}, &options, programs_ptx,
-                            strlen(programs_ptx), NULL, NULL, &module));
+    CHECK(optixModuleCreate(tracer->context, &(OptixModuleCompileOptions){0}, &options, source,
+                            strlen(source), NULL, NULL, &module));
     const OptixProgramGroupDesc programs[3] = {
         {.kind = OPTIX_PROGRAM_GROUP_KIND_RAYGEN, .raygen = {module, "__raygen__trace"}},
         {.kind = OPTIX_PROGRAM_GROUP_KIND_MISS, .miss = {module, "__miss__nothing"}},
@@ -85,8 +86,8 @@ static void create_pipeline(tracer *tracer, OptixProgramGroup groups[3]) {
                               groups, 3, NULL, NULL, &tracer->pipeline));
 }
 
-tracer tracer_create(void) {
-    tracer made = {0};
+optix_tracer tracer_create(void) {
+    optix_tracer made = {0};
     CHECK(cudaFree(NULL)); /* starts CUDA */
     CHECK(optixInit());
     const OptixDeviceContextOptions options = {.logCallbackFunction = print_log,
@@ -183,7 +184,7 @@ static CUdeviceptr upload_corners(const dapple_drawable *drawable) {
     return device_memory(corners, count * sizeof *corners);
 }
 
-void tracer_load_cutouts(tracer *tracer, const dapple_scene *scene, const dapple_geometry *geometry) {
+void tracer_load_cutouts(optix_tracer *tracer, const dapple_scene *scene, const dapple_geometry *geometry) {
     cutout *cutouts = host_memory(scene->mesh_count * sizeof *cutouts);
     const dapple_texture *last = NULL; /* neighbouring meshes often share their texture */
     cudaArray_t texels = NULL;
@@ -193,16 +194,16 @@ void tracer_load_cutouts(tracer *tracer, const dapple_scene *scene, const dapple
         if (material->texture && material->texture != last)
             texels = upload_texels(last = material->texture, material->sampler.first_mip);
         cutouts[m].texture = material->texture ? create_texture(texels, &material->sampler) : 0;
-        cutouts[m].corners = (const corner *)upload_corners(drawable);
+        cutouts[m].corners = upload_corners(drawable);
         memcpy(cutouts[m].uv_transform, material->uv_transform, sizeof material->uv_transform);
         cutouts[m].factor = material->factor;
         /* A mask's two thresholds are equal. A blend's bake holds for any cutoff between its two. */
         cutouts[m].cutoff = (material->transparent_below + material->opaque_from) / 2;
     }
-    tracer->cutouts = (const cutout *)device_memory(cutouts, scene->mesh_count * sizeof *cutouts);
+    tracer->cutouts = device_memory(cutouts, scene->mesh_count * sizeof *cutouts);
 }
 
-OptixTraversableHandle build_accel(const tracer *tracer, const OptixBuildInput *inputs, uint32_t count,
+OptixTraversableHandle build_accel(const optix_tracer *tracer, const OptixBuildInput *inputs, uint32_t count,
                                    uint32_t build_flags) {
     const OptixAccelBuildOptions options = {.buildFlags = OPTIX_BUILD_FLAG_PREFER_FAST_TRACE | build_flags,
                                             .operation = OPTIX_BUILD_OPERATION_BUILD};
@@ -216,7 +217,8 @@ OptixTraversableHandle build_accel(const tracer *tracer, const OptixBuildInput *
     return handle;
 }
 
-OptixTraversableHandle place(const tracer *tracer, OptixTraversableHandle meshes, uint32_t instance_flags) {
+OptixTraversableHandle place(const optix_tracer *tracer, OptixTraversableHandle meshes,
+                             uint32_t instance_flags) {
     const OptixInstance instance = {.transform = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0},
                                     .visibilityMask = 255,
                                     .flags = instance_flags,
@@ -227,11 +229,13 @@ OptixTraversableHandle place(const tracer *tracer, OptixTraversableHandle meshes
     return build_accel(tracer, &input, 1, 0);
 }
 
-void trace(const tracer *tracer, OptixTraversableHandle scene, CUdeviceptr rays, uint32_t count,
+void trace(const optix_tracer *tracer, OptixTraversableHandle scene, CUdeviceptr rays, uint32_t count,
            uint32_t ray_flags, result *results) {
-    const launch parameters = {scene, tracer->cutouts, (const ray *)rays,
-                               (result *)device_memory(NULL, count * sizeof *results), ray_flags};
+    void *output;
+    CHECK(cudaMalloc(&output, count * sizeof *results));
+    const launch parameters = {scene, tracer->cutouts, rays, (CUdeviceptr)output, ray_flags};
     CHECK(optixLaunch(tracer->pipeline, NULL, device_memory(&parameters, sizeof parameters),
                       sizeof parameters, &tracer->table, count, 1, 1));
-    CHECK(cudaMemcpy(results, parameters.results, count * sizeof *results, cudaMemcpyDeviceToHost));
+    CHECK(cudaMemcpy(results, output, count * sizeof *results, cudaMemcpyDeviceToHost));
+    CHECK(cudaFree(output));
 }
