@@ -1,5 +1,5 @@
 /* OptiX's descriptions of a micromap array and of a geometry's use of it, from a layout for DAPPLE_API_OPTIX.
- * All is inline, and compiles against your OptiX headers, 7.6 or later. docs/optix.md has the steps. */
+ * All is inline, and compiles against your own OptiX headers. docs/optix.md has the steps. */
 #ifndef DAPPLE_OPTIX_H
 #define DAPPLE_OPTIX_H
 

@@ -1,71 +1,17 @@
-#include "base/memory.h"
-#include "cli/input.h"
+#include "base/error.h"
+#include "cli/freshness.h"
 #include "console/console.h"
-#include "export/exchange.h"
 
-#include <dapple/fingerprint.h>
 #include <dapple/verify.h>
 
-#define MAX_STALE_LINES 8
-
 static const char *const state_names[] = {"transparent", "opaque", "unknown-transparent", "unknown-opaque"};
-
-/* A new entry in one of the JSON's lists, or NULL. */
-static json_t *list_primitive(const dp_call *call, const char *list, const dapple_scene *scene,
-                              uint32_t mesh) {
-    const dapple_scene_primitive *primitive = dapple_scene_mesh_primitive(scene, mesh);
-    json_t *entry =
-        json_pack("{sI sI so so}", "mesh", (json_int_t)primitive->gltf_mesh, "primitive",
-                  (json_int_t)primitive->gltf_primitive, "mesh_name", dp_json_text(primitive->mesh_name),
-                  "material", dp_json_text(scene->materials[primitive->material].name));
-    return json_array_append_new(dp_json_list(call->json, list), entry) == 0 ? entry : NULL;
-}
-
-static void print_changes(dp_call *call, const dp_input *input, const dapple_fingerprint *now) {
-    uint32_t all_changes = 0, stale = 0;
-    char text[DAPPLE_CHANGES_TEXT_SIZE];
-    for (uint32_t m = 0; m < input->set->mesh_count; m++) {
-        const uint32_t changes = dapple_fingerprint_changes(&input->set->meshes[m].fingerprint, &now[m]);
-        if (!changes)
-            continue;
-        all_changes |= changes;
-        dapple_describe_changes(changes, text);
-        json_object_set_new(list_primitive(call, "stale_primitives", input->scene, m), "changed",
-                            json_string(text));
-        const dapple_scene_primitive *primitive = dapple_scene_mesh_primitive(input->scene, m);
-        if (stale++ < MAX_STALE_LINES)
-            dp_say(call, "Stale: '%s', primitive %u: changed %s", primitive->mesh_name,
-                   primitive->gltf_primitive, text);
-    }
-    call->check_failed = stale > 0;
-    if (!stale)
-        return;
-    dp_say(call, "The bake of %u primitive%s is stale (changed: %s). Bake it again.", stale, dp_plural(stale),
-           dapple_describe_changes(all_changes, text));
-    json_object_set_new(call->json, "changed", json_string(text));
-}
-
-static dapple_status check_fingerprints(dp_call *call, const dp_input *input, dapple_error *error) {
-    const dapple_scene *scene = input->scene;
-    if (!dp_input_has_fingerprints(input))
-        return DAPPLE_OK;
-    dapple_fingerprint *now = dp_alloc(&call->host, scene->mesh_count, sizeof *now);
-    if (!now)
-        return DP_OUT_OF_MEMORY(error);
-    const dapple_status status =
-        dapple_fingerprint_meshes(scene->meshes, scene->mesh_count, &call->host, now, error);
-    if (status == DAPPLE_OK)
-        print_changes(call, input, now);
-    dp_free(&call->host, now);
-    return status;
-}
 
 static void print_fault(const dp_call *call, const dapple_scene *scene, const dapple_fault *fault) {
     const dapple_scene_primitive *primitive = dapple_scene_mesh_primitive(scene, fault->mesh);
     dp_say(call, "Wrong: '%s', primitive %u, triangle %u at (%.6f, %.6f): alpha %.4f on mip %u%s, but %s",
            primitive->mesh_name, primitive->gltf_primitive, fault->triangle, fault->u, fault->v, fault->alpha,
            fault->mip, fault->surface ? " of a variant or second source" : "", state_names[fault->state]);
-    json_object_update_new(list_primitive(call, "faults", scene, fault->mesh),
+    json_object_update_new(dp_list_primitive(call, "faults", scene, fault->mesh),
                            json_pack("{sI s[oo] so sI sI ss}", "triangle", (json_int_t)fault->triangle,
                                      "barycentrics", dp_json_number(fault->u), dp_json_number(fault->v),
                                      "alpha", dp_json_number(fault->alpha), "mip", (json_int_t)fault->mip,
@@ -102,16 +48,6 @@ static void print_verdict(const dp_call *call, const dapple_scene *scene, const 
                found->two_state_area > 0 ? "4-state data" : "state", triangles, dp_plural(triangles));
 }
 
-/* A pack whose primitives are no longer the scene's is stale beyond comparing. */
-static bool pack_is_for_other_primitives(dp_call *call, const dp_input *input) {
-    dapple_error mismatch;
-    if (!input->pack || dp_pack_check_scene(input->pack, input->scene, &mismatch) == DAPPLE_OK)
-        return false;
-    dp_say(call, "Stale: %s", mismatch.message);
-    json_object_set_new(call->json, "changed", dp_json_text(mismatch.message));
-    return true;
-}
-
 static dapple_status check(dp_call *call, const dp_input *input, dapple_error *error) {
     const dapple_scene *scene = input->scene;
     if (!input->set && scene->mesh_count > 0)
@@ -121,15 +57,14 @@ static dapple_status check(dp_call *call, const dp_input *input, dapple_error *e
             input->path);
     dp_json_list(call->json, "stale_primitives");
     dp_json_list(call->json, "faults");
-    const bool comparable = !pack_is_for_other_primitives(call, input);
-    call->check_failed = !comparable;
+    const bool comparable = dp_check_pack_primitives(call, input);
     dapple_verdict verdict = {0};
     if (comparable && scene->mesh_count > 0) {
         dp_stage("verifying %s", input->path);
         DP_TRY(
             dapple_verify(input->set, scene->meshes, scene->mesh_count, &call->host, &verdict, NULL, error));
         /* Second, as by now each texture knows its hash and is not decoded again. */
-        DP_TRY(check_fingerprints(call, input, error));
+        DP_TRY(dp_check_fingerprints(call, input, error));
     } else if (comparable) {
         dp_say(call, "%s has nothing to bake, and so nothing to verify.", input->path);
     }

@@ -4,6 +4,7 @@
 
 #include "scene/io/guard.h"
 
+#include <dapple/layout.h>
 #include <dapple/pack.h>
 #include <dapple/scene.h>
 
@@ -26,10 +27,10 @@ dapple_status dp_pack_read(const char *path, const dapple_host *host, dapple_pac
  * triangles. Names and fingerprints are not compared. */
 dapple_status dp_pack_check_scene(const dapple_pack *pack, const dapple_scene *scene, dapple_error *error);
 
-/* Writes states.bin, records.bin, indices.bin and micromaps.json into `folder`, all or none. `labels` has one
- * entry per mesh. `guard` may be NULL. */
-dapple_status dp_export(const dapple_set *set, const dapple_label *labels, const char *folder,
-                        dp_guard *guard, const dapple_host *host, dapple_error *error);
+/* Writes micromaps.json and the files that it describes into `folder`, all or none. They are the set's own
+ * arrays, or with `api` one upload. `labels` has one entry per mesh. `guard` may be NULL. */
+dapple_status dp_export(const dapple_set *set, const dapple_label *labels, const dapple_layout_options *api,
+                        const char *folder, dp_guard *guard, const dapple_host *host, dapple_error *error);
 
 /* An object with 16 hexadecimal digits for each part, or null if none was recorded. */
 json_t *dp_fingerprint_json(const dapple_fingerprint *fingerprint);

@@ -53,7 +53,7 @@ static void the_description_leads_to_every_array(void **state) {
         labels[m] = (dapple_label){m << 32, "\"a\"\n\377"};
     for (uint64_t round = 0, seed = 1; round < 10; round++) {
         dapple_set *set = random_set(&seed, 4);
-        assert_ok(dp_export(set, labels, scratch_path("raw"), NULL, NULL, &error));
+        assert_ok(dp_export(set, labels, NULL, scratch_path("raw"), NULL, NULL, &error));
         json_t *description = json_load_file(scratch_path("raw/micromaps.json"), 0, NULL);
         assert_described(set, description);
         json_decref(description);
@@ -61,7 +61,51 @@ static void the_description_leads_to_every_array(void **state) {
     }
 }
 
+static void assert_upload_described(const dapple_layout *layout, const json_t *description) {
+    size_t size;
+    const char *bytes =
+        read_bytes(scratch_path("api/%s", json_string_value(json_object_get(description, "file"))), &size);
+    void *expected = keep_until_exit(malloc(size + 1));
+    assert_true(size == layout->bytes && number_in(description, "bytes") == size);
+    assert_ok(dapple_layout_write(layout, 0, size, expected, &error));
+    assert_memory_equal(bytes, expected, size);
+    const json_t *records = json_object_get(description, "records"),
+                 *states = json_object_get(description, "states");
+    assert_true(number_in(description, "alignment") == layout->alignment &&
+                number_in(records, "offset") == layout->records_offset &&
+                number_in(records, "count") == layout->record_count &&
+                number_in(states, "offset") == layout->states_offset &&
+                number_in(states, "bytes") == layout->state_bytes);
+    assert_usage(records, layout->usage, layout->usage_count);
+    for (uint32_t m = 0; m < layout->mesh_count; m++) {
+        const json_t *entry = json_array_get(json_object_get(description, "meshes"), m);
+        const dapple_layout_mesh *mesh = &layout->meshes[m];
+        assert_true(number_in(entry, "index_offset") == mesh->index_offset &&
+                    number_in(entry, "index_size") == mesh->index_size &&
+                    number_in(entry, "base_record") == mesh->base_record);
+        assert_usage(entry, mesh->usage, mesh->usage_count);
+    }
+}
+
+static void an_upload_is_the_layout_of_its_api(void **state) {
+    (void)state;
+    const dapple_label labels[6] = {{0, ""}, {1, ""}, {2, ""}, {3, ""}, {4, ""}, {5, ""}};
+    for (uint64_t round = 0, seed = 2; round < 20; round++) {
+        dapple_set *set = random_set(&seed, 4);
+        const dapple_layout_options options = {.api = (dapple_api)(round % 5), .zero_base = round % 2};
+        dapple_layout *layout = NULL;
+        assert_ok(dapple_layout_create(set, &options, NULL, &layout, &error));
+        assert_ok(dp_export(set, labels, &options, scratch_path("api"), NULL, NULL, &error));
+        json_t *description = json_load_file(scratch_path("api/micromaps.json"), 0, NULL);
+        assert_upload_described(layout, description);
+        json_decref(description);
+        dapple_layout_destroy(layout);
+        dapple_set_destroy(set);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_description_leads_to_every_array)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(the_description_leads_to_every_array),
+                                       cmocka_unit_test(an_upload_is_the_layout_of_its_api)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
