@@ -1,3 +1,11 @@
+# dapple_platform_sources(TARGET PART...): adds this system's version of those parts of src/base/platform.
+function(dapple_platform_sources target)
+    foreach(part IN LISTS ARGN)
+        target_sources(${target} PRIVATE
+            ${PROJECT_SOURCE_DIR}/src/base/platform/${part}_$<IF:$<PLATFORM_ID:Windows>,win32,posix>.c)
+    endforeach()
+endfunction()
+
 # dapple_library(TARGET NAME): the static library dapple::NAME, to which its folders add their sources.
 function(dapple_library target name)
     add_library(${target} STATIC)

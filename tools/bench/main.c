@@ -1,9 +1,9 @@
+#include "base/platform/terminal.h"
 #include "bench/bakers/compare.h"
 #include "bench/generate/generate.h"
 #include "console/console.h"
 #include "console/options.h"
 #include "console/run.h"
-#include "scene/io/machine.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -144,5 +144,6 @@ static const dp_command command = {
     .run = run};
 
 int main(int argc, char **argv) {
+    dp_os_start_program(&argc, &argv);
     return dp_run_program("dapple-bench", &command, argc, argv);
 }

@@ -8,6 +8,7 @@
 #include "scene/io/depfile.h"
 #include "scene/io/output.h"
 #include "scene/io/path.h"
+#include "scene/io/watch.h"
 #include "scene/read/load.h"
 
 #include <string.h>
@@ -98,7 +99,7 @@ static dapple_status bake_one(batch *work, uint32_t number, dapple_error *error)
         status = write_and_print(work, &input, work->outputs.paths[number], &summary, error);
     dp_summary_free(&summary, &call->host);
     dp_input_close(call, &input);
-    return status;
+    return dp_check_inputs_unchanged(status, error);
 }
 
 /* One bad scene does not hold up the rest. */
@@ -130,7 +131,9 @@ static dapple_status bake_into_folder(batch *work, dapple_error *error) {
 static dapple_status guard_several_scenes(const batch *work, dapple_error *error) {
     const dp_call *call = work->call;
     for (uint32_t i = 0; i < call->operand_count && !call->host.cancel(call->host.user); i++)
-        DP_TRY(dp_guard_scene_files(call->guard, call->operands[i], work->settings, error));
+        if (dp_path_is_plain_file(call->operands[i])) /* a pipe can be read only once */
+            DP_TRY(dp_guard_scene_files(call->guard, call->operands[i], work->settings, error));
+    DP_TRY(dp_check_inputs_unchanged(DAPPLE_OK, error));
     return dp_guard_outputs(call, &work->outputs, error);
 }
 

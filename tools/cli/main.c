@@ -1,6 +1,8 @@
+#include "base/platform/terminal.h"
 #include "console/console.h"
 #include "console/help.h"
 #include "console/run.h"
+#include "scene/io/watch.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -33,6 +35,8 @@ static int run(const dp_command *command, int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+    dp_os_start_program(&argc, &argv);
+    dp_watch_inputs();
     const char *word = argc > 1 ? argv[1] : "";
     const bool help = strcmp(word, "help") == 0 || strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
     if (find_command(word))

@@ -22,20 +22,20 @@ static bool names_a_format(const char *path) {
 static bool place_in_folder(const dp_call *call, const char *folder, const char *extension, char **paths) {
     size_t shared = SIZE_MAX;
     for (uint32_t i = 0; i < call->operand_count; i++) {
-        /* From the root, with links among the folders followed, but under the name that was typed. */
-        if (!(paths[i] = dp_path_relative(&call->host, "/", call->operands[i])))
+        if (!(paths[i] = dp_path_resolve_folder(&call->host, call->operands[i])))
             return false;
-        size_t same = 0;
-        for (size_t at = 0; paths[i][at] && paths[i][at] == paths[0][at]; at++)
-            same = paths[i][at] == '/' ? at + 1 : same;
+        const size_t same = dp_path_shared_length(paths[i], paths[0]);
         shared = DP_MIN(shared, same);
     }
     for (uint32_t i = 0; i < call->operand_count; i++) {
-        char *scene = paths[i];
-        const int length = (int)(dp_path_extension(scene) - scene - (ptrdiff_t)shared);
-        paths[i] = dp_format(&call->host, "%s%s%.*s%s", folder, *dp_path_name(folder) ? "/" : "", length,
-                             scene + shared, extension);
-        dp_free(&call->host, scene);
+        /* Scenes on several drives get a subfolder for each: C/ or server/share/. */
+        char *resolved = paths[i], *subfolders = resolved + shared + strspn(resolved + shared, "/");
+        if (!shared && dp_path_is_absolute(subfolders))
+            *++subfolders = resolved[0];
+        const char *name = dp_path_name(call->operands[i]);
+        paths[i] = dp_format(&call->host, "%s%s%s%.*s%s", folder, *dp_path_name(folder) ? "/" : "",
+                             subfolders, (int)(dp_path_extension(name) - name), name, extension);
+        dp_free(&call->host, resolved);
         if (!paths[i])
             return false;
     }

@@ -1,13 +1,11 @@
 #include "console/console.h"
 
 #include "base/memory.h"
+#include "base/platform/terminal.h"
 #include "scene/io/text.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #define SECONDS_BEFORE_PROGRESS 0.2
 #define SECONDS_BETWEEN_REDRAWS 0.05
@@ -17,13 +15,20 @@
 static struct {
     char label[256];
     double next_draw;
-    bool showing;
+    int columns; /* that the line on the terminal may take */
 } progress;
 
+/* Wipes the last line with spaces, as not every console knows the escape code for that. */
+static void redraw_progress(const char *line) {
+    char text[3 * sizeof progress.label];
+    snprintf(text, sizeof text, "\r%*s\r%s", progress.columns, "", line);
+    dp_os_print(stderr, text);
+    progress.columns = (int)strlen(line);
+}
+
 void dp_hide_progress(void) {
-    if (progress.showing)
-        fputs("\r\033[K", stderr);
-    progress.showing = false;
+    if (progress.columns)
+        redraw_progress("");
 }
 
 void dp_stage(const char *format, ...) {
@@ -36,22 +41,13 @@ void dp_stage(const char *format, ...) {
         progress.next_draw = dp_now() + SECONDS_BEFORE_PROGRESS;
 }
 
-/* 0 unless standard error is a terminal that can redraw a line. */
-static int terminal_width(void) {
-    const char *kind = getenv("TERM");
-    struct winsize size;
-    if ((kind && strcmp(kind, "dumb") == 0) || ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0)
-        return 0;
-    return size.ws_col ? size.ws_col : 80;
-}
-
 void dp_show_progress(void *user, float fraction) {
     (void)user;
     const double now = dp_now();
     if (!progress.label[0] || now < progress.next_draw)
         return;
     progress.next_draw = now + SECONDS_BETWEEN_REDRAWS;
-    const int width = terminal_width();
+    const int width = dp_os_terminal_width();
     if (width == 0)
         return;
     char bar[BAR_WIDTH + 1] = "", line[sizeof progress.label + 64];
@@ -61,8 +57,7 @@ void dp_show_progress(void *user, float fraction) {
     snprintf(line, DP_MIN(sizeof line, (size_t)width), "[%s] %3.0f%% %s", bar, 100.0 * fraction,
              progress.label);
     dp_text_make_safe(line);
-    fprintf(stderr, "\r%s\033[K", line);
-    progress.showing = true;
+    redraw_progress(line);
 }
 
 static void print_line(FILE *stream, const char *heading, char *line) {
@@ -71,7 +66,10 @@ static void print_line(FILE *stream, const char *heading, char *line) {
         fflush(stdout);
     if (line)
         dp_text_make_safe(line);
-    fprintf(stream, "%s%s\n", heading, line ? line : "(out of memory)");
+    /* In one piece, so that the lines of programs that share a terminal do not mix. */
+    char *whole = line ? dp_format(NULL, "%s%s\n", heading, line) : NULL;
+    dp_os_print(stream, whole ? whole : "(out of memory)\n");
+    dp_free(NULL, whole);
 }
 
 void dp_say(const dp_call *call, const char *format, ...) {

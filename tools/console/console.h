@@ -2,8 +2,8 @@
 #ifndef DP_CONSOLE_H
 #define DP_CONSOLE_H
 
+#include "base/platform/system.h"
 #include "console/command.h"
-#include "scene/io/clock.h"
 #include "scene/io/json.h"
 
 /* One line of the result, on standard output; the line break is added. Does nothing under --json. */

@@ -1,40 +1,20 @@
 #include "console/run.h"
 
 #include "base/memory.h"
+#include "base/platform/terminal.h"
 #include "console/bake_options.h"
 #include "console/console.h"
 #include "console/help.h"
 #include "console/options.h"
+#include "scene/io/watch.h"
 
 #include <errno.h>
-#include <locale.h>
-#include <signal.h>
-#include <stdatomic.h>
-#include <stdio.h>
 #include <string.h>
 
-static atomic_int caught_signal;
-
-static void catch_signal(int number) {
-    caught_signal = number;
-}
-
+/* Cancelling, and not ending at once, lets temporary files be removed. */
 static bool was_interrupted(void *user) {
     (void)user;
-    return caught_signal != 0;
-}
-
-/* The first Ctrl-C cancels, so that temporary files are removed. A second one ends the program at once. */
-static void cancel_on_signals(void) {
-    const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < DP_COUNT(numbers); i++) {
-        struct sigaction before;
-        const struct sigaction action = {.sa_handler = catch_signal, .sa_flags = (int)SA_RESETHAND};
-        if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-            sigaction(numbers[i], &action, NULL);
-    }
-    /* A limit on file size then shows as a failed write. */
-    signal(SIGXFSZ, SIG_IGN);
+    return dp_os_was_interrupted();
 }
 
 /* The files that scenes refer to are added as the scenes are read. */
@@ -59,8 +39,17 @@ static dapple_status run_parsed(dp_call *call, dapple_error *error) {
     call->host = (dapple_host){.progress = dp_show_progress, .cancel = was_interrupted};
     DP_TRY(dp_option_integer(call, "threads", 0, DAPPLE_MAX_THREADS, &call->host.threads, error));
     DP_TRY(guard_named_inputs(call, error));
-    cancel_on_signals();
-    return command->run(call, error);
+    dp_os_catch_interrupts();
+    return dp_check_inputs_unchanged(command->run(call, error), error);
+}
+
+static bool print_json(const json_t *json) {
+    dp_text text = {0};
+    dp_json_print(&text, json, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    dp_text_append(&text, "\n", 1);
+    dp_os_print(text.failed ? stderr : stdout, text.failed ? "dapple: error: out of memory\n" : text.data);
+    dp_free(NULL, text.data);
+    return !text.failed;
 }
 
 static int run_command(dp_call *call, int argc, char **argv) {
@@ -78,12 +67,12 @@ static int run_command(dp_call *call, int argc, char **argv) {
     }
     const dapple_status status = run_parsed(call, &error);
     dp_hide_progress();
-    if (caught_signal)
+    if (dp_os_was_interrupted())
         return DP_EXIT_BAD_INPUT;
     if (status != DAPPLE_OK)
         dp_report_error(call, &error);
-    if (call->json && json_dumpf(call->json, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9)) == 0)
-        putchar('\n');
+    if (call->json && !print_json(call->json))
+        return DP_EXIT_BAD_INPUT;
     return status != DAPPLE_OK ? DP_EXIT_BAD_INPUT : call->check_failed ? DP_EXIT_CHECK_FAILED : DP_EXIT_FINE;
 }
 
@@ -95,16 +84,12 @@ int dp_finish_output(int status) {
 }
 
 int dp_run_program(const char *invocation, const dp_command *command, int argc, char **argv) {
-    /* Only for the widths of names in tables. Numbers keep their point in every country. */
-    setlocale(LC_CTYPE, "C.UTF-8");
     dp_guard guard = {0};
     dp_call call = {.command = command, .invocation = invocation, .guard = &guard};
     const int status = dp_finish_output(run_command(&call, argc, argv));
     json_decref(call.json);
     dp_guard_destroy(&guard);
     dp_free(NULL, call.given);
-    /* Dying of the signal tells a shell or a build system to stop too. */
-    if (caught_signal)
-        raise(caught_signal);
+    dp_os_exit_if_interrupted();
     return status;
 }

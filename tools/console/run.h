@@ -10,7 +10,8 @@ enum {
     DP_EXIT_BAD_INPUT = 2
 };
 
-/* All that main() has to do. `invocation` is what argv[0] stands for: "dapple bake", "dapple-bench". */
+/* All that main() has to do after dp_os_start_program(). `invocation` is what argv[0] stands for: "dapple
+ * bake", "dapple-bench". */
 int dp_run_program(const char *invocation, const dp_command *command, int argc, char **argv);
 
 /* Flushes standard output, and returns `status` unless that fails. */

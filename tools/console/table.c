@@ -1,31 +1,20 @@
 #include "console/table.h"
 
 #include "base/memory.h"
+#include "base/platform/terminal.h"
 #include "console/console.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <wchar.h>
-
-#define MAX_CELL_BYTES 160
-
-/* Columns on a terminal, which are not bytes once a name leaves ASCII. */
-static int shown_width(const char *cell) {
-    wchar_t wide[MAX_CELL_BYTES];
-    const size_t count = mbstowcs(wide, cell, MAX_CELL_BYTES);
-    const int width = count < MAX_CELL_BYTES ? wcswidth(wide, count) : -1;
-    return width >= 0 ? width : (int)strlen(cell);
-}
 
 void dp_table_cell(dp_table *table, const char *format, ...) {
-    char cell[MAX_CELL_BYTES];
+    char cell[DP_MAX_MEASURED_BYTES];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(cell, sizeof cell, format, arguments);
     va_end(arguments);
     dp_text_make_safe(cell);
-    const int shown = shown_width(cell);
+    const int shown = dp_os_text_width(cell);
     int *width = &table->widths[table->cell_count++ % strlen(table->alignment)];
     *width = DP_MAX(*width, shown);
     dp_text_append(&table->cells, cell, strlen(cell) + 1);
@@ -43,7 +32,7 @@ void dp_table_headings(dp_table *table, const char *headings) {
 static const char *print_row(const dp_table *table, const char *cell, const dp_call *call) {
     dp_text line = {0};
     for (size_t column = 0; table->alignment[column]; column++, cell += strlen(cell) + 1) {
-        const int gap = table->widths[column] - shown_width(cell);
+        const int gap = table->widths[column] - dp_os_text_width(cell);
         const int before = table->alignment[column] == 'r' ? gap : 0;
         dp_text_printf(&line, "%*s%s%*s", before + (column ? 2 : 0), "", cell, gap - before, "");
     }

@@ -1,12 +1,12 @@
 #include "scene/gltf/uri.h"
 
 #include "base/memory.h"
+#include "base/platform/files.h"
 #include "scene/gltf/json.h"
 #include "scene/io/path.h"
 
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 #define LETTERS_AND_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
 
@@ -24,11 +24,6 @@ static size_t percent_decode(const char *text, char *decoded) {
         text += escape ? 2 : 0;
     }
     return size;
-}
-
-static bool is_plain_file(const char *path) {
-    struct stat info;
-    return stat(path, &info) == 0 && S_ISREG(info.st_mode);
 }
 
 static bool has_scheme(const char *text) {
@@ -54,13 +49,15 @@ static dp_uri locate(dp_gltf *gltf, const char *text, const char *local, bool en
         memcpy(name, local, size + 1);
     for (char *backslash = name; (backslash = strchr(backslash, '\\'));)
         *backslash = '/';
-    uri.on_drive = has_drive(name);
+    uri.on_drive = has_drive(name) && !DP_WINDOWS;
+    if (has_drive(name) && name[0] == '/')
+        name++, size--;
     if (uri.on_drive || strncmp(name, "//", 2) == 0 ||
         !(uri.path = dp_adopt(gltf, dp_path_beside(&gltf->host, gltf->path, name))))
         return uri;
     uri.kind = DP_URI_FILE;
     uri.name = name;
-    uri.exists = strlen(name) == size && is_plain_file(uri.path);
+    uri.exists = strlen(name) == size && dp_path_is_plain_file(uri.path);
     return uri;
 }
 
@@ -82,20 +79,16 @@ dp_uri dp_uri_read(dp_gltf *gltf, const json_t *owner) {
 }
 
 dp_uri dp_uri_of_path(const char *path) {
-    return (dp_uri){DP_URI_FILE, path, path, path, .exists = is_plain_file(path)};
+    return (dp_uri){DP_URI_FILE, path, path, path, .exists = dp_path_is_plain_file(path)};
 }
 
 bool dp_uri_is_inside(dp_gltf *gltf, const dp_uri *uri) {
-    if (!gltf->folder) {
-        const char *here =
-            dp_keep_text(gltf, "%.*s.", (int)(dp_path_name(gltf->path) - gltf->path), gltf->path);
-        gltf->folder = dp_adopt(gltf, dp_path_resolve(&gltf->host, here));
-    }
+    if (!gltf->folder)
+        gltf->folder = dp_adopt(gltf, dp_path_resolve_folder(&gltf->host, gltf->path));
     char *place = gltf->folder ? dp_path_resolve(&gltf->host, uri->path) : NULL;
     if (!dp_allocated(gltf, place != NULL))
         return false;
-    const size_t length = strcmp(gltf->folder, "/") == 0 ? 0 : strlen(gltf->folder);
-    const bool inside = strncmp(place, gltf->folder, length) == 0 && place[length] == '/';
+    const bool inside = strncmp(place, gltf->folder, strlen(gltf->folder)) == 0;
     dp_free(&gltf->host, place);
     return inside;
 }
@@ -152,8 +145,11 @@ dp_bytes dp_uri_decode(dp_gltf *gltf, const json_t *owner, const dp_uri *uri) {
 }
 
 void dp_uri_append(dp_text *text, const char *path, size_t size) {
+    const bool on_drive = DP_WINDOWS && has_drive(path);
+    if (on_drive)
+        dp_text_printf(text, "file:///");
     for (size_t i = 0; i < size; i++)
-        if (strchr(LETTERS_AND_DIGITS "-._~/", path[i]))
+        if (strchr(LETTERS_AND_DIGITS "-._~/", path[i]) || (on_drive && i == 1))
             dp_text_append(text, path + i, 1);
         else
             dp_text_printf(text, "%%%02X", (uint8_t)path[i]);

@@ -1,1 +1,2 @@
-target_sources(dapple_scene PRIVATE clock.c depfile.c guard.c file.c json.c machine.c output.c path.c text.c)
+target_sources(dapple_scene PRIVATE depfile.c file.c guard.c json.c output.c path.c text.c watch.c)
+dapple_platform_sources(dapple_scene files system)

@@ -1,7 +1,1 @@
-#ifndef DP_CLOCK_H
-#define DP_CLOCK_H
-
-/* Seconds on a steady clock. */
-double dp_now(void);
-
-#endif
+#include "base/platform/system.h"

@@ -1,5 +1,6 @@
 #include "scene/io/depfile.h"
 
+#include "base/platform/files.h"
 #include "scene/io/path.h"
 
 #include <ctype.h>
@@ -15,6 +16,10 @@ static bool has_no_escape(const char *name, const char *at) {
 static bool append_name(dp_text *text, const char *name) {
     bool exact = true;
     for (const char *at = name; *at; at++) {
+        if (strchr(DP_SEPARATORS, *at)) {
+            dp_text_append(text, "/", 1);
+            continue;
+        }
         const bool replaced = has_no_escape(name, at);
         if (strchr(" #:$", *at))
             dp_text_append(text, *at == '$' ? "$" : "\\", 1);

@@ -2,22 +2,21 @@
 
 #include "base/memory.h"
 #include "scene/io/text.h"
+#include "scene/io/watch.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* Below this a copy is as fast as a mapping. */
 #define MAP_FROM ((size_t)1 << 18)
 #define PIPE_PIECE ((size_t)1 << 16)
+/* Git LFS's specification keeps a pointer file below this size. */
+#define LFS_POINTER_BYTES 1024
 
 static dapple_status fail_to_read(dapple_error *error) {
     if (errno == ENOMEM)
         return DP_OUT_OF_MEMORY(error);
-    return DP_FAIL(error, DAPPLE_ERROR_IO, "cannot read it: %s", strerror(errno));
+    return DP_FAIL(error, DAPPLE_ERROR_IO, "cannot read it: %s", dp_os_error_text());
 }
 
 static dapple_status fail_as_too_large(size_t max_size, dapple_error *error) {
@@ -25,15 +24,15 @@ static dapple_status fail_as_too_large(size_t max_size, dapple_error *error) {
                    dp_format_size(max_size).text);
 }
 
-static dapple_status map_whole(int descriptor, size_t size, dp_file *file, dapple_error *error) {
-    const void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    if (data == MAP_FAILED)
+static dapple_status map_whole(dp_os_file handle, size_t size, dp_file *file, dapple_error *error) {
+    const void *data = dp_os_map(handle, size);
+    if (!data)
         return fail_to_read(error);
     *file = (dp_file){data, size, true};
     return DAPPLE_OK;
 }
 
-static dapple_status read_to_end(int descriptor, size_t expected, size_t max_size, const dapple_host *host,
+static dapple_status read_to_end(dp_os_file handle, size_t expected, size_t max_size, const dapple_host *host,
                                  dp_file *file, dapple_error *error) {
     uint8_t *data = NULL;
     size_t capacity = 0;
@@ -41,7 +40,7 @@ static dapple_status read_to_end(int descriptor, size_t expected, size_t max_siz
         if (!dp_reserve(host, &data, &capacity, DP_MAX(expected, file->size) + 1, 1))
             return DP_OUT_OF_MEMORY(error);
         file->data = data;
-        const ssize_t got = read(descriptor, data + file->size, capacity - file->size);
+        const ptrdiff_t got = dp_os_read(handle, data + file->size, capacity - file->size);
         if (got < 0)
             return fail_to_read(error);
         if (got == 0)
@@ -51,32 +50,44 @@ static dapple_status read_to_end(int descriptor, size_t expected, size_t max_siz
     return fail_as_too_large(max_size, error);
 }
 
-static dapple_status load(int descriptor, size_t max_size, const dapple_host *host, dp_file *file,
-                          dapple_error *error) {
-    struct stat info;
-    if (fstat(descriptor, &info) != 0 || fcntl(descriptor, F_SETFL, 0) != 0)
+static dapple_status load(dp_os_file handle, const char *path, size_t max_size, const dapple_host *host,
+                          dp_file *file, dapple_error *error) {
+    dp_file_info info;
+    if (!dp_os_file_info(handle, &info))
         return fail_to_read(error);
-    if (S_ISFIFO(info.st_mode))
-        return read_to_end(descriptor, PIPE_PIECE, max_size, host, file, error);
-    if (!S_ISREG(info.st_mode))
+    if (info.kind == DP_FILE_PIPE)
+        return read_to_end(handle, PIPE_PIECE, max_size, host, file, error);
+    if (info.kind != DP_FILE_PLAIN)
         return DP_FAIL(error, DAPPLE_ERROR_IO, "this is a %s, not a file",
-                       S_ISDIR(info.st_mode) ? "folder" : "device");
-    if ((uint64_t)info.st_size > max_size)
+                       info.kind == DP_FILE_FOLDER ? "folder" : "device");
+    if (info.size > max_size)
         return fail_as_too_large(max_size, error);
-    const size_t size = (size_t)info.st_size;
-    return size >= MAP_FROM ? map_whole(descriptor, size, file, error)
-                            : read_to_end(descriptor, size, max_size, host, file, error);
+    if (!dp_note_input(path, &info))
+        return DP_OUT_OF_MEMORY(error);
+    /* Unless that is watched for, a mapped file that is cut short ends the process. */
+    const size_t size = (size_t)info.size;
+    return size >= MAP_FROM && dp_inputs_are_watched()
+               ? map_whole(handle, size, file, error)
+               : read_to_end(handle, size, max_size, host, file, error);
+}
+
+static bool is_lfs_pointer(const dp_file *file) {
+    static const char start[] = "version https://git-lfs";
+    return file->size < LFS_POINTER_BYTES && file->size >= strlen(start) &&
+           memcmp(file->data, start, strlen(start)) == 0;
 }
 
 dapple_status dp_file_open(const char *path, size_t max_size, const dapple_host *host, dp_file *file,
                            dapple_error *error) {
     *file = (dp_file){0};
-    /* Without O_NONBLOCK, opening a pipe that nobody writes to would wait for ever. */
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    const dapple_status status =
-        descriptor < 0 ? fail_to_read(error) : load(descriptor, max_size, host, file, error);
-    if (descriptor >= 0)
-        close(descriptor);
+    const dp_os_file handle = dp_os_open_to_read(path);
+    dapple_status status =
+        handle == DP_NO_FILE ? fail_to_read(error) : load(handle, path, max_size, host, file, error);
+    if (handle != DP_NO_FILE)
+        dp_os_close(handle);
+    if (status == DAPPLE_OK && is_lfs_pointer(file))
+        status = DP_FAIL(error, DAPPLE_ERROR_DATA,
+                         "this is a Git LFS pointer, not the file itself; run `git lfs pull`");
     if (status != DAPPLE_OK) {
         dp_file_close(file, host);
         dp_error_prefix(error, "%s", path);
@@ -86,7 +97,7 @@ dapple_status dp_file_open(const char *path, size_t max_size, const dapple_host 
 
 void dp_file_close(dp_file *file, const dapple_host *host) {
     if (file->mapped)
-        munmap((void *)file->data, file->size);
+        dp_os_unmap(file->data, file->size);
     else
         dp_free(host, (void *)file->data);
     *file = (dp_file){0};

@@ -10,8 +10,9 @@ typedef struct dp_file {
     bool mapped;
 } dp_file;
 
-/* Maps a large file, so that pages nobody reads cost nothing, and reads a small one or a pipe. Refuses
- * folders, devices and anything over `max_size` bytes. Errors start with the path. */
+/* Reads a file or a pipe. In a program that watches its inputs (watch.h) it maps a large file instead, so
+ * that pages nobody reads cost nothing. Refuses folders, devices, Git LFS pointers and anything over
+ * `max_size` bytes. Errors start with the path. */
 dapple_status dp_file_open(const char *path, size_t max_size, const dapple_host *host, dp_file *file,
                            dapple_error *error);
 

@@ -1,17 +1,33 @@
 #include "scene/io/guard.h"
 
 #include "base/memory.h"
+#include "base/platform/files.h"
 #include "scene/io/path.h"
 #include "scene/io/text.h"
 
+#include <inttypes.h>
 #include <jansson.h>
 
 /* A file is listed under its resolved path. An input that exists is listed under its identity instead, which
  * its hard links share. Outputs are not, as replacing one leaves its other links alone. */
 
-static dapple_status refuse(const char *output, const char *earlier, dapple_error *error) {
-    return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "%s: this would overwrite %s; choose another output", output,
-                   earlier);
+typedef struct identity {
+    char text[64]; /* empty if there is no such file */
+} identity;
+
+static identity identity_of(const char *path) {
+    identity found = {""};
+    dp_file_info info;
+    if (dp_os_path_info(path, &info) && info.kind == DP_FILE_PLAIN)
+        snprintf(found.text, sizeof found.text, "%" PRIx64 "-%" PRIx64, info.volume, info.number);
+    return found;
+}
+
+static char *place_of(const dp_guard *guard, const char *path) {
+    char *place = dp_path_resolve(guard->host, path);
+    if (place)
+        dp_os_fold_case(place);
+    return place;
 }
 
 static dapple_status add(dp_guard *guard, const char *key, const char *purpose, dapple_error *error) {
@@ -22,36 +38,33 @@ static dapple_status add(dp_guard *guard, const char *key, const char *purpose, 
     return DAPPLE_OK;
 }
 
-static dapple_status add_input(dp_guard *guard, const char *path, dapple_error *error) {
-    dp_file_identity identity;
-    const bool exists = dp_path_identify(path, &identity);
-    char *place = exists ? NULL : dp_path_resolve(guard->host, path),
-         *purpose = dp_format(guard->host, "the input %s", path);
-    const dapple_status status = add(guard, exists ? identity.text : place, purpose, error);
-    dp_free(guard->host, place);
-    dp_free(guard->host, purpose);
-    return status;
-}
-
 dapple_status dp_guard_add_inputs(dp_guard *guard, const char *const *paths, size_t count,
                                   dapple_error *error) {
-    for (size_t i = 0; i < count; i++)
-        DP_TRY(add_input(guard, paths[i], error));
-    return DAPPLE_OK;
+    dapple_status status = DAPPLE_OK;
+    for (size_t i = 0; i < count && status == DAPPLE_OK; i++) {
+        const identity file = identity_of(paths[i]);
+        char *place = *file.text ? NULL : place_of(guard, paths[i]),
+             *purpose = dp_format(guard->host, "the input %s", paths[i]);
+        status = add(guard, *file.text ? file.text : place, purpose, error);
+        dp_free(guard->host, place);
+        dp_free(guard->host, purpose);
+    }
+    return status;
 }
 
 static dapple_status check(const dp_guard *guard, const char *path, const char *place, dapple_error *error) {
     if (!place)
         return DP_OUT_OF_MEMORY(error);
-    dp_file_identity identity;
+    const identity file = identity_of(path);
     const json_t *earlier = json_object_get(guard->files, place);
-    if (!earlier && dp_path_identify(path, &identity))
-        earlier = json_object_get(guard->files, identity.text);
-    return earlier ? refuse(path, json_string_value(earlier), error) : DAPPLE_OK;
+    if (!earlier && !(earlier = json_object_get(guard->files, file.text)))
+        return DAPPLE_OK;
+    return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "%s: this would overwrite %s; choose another output", path,
+                   json_string_value(earlier));
 }
 
 dapple_status dp_guard_check(const dp_guard *guard, const char *path, dapple_error *error) {
-    char *place = dp_path_resolve(guard->host, path);
+    char *place = place_of(guard, path);
     const dapple_status status = check(guard, path, place, error);
     dp_free(guard->host, place);
     return status;
@@ -59,7 +72,7 @@ dapple_status dp_guard_check(const dp_guard *guard, const char *path, dapple_err
 
 dapple_status dp_guard_add_output(dp_guard *guard, const char *path, const char *purpose,
                                   dapple_error *error) {
-    char *place = dp_path_resolve(guard->host, path);
+    char *place = place_of(guard, path);
     dapple_status status = check(guard, path, place, error);
     if (status == DAPPLE_OK)
         status = add(guard, place, purpose ? purpose : "another output", error);

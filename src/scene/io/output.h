@@ -8,13 +8,11 @@
 /* Start from {.host = host}. Writing asks the host's cancel callback as it goes. */
 typedef struct dp_output {
     const dapple_host *host;
-    dp_guard *guard;           /* optional: each file is added to it as an output */
-    const char *const *inputs; /* without a guard: files that must not be overwritten */
-    size_t input_count;
+    dp_guard *guard; /* optional: each file is added to it as an output */
 
     /* The rest is private. */
     struct dp_pending_file *files;
-    size_t count, capacity;
+    size_t count, capacity, names_tried;
 } dp_output;
 
 /* Starts the next file, making its folder if need be. Errors start with the path. */
@@ -27,8 +25,9 @@ dapple_status dp_output_write(dp_output *output, const void *data, size_t size, 
 dapple_status dp_output_add(dp_output *output, const char *path, const void *data, size_t size,
                             dapple_error *error);
 
-/* Always call this last. If `status`, the outcome so far, is DAPPLE_OK, the files move into place in the
- * order they were begun; otherwise they are removed and `status` is returned. */
+/* Always call this last. If `status`, the outcome so far, is DAPPLE_OK and no watched input has changed, the
+ * files move into place, all or none, and never mixed with those of another process. Otherwise they are
+ * removed, with the folders that were made for them, and the failure is returned. */
 dapple_status dp_output_finish(dp_output *output, dapple_status status, dapple_error *error);
 
 /* All of the above for one file. */

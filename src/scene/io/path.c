@@ -1,19 +1,21 @@
 #include "scene/io/path.h"
 
 #include "base/memory.h"
+#include "base/platform/files.h"
 #include "scene/io/text.h"
 
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
-#include <unistd.h>
+
+static bool starts_with_drive(const char *path) {
+    return DP_WINDOWS && path[0] && path[1] == ':';
+}
 
 const char *dp_path_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    const char *name = starts_with_drive(path) ? path + 2 : path;
+    for (const char *separator; (separator = strpbrk(name, DP_SEPARATORS));)
+        name = separator + 1;
+    return name;
 }
 
 const char *dp_path_extension(const char *path) {
@@ -25,6 +27,10 @@ bool dp_path_has_extension(const char *path, const char *extension) {
     return strcasecmp(dp_path_extension(path), extension) == 0;
 }
 
+bool dp_path_is_absolute(const char *path) {
+    return strspn(path, DP_SEPARATORS) > 0 || starts_with_drive(path);
+}
+
 static char *take(dp_text *text) {
     if (!text->failed)
         return text->data;
@@ -33,7 +39,7 @@ static char *take(dp_text *text) {
 }
 
 char *dp_path_beside(const dapple_host *host, const char *file, const char *name) {
-    const int folder = name[0] == '/' ? 0 : (int)(dp_path_name(file) - file);
+    const int folder = dp_path_is_absolute(name) ? 0 : (int)(dp_path_name(file) - file);
     return dp_format(host, "%.*s%s", folder, file, name);
 }
 
@@ -41,58 +47,78 @@ char *dp_path_of_side_file(const dapple_host *host, const char *scene) {
     return dp_format(host, "%.*s.omm.bin", (int)(dp_path_extension(scene) - scene), scene);
 }
 
-/* Moves a resolved path, in which the root is "", on by one part. */
-static void step(dp_text *place, const char *part, size_t length) {
+/* Sets `place` to `path` with its links followed, if it exists. A root is left without its slash. */
+static bool follow_links(dp_text *place, const char *path) {
+    char real[DP_MAX_PATH];
+    if (place->failed || !dp_os_real_path(path, real))
+        return false;
+    const size_t length = strlen(real);
+    place->size = 0;
+    dp_text_append(place, real, length - (real[length - 1] == '/'));
+    return true;
+}
+
+static void enter(dp_text *place, const char *part, size_t length) {
     if (length == 0 || (length == 1 && part[0] == '.'))
         return;
-    if (length == 2 && part[0] == '.' && part[1] == '.') {
-        place->size = place->size ? (size_t)(dp_path_name(place->data) - place->data) - 1 : 0;
+    if (length != 2 || part[0] != '.' || part[1] != '.') {
+        dp_text_printf(place, "/%.*s", (int)length, part);
+        follow_links(place, place->data);
+    } else if (place->size > dp_os_root_length(place->data)) {
+        place->size = (size_t)(dp_path_name(place->data) - place->data) - 1;
         place->data[place->size] = '\0';
-        return;
-    }
-    dp_text_printf(place, "/%.*s", (int)length, part);
-    char real[PATH_MAX];
-    if (!place->failed && realpath(place->data, real)) {
-        place->size = 0;
-        dp_text_append(place, real, real[1] ? strlen(real) : 0);
     }
 }
 
-/* Resolves the first `length` bytes of `path`, which end with a whole part. */
-static dp_text resolve(const dapple_host *host, const char *path, size_t length) {
+static dp_text resolve(const dapple_host *host, const char *path) {
     dp_text place = {.host = host};
-    char start[PATH_MAX];
-    const bool below_root = path[0] != '/' && getcwd(start, sizeof start) && start[1];
-    dp_text_printf(&place, "%s", below_root ? start : "");
-    for (size_t at = 0, part; at < length && !place.failed; at += part + 1) {
-        part = strcspn(path + at, "/");
-        step(&place, path + at, part);
+    char absolute[DP_MAX_PATH];
+    if (follow_links(&place, path))
+        return place;
+    if (!dp_os_absolute_path(path, absolute)) {
+        /* Nothing can be opened under such a name, so any form of it will do. */
+        dp_text_printf(&place, "%s", path);
+        return place;
+    }
+    const char *part = absolute + dp_os_root_length(absolute);
+    dp_text_append(&place, absolute, (size_t)(part - absolute));
+    for (size_t length; *part && !place.failed; part += length) {
+        length = strcspn(++part, "/");
+        enter(&place, part, length);
     }
     return place;
 }
 
 char *dp_path_resolve(const dapple_host *host, const char *path) {
-    dp_text place = resolve(host, path, strlen(path));
-    if (place.size == 0)
+    dp_text place = resolve(host, path);
+    if (!place.failed && place.size == dp_os_root_length(place.data))
         dp_text_append(&place, "/", 1);
     return take(&place);
 }
 
-/* With a final slash. */
-static char *resolve_folder(const dapple_host *host, const char *file) {
-    dp_text place = resolve(host, file, (size_t)(dp_path_name(file) - file));
+char *dp_path_resolve_folder(const dapple_host *host, const char *file) {
+    char *folder = dp_path_beside(host, file, ".");
+    if (!folder)
+        return NULL;
+    dp_text place = resolve(host, folder);
     dp_text_append(&place, "/", 1);
+    dp_free(host, folder);
     return take(&place);
 }
 
+size_t dp_path_shared_length(const char *a, const char *b) {
+    size_t shared = 0;
+    for (size_t i = 0; a[i] && a[i] == b[i]; i++)
+        shared = a[i] == '/' ? i + 1 : shared;
+    return shared > dp_os_root_length(a) ? shared : 0;
+}
+
 char *dp_path_relative(const dapple_host *host, const char *file, const char *target) {
-    char *from = resolve_folder(host, file), *to = resolve_folder(host, target);
+    char *from = dp_path_resolve_folder(host, file), *to = dp_path_resolve_folder(host, target);
     dp_text way = {.host = host, .failed = !from || !to};
     if (from && to) {
-        size_t shared = 0;
-        for (size_t i = 0; from[i] && from[i] == to[i]; i++)
-            shared = from[i] == '/' ? i + 1 : shared;
-        for (const char *rest = from + shared; *rest; rest++)
+        const size_t shared = dp_path_shared_length(from, to);
+        for (const char *rest = from + shared; shared && *rest; rest++)
             if (*rest == '/')
                 dp_text_append(&way, "../", 3);
         dp_text_printf(&way, "%s%s", to + shared, dp_path_name(target));
@@ -103,19 +129,16 @@ char *dp_path_relative(const dapple_host *host, const char *file, const char *ta
 }
 
 bool dp_path_exists(const char *path) {
-    return access(path, F_OK) == 0;
+    dp_file_info info;
+    return dp_os_path_info(path, &info);
 }
 
 bool dp_path_is_folder(const char *path) {
-    struct stat info;
-    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+    dp_file_info info;
+    return dp_os_path_info(path, &info) && info.kind == DP_FILE_FOLDER;
 }
 
-bool dp_path_identify(const char *path, dp_file_identity *identity) {
-    struct stat info;
-    if (stat(path, &info) != 0)
-        return false;
-    snprintf(identity->text, sizeof identity->text, "%jx-%jx", (uintmax_t)info.st_dev,
-             (uintmax_t)info.st_ino);
-    return true;
+bool dp_path_is_plain_file(const char *path) {
+    dp_file_info info;
+    return dp_os_path_info(path, &info) && info.kind == DP_FILE_PLAIN;
 }

@@ -6,6 +6,13 @@
 
 #include <stdarg.h>
 
+/* As DP_PRINTF, for a function that takes a va_list. Only Clang asks for it. */
+#ifdef __clang__
+#define DP_VPRINTF(at) __attribute__((format(printf, at, 0)))
+#else
+#define DP_VPRINTF(at)
+#endif
+
 /* A growing, terminated string. Start from {.host = host} and check `failed` once, at the end. */
 typedef struct dp_text {
     const dapple_host *host;
@@ -16,8 +23,7 @@ typedef struct dp_text {
 
 void dp_text_append(dp_text *text, const char *bytes, size_t size);
 DP_PRINTF(2) void dp_text_printf(dp_text *text, const char *format, ...);
-__attribute__((format(printf, 2, 0))) void dp_text_vprintf(dp_text *text, const char *format,
-                                                           va_list arguments);
+DP_VPRINTF(2) void dp_text_vprintf(dp_text *text, const char *format, va_list arguments);
 
 /* A new string for dp_free(), or NULL if memory ran out. */
 DP_PRINTF(2) char *dp_format(const dapple_host *host, const char *format, ...);

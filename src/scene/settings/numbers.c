@@ -13,15 +13,18 @@
 
 const char *dp_scan_number(const char *text, double *number) {
     text += strspn(text, " ");
-    /* The host may have set a locale whose decimal mark is a comma. */
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
+    /* strtod() follows the host's locale, whose decimal mark may be a comma, and takes hexadecimal too. */
+    char copy[512], *end;
+    const size_t length = strspn(text, "0123456789.eE+-");
+    if (length >= sizeof copy || *text == '-')
         return NULL;
-    char *end;
-    *number = strtod_l(text, &end, plain);
-    freelocale(plain);
-    const bool decimal = strspn(text, "0123456789.eE+-") >= (size_t)(end - text) && *text != '-';
-    return end > text && decimal && isfinite(*number) ? end + strspn(end, " ") : NULL;
+    memcpy(copy, text, length);
+    copy[length] = '\0';
+    for (char *point = copy; (point = strchr(point, '.')); point++)
+        *point = *localeconv()->decimal_point;
+    *number = strtod(copy, &end);
+    text += end - copy;
+    return end > copy && isfinite(*number) ? text + strspn(text, " ") : NULL;
 }
 
 static double unit_bytes(const char *unit) {

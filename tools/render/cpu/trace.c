@@ -2,9 +2,9 @@
 #include "render/cpu/embree.h"
 
 #include "base/memory.h"
+#include "base/platform/system.h"
 #include "base/workers.h"
 #include "render/cpu/texture.h"
-#include "scene/io/clock.h"
 
 #define TILE 16u
 

@@ -1,7 +1,23 @@
-#include "scene/io/machine.h"
+#include "base/platform/system.h"
 
 #include <stdio.h>
 #include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+
+double dp_now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+void dp_sleep(uint32_t milliseconds) {
+    nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000L}, NULL);
+}
+
+uint32_t dp_process_id(void) {
+    return (uint32_t)getpid();
+}
 
 dp_machine_text dp_describe_machine(void) {
     char line[256], processor[100] = "";
