@@ -49,6 +49,8 @@ typedef struct dapple_scene_options {
     bool for_pictures;
     bool override_stored_settings;    /* use `settings` even where the file has recorded its own */
     const char *outside_files_option; /* optional: what messages call `copy_outside_files`, such as a flag */
+    /* Keep decoded textures in memory, up to this many bytes, so that later calls need not decode them. */
+    size_t keep_decoded_bytes;
 } dapple_scene_options;
 
 typedef enum dapple_alpha_mode {
@@ -60,14 +62,19 @@ typedef enum dapple_alpha_mode {
 typedef struct dapple_scene_material {
     const char *name;            /* "material 3" if the file gives none */
     dapple_alpha_mode file_mode; /* as the file has it */
-    dapple_alpha_mode mode;      /* as baked and written: settings can turn a blend into a mask */
+    dapple_alpha_mode mode;      /* as baked and written: settings can turn it into a mask */
     float cutoff;                /* of a mask, at rest */
-    float base_color[4];         /* linear */
+    float base_color[4];         /* linear; its alpha as baked and written */
     bool double_sided;
     bool transmissive;
     const char *alpha_image;  /* the name of the image that feeds the alpha test, or NULL */
     bool image_without_alpha; /* that image has no alpha channel, and so counts as opaque */
     const char *transcodes;   /* for a Basis image, the formats that states hold for: "RGBA8, BC7"; or NULL */
+    float file_alpha_factor;  /* base_color[3] as the file has it */
+    /* A blend that `blend: auto` would measure: its texture has alpha, and its factor does not animate. */
+    bool maskable;
+    bool has_vertex_alpha;       /* on a primitive that is baked, whether or not the settings ignore it */
+    bool hidden_by_vertex_alpha; /* COLOR_0 makes one of its primitives wholly transparent */
 } dapple_scene_material;
 
 typedef struct dapple_scene_primitive {
@@ -78,7 +85,18 @@ typedef struct dapple_scene_primitive {
     uint32_t instance_count; /* over all of the file's nodes */
     uint32_t mesh;           /* its place in dapple_scene.meshes and in their set, or DAPPLE_NONE */
     const char *skipped;     /* why it has an alpha test and yet no mesh; else NULL */
+    double area;             /* its triangles' total weight, if it has a mesh or is skipped; else 0 */
 } dapple_scene_primitive;
+
+/* An image that a bake's states hold for, and one way in which they take it to be sampled. */
+typedef struct dapple_scene_texture {
+    const char *image;
+    const char *format; /* "PNG", "DDS" and so on */
+    bool from_settings; /* it is an `alpha-image` */
+    bool stored_mips;   /* its mips are the file's; otherwise Dapple makes them with a box filter */
+    uint32_t first_mip, last_mip;
+    dapple_filter filter;
+} dapple_scene_texture;
 
 /* Read-only. */
 typedef struct dapple_scene {
@@ -95,7 +113,8 @@ typedef struct dapple_scene {
     uint32_t material_count;
 
     bool has_micromaps; /* the file holds a bake */
-    /* The settings in force as opaque bytes, to store beside a bake and pass back in the options. */
+    /* Opaque bytes to store beside a bake and pass back in the options: the settings in force, and what
+     * loading found out that a later check must know, such as which blends became masks. */
     const void *recipe;
     size_t recipe_size;
 
@@ -104,13 +123,16 @@ typedef struct dapple_scene {
     const char *const *warnings; /* later calls on the scene may add more, and move the array */
     uint32_t warning_count;
     const struct dapple_settings *settings; /* those in force: the caller's, the recipe's or the file's */
+    /* For each warning, a short name of its kind, such as "unbaked", by which to sum them up. */
+    const char *const *warning_kinds;
+    const dapple_scene_texture *textures; /* those of the meshes, each once */
+    uint32_t texture_count;
+    dapple_bake_notes bake_notes; /* of the last dapple_scene_bake() */
 } dapple_scene;
 
 /* The primitive that meshes[mesh] was made from. */
-static inline const dapple_scene_primitive *dapple_scene_mesh_primitive(const dapple_scene *scene,
-                                                                        uint32_t mesh) {
-    return &scene->primitives[scene->mesh_primitives[mesh]];
-}
+DAPPLE_API const dapple_scene_primitive *dapple_scene_mesh_primitive(const dapple_scene *scene,
+                                                                     uint32_t mesh);
 
 /* Reads a .gltf or .glb file. The scene keeps the host's allocator, which serves all of its memory but
  * that of the libraries that parse JSON and YAML and decode Draco and images. */

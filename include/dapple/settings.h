@@ -44,7 +44,8 @@ DAPPLE_API const char *dapple_settings_variant(const dapple_settings *settings);
 typedef enum dapple_blend_mode {
     DAPPLE_BLEND_EXACT = 0, /* known only at alpha 0 and 1 */
     DAPPLE_BLEND_MASK,      /* turn it into a mask, if it has an alpha texture */
-    DAPPLE_BLEND_SKIP
+    DAPPLE_BLEND_SKIP,
+    DAPPLE_BLEND_AUTO /* the same as MASK where dapple_is_cut_out() holds, and as EXACT elsewhere */
 } dapple_blend_mode;
 
 /* Which of a glTF texture's images the renderer uses. A texture that lacks it keeps all that it has. */
@@ -82,6 +83,9 @@ typedef struct dapple_material_settings {
     float alpha_tolerance; /* add to dapple_texture.tolerance */
     float priority;        /* for dapple_mesh.priority; above 0 */
     dapple_transcode transcode;
+    float alpha_factor; /* in place of the colour factor's alpha; negative to keep that */
+    bool ignore_vertex_alpha;
+    bool opaque_as_mask; /* turn an OPAQUE material into a mask, if it has an alpha texture */
 } dapple_material_settings;
 
 /* Resolves the rules for the scene's material `index`, whose `name` may be NULL. Strings in the result live

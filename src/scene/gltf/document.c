@@ -139,9 +139,13 @@ static void add_string(dp_gltf *gltf, dp_strings *strings, const char *text) {
         strings->items[strings->count++] = dp_keep_text(gltf, "%s", text);
 }
 
-void dp_gltf_warn(dp_gltf *gltf, const char *format, ...) {
+void dp_gltf_warn(dp_gltf *gltf, const char *kind, const char *format, ...) {
     char text[sizeof gltf->failure.message];
     FORMAT_INTO(text, format);
+    if (!dp_allocated(gltf, dp_reserve(&gltf->host, &gltf->warning_kinds, &gltf->warning_kind_capacity,
+                                       gltf->warnings.count + 1, sizeof kind)))
+        return;
+    gltf->warning_kinds[gltf->warnings.count] = kind;
     add_string(gltf, &gltf->warnings, text);
 }
 
@@ -161,6 +165,7 @@ void dp_gltf_close(dp_gltf *gltf) {
     for (size_t i = 0; i < gltf->kept_count; i++)
         dp_free(&gltf->host, gltf->kept[i]);
     dp_free(&gltf->host, gltf->kept);
+    dp_free(&gltf->host, gltf->warning_kinds);
     free_strings(gltf, &gltf->warnings);
     free_strings(gltf, &gltf->files);
     json_decref(gltf->root);

@@ -37,6 +37,8 @@ typedef struct dp_gltf {
     uint32_t buffer_count, view_count, accessor_count;
 
     dp_strings warnings, files;
+    const char **warning_kinds;
+    size_t warning_kind_capacity;
     void **kept;
     size_t kept_count, kept_capacity;
     dp_file *open_files;
@@ -100,7 +102,7 @@ void *dp_keep_decoded(dp_gltf *gltf, const json_t *where, uint32_t count, size_t
 
 /* ---- What the caller is told. Repeats are dropped. ---- */
 
-DP_PRINTF(2) void dp_gltf_warn(dp_gltf *gltf, const char *format, ...);
+DP_PRINTF(3) void dp_gltf_warn(dp_gltf *gltf, const char *kind, const char *format, ...);
 void dp_add_dependency(dp_gltf *gltf, const char *path);
 
 #endif

@@ -22,6 +22,7 @@ static const char *const understood[] = {
     "EXT_texture_webp",
     "KHR_animation_pointer",
     "KHR_draco_mesh_compression",
+    "KHR_interactivity",
     "KHR_lights_",
     "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
@@ -44,9 +45,13 @@ static const char *const understood[] = {
     "KHR_texture_transform",
     "KHR_xmp",
     "KHR_xmp_json_ld",
+    "MOZ_behavior",
+    "MOZ_hubs_components",
     "MSFT_lod",
     "MSFT_packing_",
     "MSFT_texture_dds",
+    "VRM",
+    "VRMC_",
 };
 
 static const char *const lists[] = {"accessors", "animations", "buffers", "bufferViews", "cameras",
@@ -102,7 +107,8 @@ static dp_bytes split_glb(dp_gltf *gltf, dp_bytes file) {
         else if (type == DP_GLB_BINARY && !gltf->binary_chunk.data)
             gltf->binary_chunk = chunk;
         else
-            dp_gltf_warn(gltf, "the .glb has a chunk that glTF does not define; outputs leave it out");
+            dp_gltf_warn(gltf, "glb-chunk",
+                         "the .glb has a chunk that glTF does not define; outputs leave it out");
         at += chunk.size;
     }
     if (!json.data)
@@ -117,8 +123,6 @@ static const char *mistaken_file(dp_bytes text) {
     if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff") ||
         (text.size > 1 && (text.data[0] == 0) != (text.data[1] == 0)))
         return "the text is UTF-16 or UTF-32, which glTF forbids; save it as UTF-8";
-    if (starts_with(text, "version https://git-lfs"))
-        return "this is a Git LFS pointer; run `git lfs pull`";
     if (dapple_is_pack(text.data, text.size))
         return "this is a pack, not a scene; give the .gltf or .glb that it was baked from";
     return NULL;

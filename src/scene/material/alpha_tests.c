@@ -63,8 +63,8 @@ static dapple_material file_test(const test_list *list) {
     if (described->mode == DAPPLE_ALPHA_OPAQUE) {
         test = dapple_mask_material(NULL, 0);
     } else if (described->mode == DAPPLE_ALPHA_MASK) {
-        test.transparent_below = DP_MIN(described->cutoff, list->material->cutoffs.low);
-        test.opaque_from = DP_MAX(described->cutoff, list->material->cutoffs.high);
+        test.transparent_below = DP_MIN(described->cutoff, list->material->motion.cutoffs.low);
+        test.opaque_from = DP_MAX(described->cutoff, list->material->motion.cutoffs.high);
     }
     /* By default Dapple marks nothing opaque on a transmissive material, but another baker may. */
     test.allow_opaque = !described->transmissive || list->materials->foreign_bake;
@@ -97,7 +97,7 @@ static void attach_image(test_list *list, dp_scene_image *image, dapple_transcod
     if (!gives_alpha(list->material, image)) {
         list->described->image_without_alpha = true;
         list->described->alpha_image = image->name;
-        dp_gltf_warn(gltf,
+        dp_gltf_warn(gltf, "no-alpha-channel",
                      "%s has no alpha channel, so it counts as opaque; export it with alpha, or give an "
                      "`alpha-image` in a config",
                      image->name);
@@ -106,23 +106,35 @@ static void attach_image(test_list *list, dp_scene_image *image, dapple_transcod
     }
     sampler->last_mip = DP_MIN(sampler->last_mip, image->info.mip_count - 1);
     sampler->first_mip = DP_MIN(sampler->first_mip, sampler->last_mip);
-    test->texture = dp_alpha_texture(gltf, image, target, channel_of(list->material, image),
-                                     sampler->last_mip + 1, list->material->settings.alpha_tolerance);
+    test->texture =
+        dp_alpha_texture(gltf, list->materials->textures, image, target, channel_of(list->material, image),
+                         sampler->last_mip + 1, list->material->settings.alpha_tolerance);
+}
+
+static void apply_settings(const test_list *list, dapple_material *test) {
+    const dapple_material file = *test;
+    dp_apply_settings(list->materials->settings, &list->materials->origins[list->index], test);
+    /* `blend: auto` promises to leave alone what it does not make a mask, whatever cutoff the masks get. */
+    if (list->described->mode == DAPPLE_ALPHA_BLEND && list->material->settings.blend == DAPPLE_BLEND_AUTO) {
+        test->transparent_below = file.transparent_below;
+        test->opaque_from = file.opaque_from;
+    }
 }
 
 /* `image` may be NULL. Alpha rises with the factor, so a state that holds at both ends of the
  * factor's range holds between them. */
 static void add_image_tests(test_list *list, const dp_sampling *read, dp_scene_image *image,
                             dapple_transcode target, float factor) {
-    const dp_value_range range = list->material->factors;
+    const dp_value_range range = list->material->motion.factors;
     const float factors[FACTORS] = {factor, DP_MIN(factor, range.low), DP_MAX(factor, range.high)};
     const dapple_filter filters[FILTERS] = {read->sampler.filter, read->min_filter};
     for (int f = 0; f < FILTERS; f++) {
-        dp_material_test test = {file_test(list), read->uv_set, true};
+        dp_material_test test = {file_test(list), read->uv_set,
+                                 !list->material->settings.ignore_vertex_alpha};
         memcpy(test.material.uv_transform, read->uv_transform, sizeof test.material.uv_transform);
         test.material.sampler = read->sampler;
         test.material.sampler.filter = filters[f];
-        dp_resolve_material(list->materials, list->index, &test.material);
+        apply_settings(list, &test.material);
         if (image)
             attach_image(list, image, target, &test.material);
         for (int i = 0; i < FACTORS; i++) {
@@ -149,26 +161,32 @@ static void add_transcoded_tests(test_list *list, const dp_sampling *read, dp_sc
     list->described->transcodes = listed;
 }
 
-static bool turns_into_mask(const test_list *list, const dp_sampling *read) {
+/* By the texture of the material's preferred shading model. */
+static void choose_mode(test_list *list, const dp_sampling *read) {
     const dp_gltf_material *material = list->material;
-    return list->described->file_mode == DAPPLE_ALPHA_BLEND &&
-           material->settings.blend == DAPPLE_BLEND_MASK && !material->skip_reason && !material->unreadable &&
-           read->image_count && gives_alpha(material, read->images[0]);
+    dapple_scene_material *described = list->described;
+    if (material->skip_reason || material->unreadable || !read->image_count ||
+        !gives_alpha(material, read->images[0]) || described->file_mode == DAPPLE_ALPHA_MASK)
+        return;
+    const bool blend = described->file_mode == DAPPLE_ALPHA_BLEND;
+    if (!blend || material->settings.blend == DAPPLE_BLEND_MASK) {
+        described->mode = DAPPLE_ALPHA_MASK;
+        described->cutoff = DP_DEFAULT_CUTOFF;
+    }
+    const dp_value_range factors = material->motion.factors;
+    const float factor = dp_rest_factor(material, described->file_alpha_factor);
+    described->maskable = blend && factors.low >= factor && factors.high <= factor;
 }
 
-static void convert_to_mask(test_list *list) {
-    list->described->mode = DAPPLE_ALPHA_MASK;
-    list->described->cutoff = DP_DEFAULT_CUTOFF;
-}
-
-/* A converted blend is written with the cutoff that it was baked for. Other materials stay as they are. */
+/* A material that became a mask is written with the cutoff that it was baked for. Other materials stay as
+ * they are. */
 static void note_thresholds(test_list *list) {
     const dapple_material *baked = &list->tests[0].material, file = file_test(list);
     dapple_scene_material *described = list->described;
     if (described->mode == described->file_mode &&
         (baked->transparent_below > file.transparent_below || baked->opaque_from < file.opaque_from))
         dp_gltf_warn(
-            list->materials->gltf,
+            list->materials->gltf, "replaced-test",
             "material '%s': the settings replace the file's alpha test, so its micromaps are right only "
             "for a renderer that does the same",
             described->name);
@@ -176,14 +194,31 @@ static void note_thresholds(test_list *list) {
         described->cutoff = DP_MIN(DP_MAX(described->cutoff, baked->transparent_below), baked->opaque_from);
 }
 
+static void note_motion(const test_list *list) {
+    dp_gltf_material *material = list->material;
+    const char *reason = material->motion.replaced;
+    for (uint32_t t = 0; !reason && t < list->count; t++)
+        if (list->tests[t].material.texture)
+            reason = material->motion.texture_moves;
+    if (!reason && list->tests[0].material.opaque_from == DP_ANY_CUTOFF)
+        reason = "a behaviour graph computes its cutoff; give the range as `thresholds` in a config";
+    material->unbakeable = material->unbakeable ? material->unbakeable : reason;
+}
+
+/* It lists none for a material that stays opaque. */
 static void list_tests(test_list *list) {
+    dp_gltf_material *material = list->material;
     dp_shading_model models[DP_MAX_MODELS];
-    const uint32_t model_count = dp_read_models(list->materials->gltf, list->material->json, models);
+    const uint32_t model_count = dp_read_models(list->materials->gltf, material->json, models);
     for (uint32_t m = 0; m < model_count; m++) {
         const dp_sampling read = alpha_sampling(list, models[m].texture_info);
-        if (m == 0 && turns_into_mask(list, &read))
-            convert_to_mask(list);
-        const float factor = (float)models[m].factor[3];
+        if (m == 0)
+            choose_mode(list, &read);
+        if (list->described->mode == DAPPLE_ALPHA_OPAQUE) {
+            material->unbakeable = list->described->alpha_image = NULL;
+            return;
+        }
+        const float factor = dp_rest_factor(material, models[m].factor[3]);
         for (uint32_t i = 0; i < DP_MAX(read.image_count, 1); i++) {
             dp_scene_image *image = read.image_count ? read.images[i] : NULL;
             if (image && image->info.transcodes)
@@ -192,22 +227,43 @@ static void list_tests(test_list *list) {
                 add_image_tests(list, &read, image, DAPPLE_TRANSCODE_ALL, factor);
         }
     }
+    if (!material->skip_reason)
+        list->described->base_color[3] = dp_rest_factor(material, models[0].factor[3]);
     note_thresholds(list);
+    note_motion(list);
 }
 
 const dp_gltf_material *dp_material_tests(dp_materials *materials, uint32_t index) {
     dp_gltf_material *material = &materials->items[index];
     if (material->tests || dp_failed(materials->gltf))
         return material;
-    test_list list = {materials, index, material, &materials->described[index], .count = 0};
-    if (list.described->file_mode == DAPPLE_ALPHA_OPAQUE)
-        list.tests[list.count++] = (dp_material_test){.material = file_test(&list)};
-    else
+    test_list list;
+    list.materials = materials;
+    list.index = index;
+    list.material = material;
+    list.described = &materials->described[index];
+    list.count = 0;
+    list.described->transmissive |= material->motion.transmits;
+    if (dp_may_have_alpha_test(materials, index))
         list_tests(&list);
+    if (!list.count)
+        list.tests[list.count++] = (dp_material_test){.material = file_test(&list)};
     dp_material_test *tests = dp_keep(materials->gltf, list.count, sizeof *tests);
     if (!dp_failed(materials->gltf)) {
         material->tests = memcpy(tests, list.tests, list.count * sizeof *tests);
         material->test_count = list.count;
     }
     return material;
+}
+
+bool dp_has_alpha_test(dp_materials *materials, uint32_t index) {
+    const dapple_scene_material *described = &materials->described[index];
+    if (described->mode != DAPPLE_ALPHA_OPAQUE || !dp_may_have_alpha_test(materials, index))
+        return described->mode != DAPPLE_ALPHA_OPAQUE;
+    return dp_material_tests(materials, index)->unreadable || described->mode != DAPPLE_ALPHA_OPAQUE;
+}
+
+void dp_make_mask(dp_materials *materials, uint32_t index) {
+    materials->items[index].settings.blend = DAPPLE_BLEND_MASK;
+    materials->items[index].tests = NULL;
 }

@@ -1,26 +1,12 @@
 #include "scene/material/images.h"
 
-#include "base/atomic.h"
+#include "base/hash.h"
 #include "base/memory.h"
 #include "scene/gltf/buffers.h"
 #include "scene/gltf/json.h"
 #include "scene/io/path.h"
 
-#include <dapple/fingerprint.h>
-
 #include <string.h>
-
-struct dp_alpha_texture {
-    dapple_texture texture;
-    dapple_image mips[DAPPLE_MAX_MIPS];
-    dapple_transcode target;
-    dapple_channel channel;
-    const dp_scene_image *image;
-    const dapple_host *host;
-    struct dp_alpha_texture *next;
-    /* Atomic, as two calls may load the texture at once. The first to finish sets the hash. */
-    uint64_t hash, times_hashed;
-};
 
 static dp_scene_image *add_image(dp_gltf *gltf, dp_images *images, dp_scene_image added) {
     if (!images->by_path)
@@ -72,9 +58,8 @@ static bool is_missing(const dp_scene_image *image) {
     return image->uri.kind == DP_URI_REMOTE || (image->uri.kind == DP_URI_FILE && !image->uri.exists);
 }
 
-/* Files are opened for each use, so that thousands of them never lie in memory together. */
-static dapple_status open_image(const dp_scene_image *image, const dapple_host *host, dp_file *file,
-                                dp_bytes *bytes, dapple_error *error) {
+dapple_status dp_open_image(const dp_scene_image *image, const dapple_host *host, dp_file *file,
+                            dp_bytes *bytes, dapple_error *error) {
     *bytes = image->bytes;
     if (image->uri.kind == DP_URI_FILE) {
         DP_TRY(dp_file_open(image->uri.path, SIZE_MAX, host, file, error));
@@ -98,7 +83,7 @@ static dapple_status probe(dp_gltf *gltf, dp_scene_image *image, dapple_error *e
         return DP_FAIL(error, DAPPLE_ERROR_DATA, "%s is damaged", image->name);
     dp_file file = {0};
     dp_bytes bytes;
-    DP_TRY(open_image(image, &gltf->host, &file, &bytes, error));
+    DP_TRY(dp_open_image(image, &gltf->host, &file, &bytes, error));
     image->encoded_size = bytes.size;
     const dapple_status status = dp_image_probe(bytes.data, bytes.size, &image->info, error);
     dp_file_close(&file, &gltf->host);
@@ -127,75 +112,15 @@ dp_bytes dp_keep_image(dp_gltf *gltf, const dp_scene_image *image) {
     return bytes;
 }
 
-static uint64_t known_hash(void *user) {
-    return dp_atomic_add(&((struct dp_alpha_texture *)user)->hash, 0);
-}
-
-/* Hashing now spares fingerprints a second decoding. It is a hash of the texels, not of the file, so a
- * bake stays fresh when the colours or the compression change. */
-static dapple_status learn_hash(struct dp_alpha_texture *alpha, const dapple_image *mips,
-                                dapple_error *error) {
-    if (known_hash(alpha))
-        return DAPPLE_OK;
-    dapple_host host = *alpha->host;
-    host.threads = 1;
-    const dapple_texture decoded = {.mips = mips, .mip_count = alpha->texture.mip_count};
-    uint64_t hash;
-    const dapple_status status = dapple_hash_texture(&decoded, &host, &hash, error);
-    if (status != DAPPLE_OK)
-        dp_image_free(mips, alpha->host);
-    else if (dp_atomic_add(&alpha->times_hashed, 1) == 1)
-        dp_atomic_add(&alpha->hash, hash);
-    return status;
-}
-
-static dapple_status load_texture(void *user, dapple_image *mips, dapple_error *error) {
-    struct dp_alpha_texture *alpha = user;
+uint64_t dp_image_file_hash(dp_gltf *gltf, dp_scene_image *image) {
     dp_file file = {0};
     dp_bytes bytes;
-    DP_TRY(open_image(alpha->image, alpha->host, &file, &bytes, error));
-    const dapple_status status = dp_image_decode(bytes.data, bytes.size, alpha->target, alpha->channel,
-                                                 alpha->texture.mip_count, alpha->host, mips, error);
-    dp_file_close(&file, alpha->host);
-    if (status == DAPPLE_OK)
-        return learn_hash(alpha, mips, error);
-    dp_error_prefix(error, "%s", alpha->image->name);
-    return status;
-}
-
-static void unload_texture(void *user, const dapple_image *mips) {
-    dp_image_free(mips, ((const struct dp_alpha_texture *)user)->host);
-}
-
-const dapple_texture *dp_alpha_texture(dp_gltf *gltf, dp_scene_image *image, dapple_transcode target,
-                                       dapple_channel channel, uint32_t mip_count, float extra_tolerance) {
-    const float tolerance = image->info.tolerance[channel] + dp_transcode_tolerance(target) + extra_tolerance;
-    struct dp_alpha_texture *alpha = image->textures;
-    for (; alpha; alpha = alpha->next)
-        if (alpha->target == target && alpha->channel == channel && alpha->texture.mip_count == mip_count &&
-            alpha->texture.tolerance == tolerance)
-            return &alpha->texture;
-    alpha = dp_keep(gltf, 1, sizeof *alpha);
-    if (!alpha)
-        return NULL;
-    *alpha = (struct dp_alpha_texture){.texture = {.mips = alpha->mips,
-                                                   .mip_count = mip_count,
-                                                   .tolerance = tolerance,
-                                                   .load = load_texture,
-                                                   .unload = unload_texture,
-                                                   .user = alpha,
-                                                   .known_hash = known_hash},
-                                       .target = target,
-                                       .channel = channel,
-                                       .image = image,
-                                       .host = &gltf->host,
-                                       .next = image->textures};
-    for (uint32_t mip = 0; mip < mip_count; mip++)
-        alpha->mips[mip] = (dapple_image){.width = dapple_mip_size(image->info.width, mip),
-                                          .height = dapple_mip_size(image->info.height, mip),
-                                          .type = image->info.type};
-    image->textures = alpha;
-    return &alpha->texture;
+    dp_probe_image(gltf, image);
+    if (!image->file_hash && !is_missing(image) &&
+        dp_open_image(image, &gltf->host, &file, &bytes, NULL) == DAPPLE_OK)
+        image->file_hash = XXH3_64bits(bytes.data, bytes.size);
+    dp_file_close(&file, &gltf->host);
+    return image->file_hash;
 }
 
 void dp_refuse_outside_images(dp_gltf *gltf, const dp_images *images, const char *option) {
@@ -211,6 +136,6 @@ void dp_refuse_outside_images(dp_gltf *gltf, const dp_images *images, const char
 void dp_warn_of_missing_images(dp_gltf *gltf, const dp_images *images) {
     for (size_t i = 0; i < images->count; i++)
         if (is_missing(images->items[i]))
-            dp_gltf_warn(gltf, "an image that the bake does not need: %s",
+            dp_gltf_warn(gltf, "missing-image", "an image that the bake does not need: %s",
                          dp_uri_problem(gltf, &images->items[i]->uri));
 }

@@ -1,5 +1,4 @@
-/* A scene's images. Loading the scene reads their headers alone; texels are decoded whenever the baker or
- * the verifier loads a texture, and dropped when it unloads. */
+/* A scene's images. Loading the scene reads their headers alone. */
 #ifndef DP_SCENE_IMAGES_H
 #define DP_SCENE_IMAGES_H
 
@@ -19,6 +18,8 @@ typedef struct dp_scene_image {
     dapple_status status; /* of the probe */
     const char *problem;  /* the probe's message, if it failed */
 
+    uint64_t file_hash;
+    bool scrolls; /* in Hubs, where all materials that share an image share its offset */
     struct dp_alpha_texture *textures;
 } dp_scene_image;
 
@@ -40,10 +41,13 @@ bool dp_probe_image(dp_gltf *gltf, dp_scene_image *image);
 /* The encoded bytes of an image that has passed its probe, until the document is closed. */
 dp_bytes dp_keep_image(dp_gltf *gltf, const dp_scene_image *image);
 
-/* One channel of an image that has passed its probe, with a Basis one transcoded to `target`. Equal requests
- * give the same texture. */
-const dapple_texture *dp_alpha_texture(dp_gltf *gltf, dp_scene_image *image, dapple_transcode target,
-                                       dapple_channel channel, uint32_t mip_count, float extra_tolerance);
+/* The same for one use, so that thousands of images never lie in memory together. `file` starts all zero;
+ * close it afterwards. Any thread may call this. */
+dapple_status dp_open_image(const dp_scene_image *image, const dapple_host *host, dp_file *file,
+                            dp_bytes *bytes, dapple_error *error);
+
+/* Of its encoded bytes, in any format. 0 if it cannot be read. */
+uint64_t dp_image_file_hash(dp_gltf *gltf, dp_scene_image *image);
 
 /* Warns of each image that cannot be found. */
 void dp_warn_of_missing_images(dp_gltf *gltf, const dp_images *images);

@@ -2,8 +2,6 @@
 
 #include "scene/gltf/json.h"
 
-#include <math.h>
-
 static bool is_transmissive(dp_gltf *gltf, const json_t *material) {
     const json_t *clear = dp_json_extension(gltf, material, "KHR_materials_transmission");
     const json_t *diffuse = dp_json_extension(gltf, material, "KHR_materials_diffuse_transmission");
@@ -24,31 +22,41 @@ static dapple_scene_material describe(dp_gltf *gltf, const json_t *json, uint32_
     dp_read_models(gltf, json, models);
     for (int i = 0; i < 4; i++)
         described.base_color[i] = (float)models[0].factor[i];
+    described.file_alpha_factor = described.base_color[3];
     return described;
 }
 
-dapple_material_settings dp_resolve_material(const dp_materials *materials, uint32_t index,
-                                             dapple_material *material) {
-    const char *name = json_string_value(json_object_get(materials->items[index].json, "name"));
-    return dapple_settings_resolve(materials->settings, index, name, material);
+static void apply_settings(dp_materials *materials, uint32_t index) {
+    dp_gltf_material *material = &materials->items[index];
+    const dapple_material_settings settings = material->settings =
+        dp_apply_settings(materials->settings, &materials->origins[index], NULL);
+    const dapple_alpha_mode mode = materials->described[index].file_mode;
+    if (mode == DAPPLE_ALPHA_OPAQUE)
+        material->settings.opaque_as_mask &= !settings.skip;
+    else if (settings.skip)
+        material->skip_reason = "the settings skip it";
+    else if (mode == DAPPLE_ALPHA_BLEND && settings.blend == DAPPLE_BLEND_SKIP)
+        material->skip_reason = "the settings skip blended materials";
+    if (settings.alpha_image && !material->skip_reason && dp_may_have_alpha_test(materials, index))
+        dp_add_dependency(materials->gltf, settings.alpha_image);
 }
 
 void dp_read_materials(dp_materials *materials) {
     dp_gltf *gltf = materials->gltf;
-    const uint32_t count = dp_list_size(gltf, "materials") + 1;
+    const uint32_t count = materials->count = dp_list_size(gltf, "materials") + 1;
     materials->items = dp_keep(gltf, count, sizeof *materials->items);
     materials->described = dp_keep(gltf, count, sizeof *materials->described);
-    materials->count = count;
+    materials->names = dp_keep(gltf, count, sizeof *materials->names);
+    materials->origins = dp_keep(gltf, count, sizeof *materials->origins);
     for (uint32_t m = 0; m < count && !dp_failed(gltf); m++) {
-        dp_gltf_material *material = &materials->items[m];
-        material->json = dp_list_item(gltf, "materials", m);
-        material->cutoffs = material->factors = (dp_value_range){INFINITY, -INFINITY};
-        material->settings = dp_resolve_material(materials, m, NULL);
-        materials->described[m] = describe(gltf, material->json, m);
-        const dapple_alpha_mode mode = materials->described[m].file_mode;
-        if (mode != DAPPLE_ALPHA_OPAQUE && material->settings.skip)
-            material->skip_reason = "the settings skip it";
-        else if (mode == DAPPLE_ALPHA_BLEND && material->settings.blend == DAPPLE_BLEND_SKIP)
-            material->skip_reason = "the settings skip blended materials";
+        const json_t *json = materials->items[m].json = dp_list_item(gltf, "materials", m);
+        materials->items[m].motion = dp_no_motion();
+        materials->described[m] = describe(gltf, json, m);
+        materials->names[m] = json_string_value(json_object_get(json, "name"));
     }
+    if (dp_failed(gltf))
+        return;
+    dp_find_origins(materials->settings, materials->names, count, materials->origins);
+    for (uint32_t m = 0; m < count; m++)
+        apply_settings(materials, m);
 }

@@ -15,10 +15,10 @@ enum {
     GL_MIRRORED_REPEAT = 33648
 };
 
-static dp_shading_model read_shading(dp_gltf *gltf, const json_t *json, const char *factor,
-                                     const char *texture) {
-    dp_shading_model model = {{1, 1, 1, 1}, dp_json_object(gltf, json, texture)};
-    dp_json_numbers(gltf, json, factor, model.factor, 4);
+static dp_shading_model read_model(dp_gltf *gltf, const json_t *json, bool specular) {
+    dp_shading_model model = {
+        specular, {1, 1, 1, 1}, dp_json_object(gltf, json, specular ? "diffuseTexture" : "baseColorTexture")};
+    dp_json_numbers(gltf, json, dp_factor_key(&model), model.factor, 4);
     return model;
 }
 
@@ -27,11 +27,11 @@ uint32_t dp_read_models(dp_gltf *gltf, const json_t *material, dp_shading_model 
     const json_t *specular = dp_json_extension(gltf, material, DP_SPECULAR_GLOSSINESS);
     uint32_t count = 0;
     if (specular)
-        models[count++] = read_shading(gltf, specular, "diffuseFactor", "diffuseTexture");
+        models[count++] = read_model(gltf, specular, true);
     const bool has_fallback =
         json_object_get(metallic, "baseColorTexture") || json_object_get(metallic, "baseColorFactor");
     if (!specular || (has_fallback && !dp_gltf_requires(gltf, DP_SPECULAR_GLOSSINESS)))
-        models[count++] = read_shading(gltf, metallic, "baseColorFactor", "baseColorTexture");
+        models[count++] = read_model(gltf, metallic, false);
     return count;
 }
 

@@ -13,12 +13,17 @@ enum {
 
 /* The colour of one shading model: metallic-roughness or specular-glossiness. */
 typedef struct dp_shading_model {
+    bool specular;
     double factor[4];
     const json_t *texture_info; /* or NULL */
 } dp_shading_model;
 
 /* The models that a renderer may use for a material, the preferred one first. Returns how many. */
 uint32_t dp_read_models(dp_gltf *gltf, const json_t *material, dp_shading_model models[DP_MAX_MODELS]);
+
+static inline const char *dp_factor_key(const dp_shading_model *model) {
+    return model->specular ? "diffuseFactor" : "baseColorFactor";
+}
 
 /* A texture as one shading model reads it. */
 typedef struct dp_sampling {

@@ -31,7 +31,7 @@ static uint32_t add_image(geometry_reader *job, const dp_sampling *sampling) {
     if (image->status != DAPPLE_OK) {
         /* Loading has warned of those that are missing. */
         if (image->status != DAPPLE_ERROR_IO || image->uri.exists)
-            dp_gltf_warn(job->gltf, "a colour texture is drawn white: %s", image->problem);
+            dp_gltf_warn(job->gltf, "drawn-white", "a colour texture is drawn white: %s", image->problem);
         return DAPPLE_NONE;
     }
     uint32_t *place = &job->image_places[image->number];
@@ -76,7 +76,7 @@ static const float *rgba_colors(dp_gltf *gltf, const dp_gltf_primitive *primitiv
 
 static dapple_surface alpha_surface(geometry_reader *job, const dp_gltf_primitive *primitive,
                                     uint32_t index) {
-    if (job->scene->view.materials[index].file_mode == DAPPLE_ALPHA_OPAQUE)
+    if (!dp_has_alpha_test(&job->scene->materials, index))
         return (dapple_surface){0};
     const dp_gltf_material *material = dp_material_tests(&job->scene->materials, index);
     if (dp_failed(job->gltf))

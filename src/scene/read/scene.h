@@ -6,6 +6,13 @@
 #include "scene/gltf/primitives.h"
 #include "scene/material/materials.h"
 
+/* The materials that a renderer may give a primitive, each once. */
+typedef struct dp_material_list {
+    const uint32_t *items;
+    uint32_t count;
+    bool tested; /* one has an alpha test, and then the first does */
+} dp_material_list;
+
 typedef struct dp_scene {
     dapple_scene view; /* first, so that the public pointer leads back here */
     dp_gltf gltf;
@@ -13,12 +20,16 @@ typedef struct dp_scene {
     bool copy_outside_files;
     const char *outside_files_option;
     dapple_settings *settings;
+    bool settings_are_stored; /* they are an earlier bake's, and not the caller's */
+    json_t *findings;         /* see recipe.h */
 
     dp_gltf_primitives primitives;
     dp_gltf_nodes nodes;
     dp_images images;
+    dp_alpha_textures textures;
     dp_materials materials;
-    const dapple_geometry *geometry; /* NULL until asked for */
+    dp_material_list *material_lists; /* for each primitive */
+    const dapple_geometry *geometry;  /* NULL until asked for */
 
     /* Writable views of the public arrays. */
     dapple_scene_primitive *public_primitives;

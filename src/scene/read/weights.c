@@ -24,11 +24,12 @@ typedef struct stretch {
 } stretch;
 
 typedef struct triangle_run {
-    const dapple_mesh *mesh;
+    dapple_mesh mesh;
     const dp_accessor *positions;
     const stretch *stretch;
-    float *weights;
-    uint32_t first, end;
+    float *weights; /* NULL for a skipped primitive */
+    uint32_t primitive, first, end;
+    double area;
 } triangle_run;
 
 static void cross(const double a[3], const double b[3], double product[3]) {
@@ -60,8 +61,8 @@ static const stretch *sum_instances(dp_scene *scene) {
     stretch *stretches = dp_keep(&scene->gltf, count, sizeof *stretches);
     if (!stretches)
         return NULL;
-    for (uint32_t m = 0; m < scene->view.mesh_count; m++)
-        stretches[dp_mesh_primitive(scene, m)->mesh].needed = true;
+    for (uint32_t p = 0; p < scene->primitives.count; p++)
+        stretches[scene->primitives.items[p].mesh].needed |= scene->primitives.items[p].wanted;
     for (const dp_gltf_node *node = scene->nodes.items; node < scene->nodes.items + scene->nodes.count;
          node++)
         if (node->mesh != DAPPLE_NONE && stretches[node->mesh].needed)
@@ -84,7 +85,8 @@ static dapple_status weigh_run(void *runs, size_t item, uint32_t worker, dapple_
     (void)worker;
     (void)error;
     const triangle_run run = ((const triangle_run *)runs)[item];
-    const dapple_mesh mesh = *run.mesh;
+    const dapple_mesh mesh = run.mesh;
+    double total = 0;
     const stretch sum = *run.stretch;
     for (uint32_t t = run.first; t < run.end; t++) {
         uint32_t vertices[3];
@@ -99,30 +101,52 @@ static dapple_status weigh_run(void *runs, size_t item, uint32_t worker, dapple_
         cross(ab, ac, n);
         const double stretched[3] = {dot(sum.form[0], n), dot(sum.form[1], n), dot(sum.form[2], n)};
         const double area = sqrt(sum.size * dot(n, stretched)) / 2;
-        run.weights[t] = isfinite(area) ? (float)DP_MIN(area, MAX_WEIGHT) : 0;
+        const float weight = isfinite(area) ? (float)DP_MIN(area, MAX_WEIGHT) : 0;
+        if (run.weights)
+            run.weights[t] = weight;
+        total += weight;
     }
+    ((triangle_run *)runs)[item].area = total;
     return DAPPLE_OK;
+}
+
+/* Returns how many runs it added. */
+static size_t add_runs(dp_scene *scene, uint32_t number, const stretch *stretches, triangle_run *runs) {
+    dp_gltf *gltf = &scene->gltf;
+    const dp_gltf_primitive *primitive = &scene->primitives.items[number];
+    const uint32_t mesh = scene->public_primitives[number].mesh;
+    triangle_run run = {.mesh = mesh == DAPPLE_NONE ? dp_primitive_triangles(gltf, primitive)
+                                                    : scene->meshes[mesh],
+                        .positions = dp_primitive_attribute(gltf, primitive, "POSITION", 3, 3),
+                        .stretch = &stretches[primitive->mesh],
+                        .primitive = number};
+    if (mesh != DAPPLE_NONE)
+        scene->meshes[mesh].weights = run.weights =
+            dp_keep_decoded(gltf, primitive->json, primitive->triangle_count, sizeof *run.weights);
+    size_t count = 0;
+    for (; run.first < primitive->triangle_count; run.first = run.end) {
+        run.end = DP_MIN(run.first + RUN_TRIANGLES, primitive->triangle_count);
+        runs[count++] = run;
+    }
+    return count;
 }
 
 void dp_weigh_meshes(dp_scene *scene, dp_workers *workers) {
     dp_gltf *gltf = &scene->gltf;
+    const dp_gltf_primitives *primitives = &scene->primitives;
     size_t room = 0, count = 0;
-    for (uint32_t m = 0; m < scene->view.mesh_count; m++)
-        room += scene->meshes[m].triangle_count / RUN_TRIANGLES + 1;
+    for (uint32_t p = 0; p < primitives->count; p++)
+        room += primitives->items[p].wanted ? primitives->items[p].triangle_count / RUN_TRIANGLES + 1 : 0;
     const stretch *stretches = sum_instances(scene);
-    triangle_run *runs = dp_keep(gltf, room, sizeof *runs);
-    for (uint32_t m = 0; m < scene->view.mesh_count && !dp_failed(gltf); m++) {
-        dapple_mesh *mesh = &scene->meshes[m];
-        const dp_gltf_primitive *primitive = dp_mesh_primitive(scene, m);
-        const dp_accessor *positions = dp_primitive_attribute(gltf, primitive, "POSITION", 3, 3);
-        float *weights = dp_keep_decoded(gltf, primitive->json, mesh->triangle_count, sizeof *weights);
-        mesh->weights = weights;
-        for (uint32_t first = 0; first < mesh->triangle_count; first += RUN_TRIANGLES)
-            runs[count++] =
-                (triangle_run){mesh,    positions, &stretches[primitive->mesh],
-                               weights, first,     DP_MIN(first + RUN_TRIANGLES, mesh->triangle_count)};
-    }
+    triangle_run *runs = dp_alloc(&gltf->host, room, sizeof *runs);
+    dp_allocated(gltf, runs != NULL);
+    for (uint32_t p = 0; p < primitives->count && !dp_failed(gltf); p++)
+        if (primitives->items[p].wanted)
+            count += add_runs(scene, p, stretches, runs + count);
     dapple_error error;
     if (!dp_failed(gltf))
         dp_take_result(gltf, dp_parallel_for(workers, count, weigh_run, runs, &error), &error);
+    for (size_t r = 0; r < count; r++)
+        scene->public_primitives[runs[r].primitive].area += runs[r].area;
+    dp_free(&gltf->host, runs);
 }

@@ -4,7 +4,8 @@
 #include "base/workers.h"
 #include "scene/read/scene.h"
 
-/* Gives each mesh its triangles' world-space areas, over all instances. */
+/* Gives each mesh its triangles' world-space areas, over all instances, and each baked or skipped primitive
+ * their sum. */
 void dp_weigh_meshes(dp_scene *scene, dp_workers *workers);
 
 #endif

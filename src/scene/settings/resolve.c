@@ -1,15 +1,7 @@
-/* From settings to the options of a bake and of one material. */
-#include "base/hash.h"
+#include "scene/settings/resolve.h"
+
 #include "base/memory.h"
-#include "scene/settings/names.h"
-#include "scene/settings/settings.h"
-
-#include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
-
-/* Suggesting a name compares it with every material's, so only the first few rules get one. */
-#define MAX_SUGGESTIONS 20
+#include "scene/settings/match.h"
 
 #define TAKE(field, type, value)                \
     do {                                        \
@@ -45,37 +37,41 @@ const char *dapple_settings_variant(const dapple_settings *settings) {
     return settings ? settings->values[DP_KEY_VARIANT].text : NULL;
 }
 
-typedef struct material_id {
-    uint32_t index;
-    const char *name;
-    uint64_t hash;
-} material_id;
-
-static material_id identify(uint32_t index, const char *name) {
-    name = name ? name : "";
-    return (material_id){index, name, XXH3_64bits(name, strlen(name))};
+static const dp_value *values_at(const dapple_settings *settings, uint32_t origin) {
+    return origin >= DP_FROM_RULE ? settings->rules[origin - DP_FROM_RULE].values : settings->values;
 }
 
-static bool selects(const dp_selector *selector, const material_id *material) {
-    if (!selector->pattern)
-        return selector->index == material->index;
-    if (selector->hash == material->hash && strcmp(selector->pattern, material->name) == 0)
-        return true;
-    return !selector->plain && dp_pattern_matches(selector->pattern, material->name);
-}
-
-/* Texts are shared, not copied. */
-static void overlay(dp_rule *merged, const dp_value *values) {
-    /* A level given here is meant, whatever an earlier rule capped it to. */
+static void overlay(const dapple_settings *settings, size_t origin, dp_key_origins *origins) {
+    const dp_value *values = values_at(settings, (uint32_t)origin);
+    /* A fixed level lifts a cap from an earlier rule. */
     if (has_number(values[DP_KEY_LEVEL]))
-        merged->values[DP_KEY_MAX_LEVEL].given = false;
+        origins->of[DP_KEY_MAX_LEVEL] = DP_NOT_GIVEN;
     for (dp_key_id key = 0; key < DP_MATERIAL_KEY_COUNT; key++) {
         if (!values[key].given)
             continue;
-        merged->values[key] = values[key];
+        origins->of[key] = (uint32_t)origin;
         if (dp_key_alternative(key) != DP_KEY_COUNT)
-            merged->values[dp_key_alternative(key)].given = false;
+            origins->of[dp_key_alternative(key)] = DP_NOT_GIVEN;
     }
+}
+
+typedef struct origin_search {
+    const dapple_settings *settings;
+    dp_key_origins *origins;
+} origin_search;
+
+static void overlay_rule(void *context, const dp_selector *selector, uint32_t material) {
+    const origin_search *search = context;
+    overlay(search->settings, DP_FROM_RULE + selector->rule, &search->origins[material]);
+}
+
+void dp_find_origins(const dapple_settings *settings, const char *const *names, uint32_t count,
+                     dp_key_origins *origins) {
+    dp_key_origins top_level = {0};
+    overlay(settings, DP_FROM_TOP_LEVEL, &top_level);
+    for (uint32_t m = 0; m < count; m++)
+        origins[m] = top_level;
+    dp_match_materials(settings, names, count, overlay_rule, &(origin_search){settings, origins});
 }
 
 static void apply_levels(const dp_value *values, dapple_material *material) {
@@ -112,19 +108,15 @@ static void apply_sampler(const dp_value *values, dapple_sampler *sampler) {
     }
 }
 
-dapple_material_settings dapple_settings_resolve(const dapple_settings *settings, uint32_t index,
-                                                 const char *name, dapple_material *material) {
-    dapple_material_settings result = {.alpha_channel = DAPPLE_CHANNEL_AUTO, .priority = 1};
+dapple_material_settings dp_apply_settings(const dapple_settings *settings, const dp_key_origins *origins,
+                                           dapple_material *material) {
+    dapple_material_settings result = {
+        .alpha_channel = DAPPLE_CHANNEL_AUTO, .priority = 1, .alpha_factor = -1};
     if (!settings)
         return result;
-    const material_id id = identify(index, name);
-    dp_rule merged = {0};
-    overlay(&merged, settings->values);
-    for (size_t i = 0; i < settings->selector_count; i++)
-        if (selects(&settings->selectors[i], &id))
-            overlay(&merged, settings->rules[settings->selectors[i].rule].values);
-
-    const dp_value *values = merged.values;
+    dp_value values[DP_MATERIAL_KEY_COUNT];
+    for (dp_key_id key = 0; key < DP_MATERIAL_KEY_COUNT; key++)
+        values[key] = origins->of[key] ? values_at(settings, origins->of[key])[key] : (dp_value){0};
     const dp_value thresholds = values[values[DP_KEY_CUTOFF].given ? DP_KEY_CUTOFF : DP_KEY_THRESHOLDS];
     TAKE(result.skip, bool, values[DP_KEY_SKIP]);
     TAKE(result.blend, dapple_blend_mode, values[DP_KEY_BLEND]);
@@ -133,6 +125,9 @@ dapple_material_settings dapple_settings_resolve(const dapple_settings *settings
     TAKE(result.alpha_channel, dapple_channel, values[DP_KEY_ALPHA_CHANNEL]);
     TAKE(result.alpha_tolerance, float, values[DP_KEY_ALPHA_TOLERANCE]);
     TAKE(result.priority, float, values[DP_KEY_PRIORITY]);
+    TAKE(result.alpha_factor, float, values[DP_KEY_ALPHA_FACTOR]);
+    TAKE(result.ignore_vertex_alpha, bool, values[DP_KEY_IGNORE_VERTEX_ALPHA]);
+    TAKE(result.opaque_as_mask, bool, values[DP_KEY_OPAQUE]);
     result.alpha_image = values[DP_KEY_ALPHA_IMAGE].text;
     if (!material)
         return result;
@@ -147,43 +142,13 @@ dapple_material_settings dapple_settings_resolve(const dapple_settings *settings
     return result;
 }
 
-static bool selects_any(const dp_selector *selector, const char *const *names, uint32_t count) {
-    if (!selector->pattern)
-        return selector->index < count;
-    for (uint32_t i = 0; i < count; i++) {
-        const char *name = names[i] ? names[i] : "";
-        if (strcmp(selector->pattern, name) == 0 ||
-            (!selector->plain && dp_pattern_matches(selector->pattern, name)))
-            return true;
-    }
-    return false;
-}
-
-uint32_t dapple_settings_unmatched(const dapple_settings *settings, const char *const *names, uint32_t count,
-                                   void (*unmatched)(void *user, const char *message), void *user) {
-    uint32_t found = 0;
-    for (size_t i = 0; settings && i < settings->selector_count; i++) {
-        const dp_selector *selector = &settings->selectors[i];
-        if (selects_any(selector, names, count))
-            continue;
-        dp_suggestion nearest = {.typed = selector->pattern};
-        for (uint32_t k = 0; k < count && selector->pattern && found < MAX_SUGGESTIONS; k++)
-            if (names[k] && *names[k])
-                dp_suggestion_offer(&nearest, names[k]);
-        char message[1024];
-        if (!selector->pattern)
-            snprintf(message, sizeof message,
-                     "%s: no material has index %" PRIu32 ": the scene has %" PRIu32 ", counted from 0",
-                     selector->place, selector->index, count);
-        else if (nearest.best)
-            snprintf(message, sizeof message, "%s: no material matches \"%.200s\". Did you mean \"%s\"?",
-                     selector->place, selector->pattern, nearest.best);
-        else
-            snprintf(message, sizeof message, "%s: no material matches \"%.200s\"", selector->place,
-                     selector->pattern);
-        if (unmatched)
-            unmatched(user, message);
-        found++;
-    }
-    return found;
+dapple_material_settings dapple_settings_resolve(const dapple_settings *settings, uint32_t index,
+                                                 const char *name, dapple_material *material) {
+    dp_key_origins origins = {0};
+    if (settings)
+        overlay(settings, DP_FROM_TOP_LEVEL, &origins);
+    for (size_t i = 0; settings && i < settings->selector_count; i++)
+        if (dp_selects(&settings->selectors[i], index, name))
+            overlay(settings, DP_FROM_RULE + settings->selectors[i].rule, &origins);
+    return dp_apply_settings(settings, &origins, material);
 }

@@ -1,7 +1,6 @@
 #include "scene/settings/settings.h"
 
 #include "base/error.h"
-#include "base/hash.h"
 #include "base/memory.h"
 #include "scene/io/text.h"
 
@@ -101,11 +100,7 @@ dapple_status dp_settings_add_selector(dapple_settings *settings, const char *pa
         return DP_OUT_OF_MEMORY(error);
     dp_selector selector = {.index = index, .rule = settings->rule_count - 1};
     selector.place = dp_format(host, "%s:%zu", file, line);
-    if (pattern) {
-        selector.pattern = dp_format(host, "%s", pattern);
-        selector.plain = !strpbrk(pattern, "*?\\");
-        selector.hash = XXH3_64bits(pattern, strlen(pattern));
-    }
+    selector.pattern = pattern ? dp_format(host, "%s", pattern) : NULL;
     if (!selector.place || (pattern && !selector.pattern)) {
         dp_free(host, selector.place);
         dp_free(host, selector.pattern);

@@ -12,8 +12,6 @@ typedef struct dp_rule {
 /* One name, pattern or index of a rule. Those of a rule lie side by side. */
 typedef struct dp_selector {
     char *pattern; /* NULL for an index */
-    bool plain;    /* the pattern is just a name, so that unequal hashes settle it */
-    uint64_t hash;
     uint32_t index;
     size_t rule;
     char *place; /* file and line */

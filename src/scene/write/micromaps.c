@@ -2,6 +2,7 @@
 #include "scene/gltf/buffers.h"
 #include "scene/gltf/json.h"
 #include "scene/gltf/micromap_extension.h"
+#include "scene/read/recipe.h"
 #include "scene/write/output_document.h"
 
 #include <dapple/fingerprint.h>
@@ -43,17 +44,6 @@ static void remove_earlier_bake(dp_output_document *out) {
     remove_mention(out, "extensionsRequired");
 }
 
-static void write_alpha_modes(dp_output_document *out) {
-    for (uint32_t m = 0; m < out->scene->view.material_count; m++) {
-        const dapple_scene_material *material = &out->scene->view.materials[m];
-        if (material->mode == material->file_mode)
-            continue;
-        json_t *json = dp_edit_item(out, "materials", m);
-        dp_put(out, json, "alphaMode", json_string("MASK"));
-        dp_put(out, json, "alphaCutoff", json_real(material->cutoff));
-    }
-}
-
 typedef struct copy_check {
     dp_output_document *out;
     bool allowed;
@@ -72,7 +62,7 @@ static bool convert_to_list(dp_output_document *out, const dp_gltf_primitive *pr
     if (primitive->indices)
         dp_accessor_views(out->gltf, primitive->indices, check_copy, &check);
     if (!check.allowed) {
-        dp_gltf_warn(out->gltf,
+        dp_gltf_warn(out->gltf, "strips-skipped",
                      "strips and fans whose indices may not be copied are skipped, and have no micromap");
         return false;
     }
@@ -84,7 +74,7 @@ static bool convert_to_list(dp_output_document *out, const dp_gltf_primitive *pr
     json_t *json = edit_primitive(out, primitive);
     dp_put_number(out, json, "indices", dp_add_accessor(out, view, 0, count, 4));
     dp_put_number(out, json, "mode", DP_MODE_TRIANGLES);
-    dp_gltf_warn(out->gltf,
+    dp_gltf_warn(out->gltf, "strips-converted",
                  "baked strips and fans are converted to triangle lists, as the extension requires");
     return true;
 }
@@ -160,17 +150,10 @@ static void add_micromap(dp_output_document *out, json_t *extension, const dappl
 
 /* Paths in the settings are made relative to the output. */
 static void add_notes(dp_output_document *out, json_t *extension) {
-    dp_gltf *gltf = out->gltf;
-    dapple_error error;
-    char *settings;
-    if (!dp_take_result(
-            gltf, dapple_settings_write(out->scene->settings, out->path, &gltf->host, &settings, &error),
-            &error))
-        return;
+    const char *settings = dp_write_recipe(out->scene, out->path, false);
     dp_put(out, extension, "extras",
            json_pack("{s{siss+ss}}", "dapple", "version", DP_NOTES_VERSION, "generator", "Dapple ",
                      dapple_version(), "settings", settings));
-    dapple_text_destroy(settings, &gltf->host);
 }
 
 /* A bake that left every alpha test out is recorded too, so that checking it finds the same. */
@@ -183,7 +166,6 @@ static bool has_alpha_tests(const dapple_scene *scene) {
 
 void dp_place_micromaps(dp_output_document *out, const dapple_set *set) {
     remove_earlier_bake(out);
-    write_alpha_modes(out);
     if (!has_alpha_tests(&out->scene->view))
         return;
     attach_meshes(out, set);

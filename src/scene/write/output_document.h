@@ -86,6 +86,11 @@ void dp_refer_to_file(dp_output_document *out, json_t *owner, const dp_uri *uri)
 /* Takes images into a .glb, and makes all other URIs resolve from the output. */
 void dp_place_resources(dp_output_document *out);
 
+/* ---- materials.c ---- */
+
+/* Writes the alpha modes and factors that the settings changed. */
+void dp_place_materials(dp_output_document *out);
+
 /* ---- micromaps.c ---- */
 
 /* Replaces the earlier bake, if any, by `set`. */

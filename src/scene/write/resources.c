@@ -17,7 +17,7 @@ bool dp_may_copy(dp_output_document *out, const dp_uri *uri) {
         return false;
     if (out->scene->copy_outside_files || dp_uri_is_inside(gltf, uri))
         return true;
-    dp_gltf_warn(gltf,
+    dp_gltf_warn(gltf, "outside-file",
                  "%s lies outside the scene's folder, so the output refers to it and holds no copy; take "
                  "it in with %s",
                  uri->path, out->scene->outside_files_option);
@@ -40,7 +40,7 @@ static const char *uri_of(const dp_output_document *out, const char *target, boo
 void dp_refer_to_file(dp_output_document *out, json_t *owner, const dp_uri *uri) {
     if (!out->scene_folder_uri)
         out->scene_folder_uri = uri_of(out, out->gltf->path, true);
-    const bool absolute = uri->name[0] == '/';
+    const bool absolute = dp_path_is_absolute(uri->name);
     const bool windows = strchr(dp_json_string(out->gltf, owner, "uri", ""), '\\') != NULL;
     if (!windows && (absolute || !*out->scene_folder_uri))
         return;

@@ -114,6 +114,7 @@ dapple_status dapple_scene_write(dapple_scene *scene, const dapple_set *set, con
     dp_output_document_init(&out, owner, path);
     dp_place_buffers(&out);
     dp_place_resources(&out);
+    dp_place_materials(&out);
     dp_place_micromaps(&out, set);
     dp_close_gaps(&out);
     write_files(&out, host);

@@ -29,7 +29,7 @@ static void mistakes_are_named(void **state) {
                                     {"--level", "13", "--level"},
                                     {"--states", "3", "2 or 4"},
                                     {"--threads", "-1", "--threads"},
-                                    {"--blend", "maybe", "exact, mask or skip"},
+                                    {"--blend", "maybe", "exact, mask, skip or auto"},
                                     {"--budget", "lots", "--budget"},
                                     {"--max-unknown", "101", "--max-unknown"},
                                     {"--mips", "3-1", "--mips"},
