@@ -4,5 +4,10 @@ target_link_libraries(dapple_vulkan PUBLIC dapple)
 
 add_subdirectory(device)
 add_subdirectory(builder)
+if(DAPPLE_GLSLANG)
+    add_subdirectory(baker)
+else()
+    message(STATUS "Dapple: glslang was not found, so the Vulkan library has the builder but not the baker")
+endif()
 
 dapple_shared_library(dapple_vulkan)

@@ -4,22 +4,6 @@
 #include "base/hash.h"
 #include "base/keys.h"
 
-/* A material that allows no opaque state needs the unknown ones in its place, and so four states. */
-static dapple_format format_of(const dapple_mesh *mesh) {
-    for (uint32_t s = 0; s <= mesh->variant_count; s++)
-        if (!dp_mesh_surface(mesh, s)->material->allow_opaque)
-            return DAPPLE_FORMAT_4_STATE;
-    return mesh->surface.material->format;
-}
-
-/* Two states are approximate anyway, so they read only the first mip of the mesh's own surface. */
-static uint32_t mips_read(const dapple_mesh *mesh, uint32_t surface) {
-    const dapple_material *material = dp_mesh_surface(mesh, surface)->material;
-    if (format_of(mesh) == DAPPLE_FORMAT_2_STATE)
-        return surface == 0;
-    return material->texture ? material->sampler.last_mip - material->sampler.first_mip + 1 : 1;
-}
-
 typedef struct class_key {
     XXH128_hash_t views;
     uint32_t format, level_rule, level;
@@ -45,14 +29,14 @@ static void list_views(builder *b) {
         for (uint32_t s = 0; s <= mesh->variant_count; s++) {
             const dapple_material *material = dp_mesh_surface(mesh, s)->material;
             const uint32_t first_mip = material->texture ? material->sampler.first_mip : 0;
-            for (uint32_t i = 0, count = mips_read(mesh, s); i < count; i++, next++) {
-                b->mip_keys[next] = dp_mip_key_of(material, format_of(mesh), first_mip + i);
+            for (uint32_t i = 0, count = dp_mips_read(mesh, s); i < count; i++, next++) {
+                b->mip_keys[next] = dp_mip_key_of(material, dp_mesh_format(mesh), first_mip + i);
                 b->classes->views[next] =
                     (dp_mip_view){dp_uv_mapping_of(material), 0, s, !material->allow_opaque};
             }
         }
         b->classes->of_mesh[m] =
-            (dp_material_class){b->classes->views + first, next - first, 0, format_of(mesh)};
+            (dp_material_class){b->classes->views + first, next - first, 0, dp_mesh_format(mesh)};
     }
 }
 
@@ -102,7 +86,7 @@ dapple_status dp_material_classes_create(dp_material_classes *classes, const dap
     builder b = {.classes = classes, .meshes = meshes, .mesh_count = mesh_count, .host = host};
     for (uint32_t m = 0; m < mesh_count; m++)
         for (uint32_t s = 0; s <= meshes[m].variant_count; s++)
-            b.view_count += mips_read(&meshes[m], s);
+            b.view_count += dp_mips_read(&meshes[m], s);
     *classes = (dp_material_classes){.of_mesh = dp_alloc(host, mesh_count, sizeof *classes->of_mesh),
                                      .views = dp_alloc(host, b.view_count, sizeof *classes->views)};
     b.mip_keys = dp_alloc(host, b.view_count, sizeof *b.mip_keys);

@@ -2,13 +2,11 @@
 
 #include "base/error.h"
 #include "core/bake/levels.h"
+#include "shared/footprint.h"
 
 enum {
     GROUPS_PER_TASK = 1 << 13
 };
-
-/* A full fade of vertex alpha counts as this many texels, which leaves about 1/64 of it unknown. */
-#define FADE_TEXELS 64
 
 typedef struct measuring {
     dapple_baker *baker;
@@ -122,30 +120,28 @@ static texel_scale texel_scale_of(const dapple_baker *baker, const dp_mip_view *
 static void find_sizes(texel_scale r, const dp_corner_batch *batch, float *restrict squares,
                        float *restrict areas) {
     for (int i = 0; i < DP_BATCH; i++) {
-        float edges[3][2], longest = 0;
+        float edges[3][2];
         for (int e = 0; e < 3; e++) {
             const float u = batch->uvs[(e + 1) % 3][0][i] - batch->uvs[e][0][i];
             const float v = batch->uvs[(e + 1) % 3][1][i] - batch->uvs[e][1][i];
             edges[e][0] = r.rows[0][0] * u + r.rows[0][1] * v;
             edges[e][1] = r.rows[1][0] * u + r.rows[1][1] * v;
-            const float square = (edges[e][0] * edges[e][0] + edges[e][1] * edges[e][1]) / 16;
-            longest = DP_MAX(square, longest);
         }
         areas[i] = fabsf(edges[0][0] * edges[1][1] - edges[0][1] * edges[1][0]) / 2;
-        squares[i] = DP_MAX(areas[i], longest);
+        squares[i] =
+            dp_footprint(edges[0][0], edges[0][1], edges[1][0], edges[1][1], edges[2][0], edges[2][1]);
     }
     for (int c = 1; batch->has_alphas && c < 3; c++)
         for (int i = 0; i < DP_BATCH; i++) {
-            const float fade = FADE_TEXELS * (batch->alphas[c][i] - batch->alphas[0][i]);
-            squares[i] = DP_MAX(fade * fade, squares[i]);
+            const float fade = dp_fade_footprint(batch->alphas[c][i] - batch->alphas[0][i]);
+            squares[i] = DP_MAX(fade, squares[i]);
         }
 }
 
-/* The level nearest to cutting a size down to 1, from its square. It is below 0 for a smaller size. */
 DP_INLINE int32_t level_for(float squared) {
-    uint32_t bits;
+    int32_t bits;
     memcpy(&bits, &squared, sizeof bits);
-    return (int32_t)((bits >> 23 & 255) / 2) - 63;
+    return DP_FOOTPRINT_LEVEL(bits);
 }
 
 /* While surfaces are measured, a group's texel_level holds the highest so far, raised by this. */

@@ -1,5 +1,7 @@
 #include "core/bake/mip_key.h"
 
+#include "shared/material.h"
+
 #include <string.h>
 
 static const uint8_t white_texel = 255;
@@ -7,23 +9,15 @@ static const dapple_image white_image = {&white_texel, 1, 1, DAPPLE_UNORM8, 1, 1
 static const dapple_texture white = {.mips = &white_image, .mip_count = 1};
 
 dp_mip_key dp_mip_key_of(const dapple_material *material, dapple_format format, uint32_t mip) {
-    const dapple_sampler plain = {
-        DAPPLE_FILTER_NEAREST, DAPPLE_WRAP_CLAMP, DAPPLE_WRAP_CLAMP, 0, 0, 0, 0, false};
-    const dapple_sampler *sampler = material->texture ? &material->sampler : &plain;
+    const dapple_sampler sampler = dp_sampler_of(material);
     dp_mip_key key;
     memset(&key, 0, sizeof key);
     key.texture = material->texture ? material->texture : &white;
-    key.test = (dp_alpha_test){material->factor, material->transparent_below, material->opaque_from,
-                               key.texture->tolerance};
-    if (format == DAPPLE_FORMAT_2_STATE) {
-        key.test.opaque_from = material->transparent_below / 2 + material->opaque_from / 2;
-        key.test.transparent_below = key.test.opaque_from;
-        key.test.tolerance = 0;
-    }
-    key.border_alpha = sampler->border_alpha;
+    key.test = dp_alpha_test_of(material, format);
+    key.border_alpha = sampler.border_alpha;
     key.mip = (uint8_t)mip;
-    key.nearest = sampler->filter == DAPPLE_FILTER_NEAREST;
-    key.wrap_u = (uint8_t)sampler->wrap_u;
-    key.wrap_v = (uint8_t)sampler->wrap_v;
+    key.nearest = sampler.filter == DAPPLE_FILTER_NEAREST;
+    key.wrap_u = (uint8_t)sampler.wrap_u;
+    key.wrap_v = (uint8_t)sampler.wrap_v;
     return key;
 }

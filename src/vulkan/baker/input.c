@@ -1,0 +1,312 @@
+#include "vulkan/baker/input.h"
+
+#include "base/align.h"
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/keys.h"
+#include "base/mesh_arrays.h"
+#include "shared/material.h"
+
+#include <dapple/check.h>
+
+#include <inttypes.h>
+
+_Static_assert(sizeof(dp_vk_view) == DP_VK_VIEW_BYTES && sizeof(dp_vk_mesh) == DP_VK_MESH_BYTES,
+               "see tables.h");
+
+/* The least number that a half float rounds to infinity. */
+#define HALF_OVERFLOW 65520.0f
+
+static uint64_t corner_count(const dapple_mesh *mesh) {
+    return mesh->topology == DAPPLE_TRIANGLE_LIST ? 3ull * mesh->triangle_count : mesh->triangle_count + 2ull;
+}
+
+static dp_vk_array array_of(const void *data, VkDeviceAddress address, size_t stride, uint64_t count,
+                            size_t size) {
+    return data || address
+               ? (dp_vk_array){address ? NULL : data, address, stride ? stride : size, count, size}
+               : (dp_vk_array){0};
+}
+
+dp_vk_array dp_vk_array_of(const dapple_vk_input *input, uint32_t m, uint32_t number) {
+    const dapple_mesh *mesh = &input->meshes[m];
+    const dapple_vk_arrays given = input->arrays ? input->arrays[m] : (dapple_vk_arrays){0};
+    if (mesh->triangle_count == 0)
+        return (dp_vk_array){0};
+    if (number == 0)
+        return array_of(mesh->indices, given.indices, 0, corner_count(mesh), mesh->index_size);
+    if (number == 1)
+        return array_of(mesh->levels, given.levels, 0, mesh->triangle_count, 1);
+    const uint32_t s = number / 2 - 1;
+    const dapple_surface *surface = dp_mesh_surface(mesh, s);
+    const dapple_vk_vertices at = s == 0           ? given.surface
+                                  : given.variants ? given.variants[s - 1]
+                                                   : (dapple_vk_vertices){0};
+    if (number % 2)
+        return array_of(surface->vertex_alpha.data, at.vertex_alpha, surface->vertex_alpha.stride,
+                        mesh->vertex_count, dp_type_size(surface->vertex_alpha.type));
+    return surface->material->texture ? array_of(surface->uvs.data, at.uvs, surface->uvs.stride,
+                                                 mesh->vertex_count, 2 * dp_type_size(surface->uvs.type))
+                                      : (dp_vk_array){0};
+}
+
+static dapple_status check_attribute(const dapple_attribute *attribute, dp_vk_array array, const char *name,
+                                     dapple_error *error) {
+    if (array.size && (unsigned)attribute->type > DAPPLE_UNORM8)
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "%s.type is not a dapple_type that vertices can have",
+                       name);
+    if (array.stride < array.size || array.stride > UINT32_MAX)
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
+                       "%s.stride must be 0, or from %" PRIu64 " bytes to 4 GiB", name, array.size);
+    return DAPPLE_OK;
+}
+
+static dapple_status check_mesh(const dapple_vk_input *input, uint32_t m, dapple_error *error) {
+    const dapple_mesh *mesh = &input->meshes[m];
+    if (mesh->triangle_count == 0)
+        return DAPPLE_OK;
+    if (mesh->variant_count && !mesh->variants)
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "variants is NULL");
+    for (uint32_t s = 0; s <= mesh->variant_count; s++) {
+        const dapple_surface *surface = dp_mesh_surface(mesh, s);
+        DP_TRY(dapple_check_material(surface->material, error));
+        const dp_vk_array uvs = dp_vk_array_of(input, m, 2 * s + 2);
+        if (surface->material->texture && !uvs.size)
+            return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
+                           "a material with a texture needs UVs, as data or an address");
+        DP_TRY(check_attribute(&surface->uvs, uvs, "uvs", error));
+        DP_TRY(check_attribute(&surface->vertex_alpha, dp_vk_array_of(input, m, 2 * s + 3), "vertex_alpha",
+                               error));
+    }
+    if ((unsigned)mesh->topology > DAPPLE_TRIANGLE_FAN)
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "topology is not a dapple_topology");
+    const dp_vk_array indices = dp_vk_array_of(input, m, 0);
+    if (indices.count && indices.size != 1 && indices.size != 2 && indices.size != 4)
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "index_size must be 1, 2 or 4");
+    if (!indices.count && corner_count(mesh) > mesh->vertex_count)
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
+                       "%" PRIu32 " triangles with no indices need %" PRIu64
+                       " vertices, but vertex_count is %" PRIu32,
+                       mesh->triangle_count, corner_count(mesh), mesh->vertex_count);
+    return DAPPLE_OK;
+}
+
+dapple_status dp_vk_check_input(const dapple_vk_input *input, dapple_error *error) {
+    if (!input || (input->mesh_count && !input->meshes) || (input->image_count && !input->images))
+        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "the input, its meshes or its images are NULL");
+    uint64_t triangles = 0;
+    for (uint32_t m = 0; m < input->mesh_count; m++)
+        triangles += input->meshes[m].triangle_count;
+    if (triangles > DAPPLE_MAX_TRIANGLES)
+        return DP_FAIL(error, DAPPLE_ERROR_LIMIT,
+                       "the meshes have %" PRIu64
+                       " triangles, and one bake takes up to %u; bake them in parts",
+                       triangles, DAPPLE_MAX_TRIANGLES);
+    for (uint32_t m = 0; m < input->mesh_count; m++) {
+        const dapple_status status = check_mesh(input, m, error);
+        if (status != DAPPLE_OK) {
+            dp_error_prefix(error, "meshes[%" PRIu32 "]", m);
+            return status;
+        }
+    }
+    return DAPPLE_OK;
+}
+
+/* Two states approximate, and see only the mesh's own surface. */
+static uint32_t surfaces_read(const dapple_mesh *mesh) {
+    return mesh->triangle_count == 0                       ? 0
+           : dp_mesh_format(mesh) == DAPPLE_FORMAT_2_STATE ? 1
+                                                           : mesh->variant_count + 1;
+}
+
+static uint64_t arrays_start(const dp_vk_tables *tables) {
+    return tables->input->mesh_count * sizeof(dp_vk_mesh) + tables->surface_count * sizeof(dp_vk_surface) +
+           tables->view_count * sizeof(dp_vk_view);
+}
+
+/* Many meshes may draw on one large vertex buffer, which must not be staged for each. */
+static bool place_arrays(dp_vk_tables *tables, uint32_t count, const dapple_host *host) {
+    const dapple_vk_input *input = tables->input;
+    dp_vk_array *arrays = dp_alloc_zero(host, count, sizeof *arrays);
+    uint32_t *numbers = dp_alloc(host, count, 2 * sizeof *numbers), *firsts = numbers + count, distinct;
+    uint32_t at = 0;
+    for (uint32_t m = 0; arrays && m < input->mesh_count; m++)
+        for (uint32_t a = 0; a < dp_vk_array_count(&input->meshes[m]); a++)
+            arrays[at++] = dp_vk_array_of(input, m, a);
+    const bool numbered =
+        arrays && numbers && dp_number_keys(host, arrays, count, sizeof *arrays, numbers, &distinct);
+    for (uint32_t i = 0, seen = 0; numbered && i < count; i++) {
+        if (numbers[i] == seen) {
+            firsts[seen++] = i;
+            tables->offsets[i] = tables->bytes;
+            tables->bytes += arrays[i].data ? dp_align(arrays[i].count * arrays[i].size, 4) : 0;
+        }
+        tables->offsets[i] = tables->offsets[firsts[numbers[i]]];
+    }
+    dp_free(host, arrays);
+    dp_free(host, numbers);
+    return numbered;
+}
+
+dapple_status dp_vk_tables_lay_out(dp_vk_tables *tables, const dapple_host *host, dapple_error *error) {
+    uint32_t array_count = 0;
+    for (uint32_t m = 0; m < tables->input->mesh_count; m++) {
+        const dapple_mesh *mesh = &tables->input->meshes[m];
+        uint32_t views = 0;
+        for (uint32_t s = 0; s < surfaces_read(mesh); s++)
+            views += dp_mips_read(mesh, s);
+        tables->triangle_count += mesh->triangle_count;
+        tables->surface_count += surfaces_read(mesh);
+        tables->view_count += views;
+        tables->most_views = DP_MAX(views, tables->most_views);
+        array_count += dp_vk_array_count(mesh);
+    }
+    tables->bytes = arrays_start(tables);
+    tables->offsets = dp_alloc(host, array_count, sizeof *tables->offsets);
+    return tables->offsets && place_arrays(tables, array_count, host) ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
+}
+
+uint32_t dp_vk_highest_level(const dp_vk_tables *tables, uint32_t m) {
+    const dapple_mesh *mesh = &tables->input->meshes[m];
+    const uint32_t level =
+        dp_vk_array_of(tables->input, m, 1).size ? DAPPLE_MAX_LEVEL : mesh->surface.material->level;
+    return tables->limits ? DP_MIN(level, dapple_level_limit(tables->limits, dp_mesh_format(mesh), false))
+                          : level;
+}
+
+/* Where each table has got to, as offsets. */
+typedef struct writer {
+    const dp_vk_tables *tables;
+    const dp_vk_mips *mips;
+    uint8_t *to;
+    VkDeviceAddress address;
+    uint64_t surface, view, array;
+    const uint64_t *offsets; /* of this mesh's arrays */
+} writer;
+
+/* Stages an array of the host's, packed, unless an earlier mesh has. */
+static dp_vk_attribute write_array(writer *w, uint32_t m, uint32_t number, dapple_type type) {
+    const dp_vk_array array = dp_vk_array_of(w->tables->input, m, number);
+    if (!array.data)
+        return (dp_vk_attribute){array.address, (uint32_t)array.stride, type};
+    const uint64_t offset = w->offsets[number];
+    if (offset >= w->array) {
+        const uint64_t runs = array.stride == array.size ? 1 : array.count;
+        const size_t run = array.stride == array.size ? array.count * array.size : array.size;
+        for (uint64_t i = 0; i < runs; i++)
+            memcpy(w->to + offset + i * run, (const uint8_t *)array.data + i * array.stride, run);
+        w->array = offset + array.count * array.size;
+    }
+    return (dp_vk_attribute){w->address + offset, (uint32_t)array.size, type};
+}
+
+/* Floats take UVs to texels with no error of their own only if they have nothing to compute. */
+static bool is_placed_exactly(const dapple_surface *surface) {
+    const float(*rows)[3] = surface->material->uv_transform;
+    return (surface->uvs.type == DAPPLE_FLOAT32 || surface->uvs.type == DAPPLE_FLOAT16) && rows[0][0] == 1 &&
+           rows[0][1] == 0 && rows[0][2] == 0 && rows[1][0] == 0 && rows[1][1] == 1 && rows[1][2] == 0;
+}
+
+static dp_vk_view view_of(const dapple_mesh *mesh, uint32_t s, const dp_vk_mip_use *use) {
+    const dapple_surface *surface = dp_mesh_surface(mesh, s);
+    const dapple_material *material = surface->material;
+    const dapple_sampler sampler = dp_sampler_of(material);
+    const float one = use->copy.shift == 0 ? 255.0f : use->copy.shift == 1 ? 65535.0f : 1;
+    dp_vk_view view = {.mip = use->copy,
+                       .mapping = dp_uv_mapping_of(material),
+                       .test = dp_alpha_test_of(material, dp_mesh_format(mesh)),
+                       .one = one,
+                       .border = sampler.border_alpha * one,
+                       .wrap_u = sampler.wrap_u,
+                       .wrap_v = sampler.wrap_v,
+                       .reach = sampler.filter == DAPPLE_FILTER_LINEAR,
+                       .surface = s,
+                       .hides_opaque = !material->allow_opaque,
+                       .copy_may_differ = use->image != NULL};
+    view.plain = dp_plain_thresholds(view.test, one);
+    view.mapping.uv_error += is_placed_exactly(surface) ? 0 : DP_FLOAT_CORNER_ERROR;
+    return view;
+}
+
+/* Returns a hash of the surface's views. */
+static XXH128_hash_t write_surface(writer *w, uint32_t m, uint32_t s, XXH128_hash_t hash) {
+    const dapple_mesh *mesh = &w->tables->input->meshes[m];
+    const dapple_surface *surface = dp_mesh_surface(mesh, s);
+    struct {
+        XXH128_hash_t earlier;
+        dp_vk_view view;
+    } hashed = {.earlier = hash};
+    for (uint32_t i = 0; i < dp_mips_read(mesh, s); i++, w->view += sizeof hashed.view) {
+        hashed.view = view_of(mesh, s, dp_vk_mips_find(w->mips, surface->material, i));
+        memcpy(w->to + w->view, &hashed.view, sizeof hashed.view);
+        hashed.earlier = XXH3_128bits(&hashed, sizeof hashed);
+    }
+    const float grid = hashed.view.mapping.grid;
+    dp_vk_surface made = {.uvs = write_array(w, m, 2 * s + 2, surface->uvs.type),
+                          .grid = grid,
+                          .per_grid = grid > 0 ? 1 / grid : 0,
+                          .largest_uv =
+                              surface->material->sampler.half_uvs ? nextafterf(HALF_OVERFLOW, 0) : FLT_MAX};
+    made.alphas = write_array(w, m, 2 * s + 3, surface->vertex_alpha.type);
+    memcpy(w->to + w->surface, &made, sizeof made);
+    w->surface += sizeof made;
+    return hashed.earlier;
+}
+
+/* What makes meshes one material class. It has no padding. */
+typedef struct class_key {
+    XXH128_hash_t views;
+    uint32_t mode, level, has_levels;
+    float per_texel;
+} class_key;
+
+static dp_vk_mesh write_mesh(writer *w, uint32_t m, class_key *key) {
+    const dapple_mesh *mesh = &w->tables->input->meshes[m];
+    dp_vk_mesh made = {.surfaces = w->address + w->surface,
+                       .views = w->address + w->view,
+                       .vertex_count = mesh->vertex_count,
+                       .index_size = mesh->index_size,
+                       .topology = mesh->topology,
+                       .surface_count = surfaces_read(mesh)};
+    if (mesh->triangle_count == 0)
+        return made;
+    made.indices = write_array(w, m, 0, 0).data;
+    made.levels = write_array(w, m, 1, 0).data;
+    for (uint32_t s = 0; s < made.surface_count; s++)
+        key->views = write_surface(w, m, s, key->views);
+    made.view_count = (uint32_t)((w->address + w->view - made.views) / sizeof(dp_vk_view));
+    const dapple_material *material = mesh->surface.material;
+    made.mode = key->mode = w->tables->modes                                ? w->tables->modes[m]
+                            : dp_mesh_format(mesh) == DAPPLE_FORMAT_2_STATE ? DAPPLE_JOB_2_STATE
+                                                                            : DAPPLE_JOB_4_STATE;
+    made.level = key->level = dp_vk_highest_level(w->tables, m);
+    if (!made.levels && material->level_rule == DAPPLE_LEVEL_BY_FOOTPRINT)
+        made.per_texel = key->per_texel =
+            fminf(fmaxf(1 / (material->texels_per_edge * material->texels_per_edge), FLT_MIN), FLT_MAX);
+    key->has_levels = made.levels != 0;
+    return made;
+}
+
+dapple_status dp_vk_tables_write(const dp_vk_tables *tables, const dp_vk_mips *mips, uint8_t *to,
+                                 VkDeviceAddress address, const dapple_host *host, dapple_error *error) {
+    const uint32_t count = tables->input->mesh_count;
+    writer w = {tables,         mips, to, address, count * sizeof(dp_vk_mesh), 0, arrays_start(tables),
+                tables->offsets};
+    w.view = w.surface + tables->surface_count * sizeof(dp_vk_surface);
+    dp_vk_mesh *meshes = (dp_vk_mesh *)(void *)to;
+    class_key *keys = dp_alloc_zero(host, count, sizeof *keys);
+    uint32_t *classes = dp_alloc(host, count, sizeof *classes), distinct;
+    for (uint32_t m = 0, first_triangle = 0; keys && m < count; m++) {
+        meshes[m] = write_mesh(&w, m, &keys[m]);
+        meshes[m].first_triangle = first_triangle;
+        first_triangle += tables->input->meshes[m].triangle_count;
+        w.offsets += dp_vk_array_count(&tables->input->meshes[m]);
+    }
+    const bool numbered =
+        keys && classes && dp_number_keys(host, keys, count, sizeof *keys, classes, &distinct);
+    for (uint32_t m = 0; numbered && m < count; m++)
+        meshes[m].material_class = classes[m];
+    dp_free(host, keys);
+    dp_free(host, classes);
+    return numbered ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
+}

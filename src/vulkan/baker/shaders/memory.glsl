@@ -1,0 +1,62 @@
+/* Every pass starts with this: device memory by address, and the enums of the public headers. */
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_buffer_reference_uvec2 : require
+#extension GL_EXT_control_flow_attributes : require
+
+#include "vulkan/baker/tables.h"
+
+layout(local_size_x = DP_VK_GROUP) in;
+
+#define LANE gl_LocalInvocationIndex
+#define GROUP (push.first_group + gl_WorkGroupID.x)
+
+const uint TRANSPARENT = 0, OPAQUE = 1, UNKNOWN = 2, UNKNOWN_OPAQUE = 3;
+const uint TYPE_FLOAT32 = 0, TYPE_FLOAT16 = 1, TYPE_UNORM16 = 2, TYPE_UNORM8 = 3, TYPE_SNORM16 = 4;
+const uint WRAP_REPEAT = 0, WRAP_MIRROR = 1, WRAP_CLAMP = 2, WRAP_BORDER = 3, WRAP_MIRROR_ONCE = 4;
+const uint TRIANGLE_STRIP = 1, TRIANGLE_FAN = 2;
+const uint MODE_4_STATE = 0, MODE_2_STATE = 1, MODE_2_STATE_MARKED = 2;
+
+/* Stands for a texel that is not finite, and is on neither side. Shaders may not rely on NaN. */
+const float BAD_TEXEL = 2 * DP_HUGE_TEXEL;
+
+layout(buffer_reference, std430, buffer_reference_align = 4) buffer Words {
+    uint at[];
+};
+layout(buffer_reference, std430, buffer_reference_align = 4) readonly buffer ReadWords {
+    uint at[];
+};
+layout(buffer_reference, std430, buffer_reference_align = 8) readonly buffer ReadRanges {
+    vec2 at[];
+};
+
+uvec2 offset_by(uvec2 address, uint index, uint stride) {
+    uint high, low, carry;
+    umulExtended(index, stride, high, low);
+    low = uaddCarry(address.x, low, carry);
+    return uvec2(low, address.y + high + carry);
+}
+
+bool is_null(uvec2 address) {
+    return (address.x | address.y) == 0;
+}
+
+/* Reads 1, 2 or 4 bytes from any address. It touches only the aligned words that hold them. */
+uint read_bytes(uvec2 address, uint size) {
+    const uint skipped = address.x & 3;
+    ReadWords words = ReadWords(uvec2(address.x - skipped, address.y));
+    uint value = words.at[0] >> 8 * skipped;
+    if (skipped + size > 4)
+        value |= words.at[1] << (32 - 8 * skipped);
+    return value & ~0u >> (32 - 8 * size);
+}
+
+bool is_finite(float value) {
+    return (floatBitsToUint(value) & 0x7f800000u) != 0x7f800000u;
+}
+
+/* The least and the most of some values. */
+const vec2 EMPTY_RANGE = vec2(BAD_TEXEL, -BAD_TEXEL);
+
+vec2 join(vec2 a, vec2 b) {
+    return vec2(min(a.x, b.x), max(a.y, b.y));
+}

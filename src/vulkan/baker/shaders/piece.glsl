@@ -1,0 +1,178 @@
+/* A triangle, or a piece of one, in a view's texels; and what the texels of its box say about it. */
+#include "texels.glsl"
+
+/* Under the linear filter texel centres lie at whole coordinates, and under the nearest one texel borders do.
+ * Either way alpha is smooth within a unit cell. */
+struct piece {
+    ivec2 corner; /* whole texels, which keep the floats small */
+    vec2 origin;  /* corner 0, from there */
+    vec2 edge_u, edge_v;
+    vec2 guard;
+    vec3 alpha;        /* of the vertices: at corner 0, and its growth along the two edges */
+    float alpha_slack; /* negative if vertex alpha is 1 throughout */
+};
+
+/* Sets one axis, and returns false if the triangle is too far out for floats. Whole periods come off before
+ * the scale to texels, and edges come from differences of UVs. So with no transform, and a size that is a power
+ * of two, this is as exact as the CPU's doubles; for other transforms the host has widened `uv_error`. */
+bool place_axis(View view, corners read, uint axis, int size, uint wrap, inout piece made) {
+    const vec3 row = vec3(view.it.mapping.transform[axis][0], view.it.mapping.transform[axis][1],
+                          view.it.mapping.transform[axis][2]);
+    const float texels = size, copies = wrap == WRAP_MIRROR ? 2 : 1;
+    const vec3 terms = abs(row.x * read.u) + abs(row.y * read.v);
+    const float magnitude = max(max(terms.x, terms.y), terms.z) + abs(row.z);
+    precise vec2 edges = (row.x * (read.u.yz - read.u.x) + row.y * (read.v.yz - read.v.x)) * texels;
+    precise float start = row.x * read.u.x + row.y * read.v.x + row.z;
+    const float extent = max(max(edges.x, edges.y), 0) - min(min(edges.x, edges.y), 0);
+    const float guard = DP_GUARD(view.it.mapping.fraction, view.it.mapping.uv_error, texels, magnitude, extent);
+    const vec2 ends = abs(start * texels + edges);
+    const bool in_range = magnitude < 1e30 && max(max(ends.x, ends.y), abs(start * texels)) + guard < DP_FAR;
+    precise float scaled = (start - (wrap <= WRAP_MIRROR ? trunc(start / copies) * copies : 0)) * texels;
+    const float whole = floor(scaled);
+    made.corner[axis] = int(whole);
+    made.origin[axis] = (scaled - whole) - 0.5 * float(view.it.reach);
+    made.edge_u[axis] = edges.x;
+    made.edge_v[axis] = edges.y;
+    made.guard[axis] = guard + (bitCount(size) == 1 ? 0 : FLT_EPSILON * abs(scaled));
+    return in_range;
+}
+
+/* Returns false if the triangle is too far out. It then stands for one that covers every texel. */
+bool place(View view, source from, corners read, out piece made) {
+    const bool across = place_axis(view, read, 0, from.size.x, from.wrap.x, made);
+    const bool in_range = place_axis(view, read, 1, from.size.y, from.wrap.y, made) && across;
+    if (!in_range)
+        made = piece(ivec2(0), vec2(0), vec2(0), vec2(0), vec2(DP_FAR), vec3(0), 0);
+    const float most = max(max(read.alpha.x, read.alpha.y), read.alpha.z);
+    made.alpha = vec3(read.alpha.x, read.alpha.yz - read.alpha.x);
+    made.alpha_slack = read.alpha == vec3(1) ? -1 : DP_ALPHA_SLACK * most;
+    return in_range;
+}
+
+/* Where a piece lies in its parent: its corner 0 in barycentrics, and its edges over the parent's. */
+struct location {
+    vec2 at;
+    float scale;   /* negative if it is upside down */
+    bool mirrored; /* its curve starts at corner 1, and not at corner 0 */
+};
+
+/* The piece at place `index` along the curve, `levels` down. All of this is exact in floats. */
+location locate(uint index, uint levels, bool mirrored) {
+    location found = location(vec2(0), 1, mirrored);
+    for (uint shift = 2 * levels; shift > 0; shift -= 2) {
+        const uint child = index >> (shift - 2) & 3;
+        const bool middle = child == 1;
+        found.scale *= 0.5;
+        found.at.x += middle || child == (found.mirrored ? 0 : 2) ? found.scale : 0;
+        found.at.y += (child & 1) != 0 ? found.scale : 0;
+        found.scale = middle ? -found.scale : found.scale;
+        found.mirrored = found.mirrored != ((child & 1) != 0);
+    }
+    return found;
+}
+
+piece piece_at(piece whole, location where) {
+    whole.origin += where.at.x * whole.edge_u + where.at.y * whole.edge_v;
+    whole.edge_u *= where.scale;
+    whole.edge_v *= where.scale;
+    whole.alpha = vec3(whole.alpha.x + dot(where.at, whole.alpha.yz), whole.alpha.yz * where.scale);
+    return whole;
+}
+
+vec2 low_of(piece p) {
+    return min(min(p.edge_u, p.edge_v), 0);
+}
+
+vec2 high_of(piece p) {
+    return max(max(p.edge_u, p.edge_v), 0);
+}
+
+/* In texels. */
+float extent_of(piece p) {
+    const vec2 size = high_of(p) - low_of(p);
+    return max(size.x, size.y);
+}
+
+/* Twice the area, with a sign. */
+float area_of(piece p) {
+    return p.edge_u.x * p.edge_v.y - p.edge_u.y * p.edge_v.x;
+}
+
+/* The first and last cells that a piece's samples may fall in, from its corner. */
+void find_cells(piece p, out ivec2 first, out ivec2 last) {
+    first = ivec2(floor(p.origin + low_of(p) - p.guard));
+    last = ivec2(floor(p.origin + high_of(p) + p.guard));
+}
+
+/* Moves the corner to the piece, and into the first period, where reads need no wrapping. */
+void recentre(source from, inout piece p) {
+    const vec2 whole = floor(p.origin);
+    p.origin -= whole;
+    p.corner += ivec2(whole);
+    [[unroll]] for (uint axis = 0; axis < 2; axis++)
+        if (from.wrap[axis] <= WRAP_MIRROR && uint(p.corner[axis]) >= uint(from.size[axis]))
+            p.corner[axis] = modulo(p.corner[axis], period_of(from.size[axis], from.wrap[axis]));
+}
+
+/* How far the copy's texels may be from the image's. It is huge if the image is not as it was described. */
+float copy_error(View view) {
+    return view.it.copy_may_differ != 0 ? ReadRanges(view.it.mip.ranges).at[0].x : 0;
+}
+
+/* The thresholds that hold all over a piece. */
+dp_thresholds thresholds_over(View view, piece p) {
+    const float error = copy_error(view);
+    if (p.alpha_slack < 0 && error == 0)
+        return view.it.plain;
+    if (error >= DP_HUGE_TEXEL)
+        return dp_thresholds(-BAD_TEXEL, BAD_TEXEL, 0);
+    dp_alpha_test test = view.it.test;
+    test.tolerance += error;
+    return dp_thresholds_over(test, view.it.one, p.alpha.x, p.alpha.y, p.alpha.z, max(p.alpha_slack, 0), false);
+}
+
+const uint MIXED = 4; /* in place of a state */
+
+/* The state of all the micro-triangles that lie `levels` below a piece, if its box settles that, or MIXED. */
+uint judge_box(View view, source from, piece p, bool in_range, uint levels, uint mode) {
+    const dp_thresholds thresholds = thresholds_over(view, p);
+    ivec2 first, last;
+    find_cells(p, first, last);
+    first += p.corner;
+    last += p.corner + from.reach;
+    const vec2 range = range_over(view, from, first, last);
+    if (is_all_on(side_of(thresholds, false), range))
+        return TRANSPARENT;
+    if (is_all_on(side_of(thresholds, true), range))
+        return OPAQUE;
+
+    const float scale = 1 / float(1u << levels), extent = extent_of(p) * scale;
+    const bool hopeless =
+        (range.x >= thresholds.transparent_below && range.y < thresholds.opaque_from) ||
+        (all(lessThanEqual(from.wrap, uvec2(WRAP_MIRROR))) && p.alpha.yz == vec2(0) && mode != MODE_2_STATE &&
+         dp_holds_period(abs(area_of(p)) * (scale * scale / 2), extent, period_of(from.size.x, from.wrap.x),
+                         period_of(from.size.y, from.wrap.y)));
+    if (!in_range || (hopeless && mode == MODE_4_STATE))
+        return (mode == MODE_2_STATE ? 0 : UNKNOWN) | uint(range.x / 2 + range.y / 2 >= thresholds.middle);
+
+    /* Ranges take in much more than a small box, so its own texels get a look. */
+    if (any(greaterThan(last - first, ivec2(WINDOW))))
+        return MIXED;
+    const float texel = read_texel(from, wrap_tap(first.x, from.size.x, from.wrap.x),
+                                   wrap_tap(first.y, from.size.y, from.wrap.y));
+    const side wanted = side_of(thresholds, texel >= thresholds.opaque_from);
+    const int x = first.x & ~3;
+    uint offenders = 0;
+    for (int y = first.y; y <= last.y; y++)
+        offenders |= find_offenders(from, wanted, x, (last.x - x) / 4 + 1, y);
+    return (offenders & bit_span(first.x - x, last.x - x)) == 0 ? uint(wanted.opaque) : MIXED;
+}
+
+/* Keeps the states that two words both know. Unknown ones lean as in `a`. */
+uint intersect(uint a, uint b) {
+    return a | ((b | (a ^ b) << 1) & ~LOW_BITS);
+}
+
+uint as_seen(View view, uint word) {
+    return view.it.hides_opaque != 0 ? word | (word & LOW_BITS) << 1 : word;
+}

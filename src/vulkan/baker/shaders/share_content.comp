@@ -1,0 +1,27 @@
+#version 460
+#extension GL_GOOGLE_include_directive : require
+/* Enters each job that needs a record in the table, by its content. The others get their special index. */
+#include "content_table.glsl"
+
+/* A job that is unknown throughout leans as the word halfway along its curve does. */
+uint special_state(uint triangle, uint job) {
+    const uint seen = job >> JOB_SEEN_SHIFT & 15, level = job & JOB_LEVEL;
+    if (bitCount(seen) == 1)
+        return findLSB(seen);
+    const uint word = WORK[FIRSTS[triangle] + words_at(level) / 2];
+    return UNKNOWN | uint(4 * bitCount(word & LOW_BITS) >= bitCount(word_mask(level)));
+}
+
+void main() {
+    const uint triangle = GROUP * DP_VK_GROUP + LANE;
+    const uint entry = triangle < push.triangle_count ? ENTRIES[triangle] : 0;
+    if (kind_of(entry) != DP_VK_JOB)
+        return;
+    bool repeated = false;
+    if (is_mixed(entry))
+        insert(triangle, key_of(triangle), repeated);
+    else
+        ENTRIES[triangle] = make_entry(DP_VK_SPECIAL, special_state(triangle, entry));
+    if (repeated && (entry & JOB_LEVEL) > 2)
+        COUNTS.repeats = 1;
+}

@@ -1,0 +1,92 @@
+#include "vulkan/baker/steps.h"
+
+#include <string.h>
+
+/* No dispatch is larger, so that a device can always turn to other work soon. Those of one step need no
+ * barrier between them, and overlap. Every device allows that many groups. */
+#define MOST_DISPATCH_WORK (1u << 22)
+#define MOST_DISPATCH_GROUPS 65535
+
+/* The shader counts bytes in 32 bits. */
+#define MOST_COPY_BYTES (1u << 30)
+
+static const dp_vk_scope shader_writes = {VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT};
+static const dp_vk_scope shader_accesses = {VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+                                            VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
+
+void dp_vk_barrier_before_steps(const dp_vk_device *device, VkCommandBuffer commands) {
+    dp_vk_barrier(device, commands,
+                  (dp_vk_scope){VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT},
+                  shader_accesses);
+}
+
+void dp_vk_barrier_after_steps(const dp_vk_device *device, VkCommandBuffer commands) {
+    dp_vk_barrier(device, commands, shader_writes,
+                  (dp_vk_scope){VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT,
+                                VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT});
+}
+
+void dp_vk_steps_add(dp_vk_steps *steps, dp_vk_step step) {
+    if (dp_reserve(steps->host, &steps->list, &steps->room, steps->count + 1, sizeof step))
+        steps->list[steps->count++] = step;
+    else
+        steps->out_of_memory = true;
+}
+
+void dp_vk_steps_copy(dp_vk_steps *steps, bool waits, VkDeviceAddress to, VkDeviceAddress from,
+                      uint64_t bytes) {
+    for (uint64_t done = 0; done < bytes; done += MOST_COPY_BYTES) {
+        const uint32_t part = (uint32_t)DP_MIN(bytes - done, MOST_COPY_BYTES);
+        dp_vk_steps_add(
+            steps,
+            (dp_vk_step){DP_VK_COPY, waits && done == 0, .groups = dp_vk_groups_for(part, DP_VK_COPY_BYTES),
+                         .group_work = DP_VK_COPY_BYTES / 16,
+                         .copy = {.to = to + done, .from = from ? from + done : 0, .bytes = part}});
+    }
+}
+
+static void dispatch(const dp_vk_steps *steps, const dp_vk_pipelines *pipelines, VkCommandBuffer commands,
+                     uint32_t groups) {
+    const dp_vk_step *step = &steps->list[steps->next];
+    /* All kinds of constants begin alike. */
+    dp_vk_bake_constants constants = steps->constants;
+    if (step->shader <= DP_VK_PYRAMID)
+        memcpy(&constants, &step->prepare, sizeof step->prepare);
+    constants.first_group = steps->next_group;
+    constants.argument = step->argument;
+    pipelines->vkCmdPushConstants(commands, pipelines->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                                  sizeof constants, &constants);
+    pipelines->vkCmdDispatch(commands, groups, 1, 1);
+}
+
+void dp_vk_steps_record(dp_vk_steps *steps, const dp_vk_pipelines *pipelines, VkCommandBuffer commands,
+                        uint64_t *work) {
+    dp_vk_shader bound = DP_VK_SHADERS;
+    while (steps->next < steps->count) {
+        const dp_vk_step *step = &steps->list[steps->next];
+        if (steps->next_group >= step->groups) {
+            steps->next++;
+            steps->next_group = 0;
+            continue;
+        }
+        if (bound != DP_VK_SHADERS && *work < step->group_work) {
+            *work = 0;
+            return;
+        }
+        if (step->waits && steps->next_group == 0 && bound != DP_VK_SHADERS)
+            dp_vk_barrier(pipelines->device, commands, shader_writes, shader_accesses);
+        if (bound != step->shader)
+            pipelines->vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+                                         pipelines->of[step->shader]);
+        bound = step->shader;
+        if (step->image)
+            pipelines->vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipelines->layout, 0,
+                                               1, &step->image, 0, NULL);
+        const uint32_t allowed = (uint32_t)DP_MIN(*work, MOST_DISPATCH_WORK) / step->group_work;
+        const uint32_t groups =
+            DP_MIN(DP_MAX(allowed, 1), DP_MIN(step->groups - steps->next_group, MOST_DISPATCH_GROUPS));
+        dispatch(steps, pipelines, commands, groups);
+        steps->next_group += groups;
+        *work -= DP_MIN((uint64_t)groups * step->group_work, *work);
+    }
+}

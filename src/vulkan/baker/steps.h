@@ -1,0 +1,54 @@
+/* A bake's work as a list of steps, which can be recorded a few workgroups at a time. */
+#ifndef DP_VK_STEPS_H
+#define DP_VK_STEPS_H
+
+#include "vulkan/baker/pipelines.h"
+#include "vulkan/baker/tables.h"
+
+typedef struct dp_vk_step {
+    dp_vk_shader shader;
+    bool waits; /* for all the steps before it */
+    uint32_t argument;
+    uint32_t groups;
+    uint32_t group_work; /* in micro-triangles */
+    VkDescriptorSet image;
+    /* The other shaders take the list's constants. */
+    union {
+        dp_vk_copy_constants copy;
+        dp_vk_prepare_constants prepare;
+        dp_vk_pyramid_constants pyramid;
+    };
+} dp_vk_step;
+
+/* Starts zeroed, but for the host. */
+typedef struct dp_vk_steps {
+    const dapple_host *host;
+    dp_vk_bake_constants constants;
+    dp_vk_step *list;
+    size_t count, room;
+    bool out_of_memory; /* a step was lost */
+    /* How far recording has come. */
+    size_t next;
+    uint32_t next_group;
+} dp_vk_steps;
+
+void dp_vk_steps_add(dp_vk_steps *steps, dp_vk_step step);
+
+/* `to` is aligned to 16 bytes, and has room for `bytes` rounded up to that. `from` is 0 to clear. */
+void dp_vk_steps_copy(dp_vk_steps *steps, bool waits, VkDeviceAddress to, VkDeviceAddress from,
+                      uint64_t bytes);
+
+/* Records steps until `*work` is used up, and takes what they cost off it. It records at least one workgroup.
+ */
+void dp_vk_steps_record(dp_vk_steps *steps, const dp_vk_pipelines *pipelines, VkCommandBuffer commands,
+                        uint64_t *work);
+
+/* For the start of a recording and its end: they cover the application's commands, and the host's reads. */
+void dp_vk_barrier_before_steps(const dp_vk_device *device, VkCommandBuffer commands);
+void dp_vk_barrier_after_steps(const dp_vk_device *device, VkCommandBuffer commands);
+
+static inline uint32_t dp_vk_groups_for(uint64_t count, uint32_t per_group) {
+    return (uint32_t)((count + per_group - 1) / per_group);
+}
+
+#endif

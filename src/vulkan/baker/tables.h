@@ -1,0 +1,192 @@
+/* What the host and the shaders both read. It compiles as C and as GLSL, where std430 gives the same layout.
+ *
+ * A bake numbers the triangles of all its meshes in one run. A triangle that needs classifying is a job, and
+ * has words of 16 two-bit states in the work area, in the order of the triangles. */
+#ifndef DP_VK_TABLES_H
+#define DP_VK_TABLES_H
+
+#include "shared/guard_band.h"
+
+#ifdef VULKAN
+#define uint32_t uint
+#define dp_vk_address uvec2 /* so that shaders need no 64-bit integers */
+#else
+typedef uint64_t dp_vk_address;
+#endif
+
+/* Invocations in a workgroup: the most that every device has. */
+#define DP_VK_GROUP 128
+
+/* Texels along the side of a block, whose range of values is the finest that a mip keeps. */
+#define DP_VK_BLOCK 8
+
+/* One workgroup prepares a square tile of texels, and the ranges of this many levels. */
+#define DP_VK_TILE 64
+#define DP_VK_TILE_LEVELS 4
+
+/* A box of texels is looked up at the level where it spans at most this many ranges each way. */
+#define DP_VK_RANGE_SPAN 4
+
+/* Under a byte cap, the triangles of one level are lowered in this many lots. */
+#define DP_VK_LEVEL_STEPS 8
+#define DP_VK_LEVELS 13
+#define DP_VK_STEPS (DP_VK_LEVELS * DP_VK_LEVEL_STEPS)
+
+/* Bytes that one workgroup copies or clears. */
+#define DP_VK_COPY_BYTES (DP_VK_GROUP * 64)
+
+/* The most records that 16-bit indices reach in every API, as some take them to be signed. */
+#define DP_VK_SHORT_RECORDS 32768
+
+/* Each triangle has an entry, whose top two bits give its kind. */
+#define DP_VK_KIND_SHIFT 30
+#define DP_VK_SPECIAL 0 /* the rest is the state of the whole triangle */
+#define DP_VK_LINK 1    /* the rest is the triangle whose result it shares */
+#define DP_VK_JOB 2     /* see entries.glsl */
+#define DP_VK_RECORD 3  /* the rest is the number of the record that it owns */
+
+/* The baker's copy of one channel of one mip. A texel of alpha 1 is 255, 65535 or 1.0, by `shift`. */
+DP_STRUCT(dp_vk_mip) {
+    dp_vk_address texels;
+    dp_vk_address ranges; /* see dp_vk_range_start() */
+    uint32_t width, height;
+    uint32_t shift; /* a texel has 1 << shift bytes */
+    uint32_t top_level;
+};
+
+/* In texels. Rows are whole words. */
+DP_INLINE uint32_t dp_vk_pitch(uint32_t width) {
+    return (width + 3) & ~3u;
+}
+
+/* Ranges along an axis of `texels`, at a level. Each level halves the one before. */
+DP_INLINE uint32_t dp_vk_range_count(uint32_t texels, uint32_t level) {
+    return ((texels - 1) / DP_VK_BLOCK >> level) + 1;
+}
+
+/* Where a level starts in a mip's array of float pairs. This closed form leaves each level enough room, and
+ * spares the shaders a table. Pair 0 has how far the copy may be from the image, and after the top level
+ * comes the same for each tile. */
+DP_INLINE uint32_t dp_vk_range_start(uint32_t width, uint32_t height, uint32_t level) {
+    const uint32_t across = dp_vk_range_count(width, 0), down = dp_vk_range_count(height, 0);
+    const uint32_t all = across * down + across * down / 3 + 1;
+    return 1 + all - (all >> 2 * level) + level * (across + down + 2);
+}
+
+/* An array of one number, or two, for each vertex. */
+DP_STRUCT(dp_vk_attribute) {
+    dp_vk_address data; /* 0 if absent */
+    uint32_t stride, type;
+};
+
+DP_STRUCT(dp_vk_surface) {
+    dp_vk_attribute uvs, alphas;
+    float grid, per_grid; /* UVs are rounded to multiples of `grid`, unless it is 0 */
+    float largest_uv;     /* that the renderer holds as a finite number */
+    uint32_t unused;
+};
+
+/* One mip as one surface of a mesh reads it. A state is known if it holds in all of the mesh's views. */
+DP_STRUCT(dp_vk_view) {
+    dp_vk_mip mip;
+    dp_uv_mapping mapping;
+    dp_alpha_test test;
+    dp_thresholds plain; /* with no vertex alpha, and for a copy that equals its image */
+    float one, border;   /* raw values */
+    uint32_t wrap_u, wrap_v;
+    uint32_t reach; /* 1 under the linear filter, where a cell reads one texel further; else 0 */
+    uint32_t surface, hides_opaque;
+    uint32_t copy_may_differ;
+};
+
+DP_STRUCT(dp_vk_mesh) {
+    dp_vk_address indices, levels; /* 0 if absent */
+    dp_vk_address surfaces, views;
+    uint32_t first_triangle, vertex_count, index_size, topology;
+    uint32_t surface_count, view_count;
+    uint32_t material_class; /* equal for meshes in which equal corners give equal records */
+    uint32_t mode;           /* a dapple_job_mode */
+    uint32_t level;          /* the highest */
+    float per_texel;         /* 1 / texels_per_edge^2, or 0 unless levels go by footprint */
+};
+
+/* GLSL has no sizeof. */
+#define DP_VK_VIEW_BYTES 128
+#define DP_VK_MESH_BYTES 72
+
+/* What the host reads back. After it come DP_VK_LEVELS counts of triangles for each mesh. */
+DP_STRUCT(dp_vk_counts) {
+    uint32_t words;        /* of all jobs */
+    uint32_t long_words;   /* of jobs whose micro-triangles are long enough to need a limit on their search */
+    uint32_t wanted_bytes; /* of the jobs' records, before the cap and before sharing by content */
+    uint32_t lowered_steps;
+    uint32_t broken_triangles, first_broken; /* the latter is inverted, so that 0 is none */
+    uint32_t bad_mips;
+    uint32_t repeats; /* not 0 if two jobs of several words may be equal */
+    uint32_t record_count, state_bytes;
+    uint32_t records[2][DP_VK_LEVELS]; /* by format - 1 */
+};
+
+/* The start of a bake's scratch memory. The counts come last, as the meshes' own follow them. */
+DP_STRUCT(dp_vk_totals) {
+    uint32_t jobs[2][DP_VK_STEPS]; /* by format - 1, and by level in steps */
+    dp_vk_counts counts;
+};
+
+#define DP_VK_SHARE_UVS 1u
+#define DP_VK_LOOKUP 2u
+
+/* Where the lookup table starts, in words from the indices. */
+DP_INLINE uint32_t dp_vk_lookup_start(uint32_t triangle_count) {
+    return (triangle_count + 63) & ~63u;
+}
+
+/* The push constants of the passes over triangles and words. */
+DP_STRUCT(dp_vk_bake_constants) {
+    uint32_t first_group, argument; /* set for each dispatch */
+    dp_vk_address meshes, totals;
+    dp_vk_address sums;    /* three for each workgroup of a scan */
+    dp_vk_address entries; /* for each triangle */
+    dp_vk_address firsts;  /* each triangle's first word, and then the total */
+    dp_vk_address hashes;  /* of each job's words; a lone word is its own hash */
+    dp_vk_address work;    /* it lies within the states, `wave_words` from their start */
+    dp_vk_address states;
+    dp_vk_address records; /* until they are written, a hash table of two slots for each triangle */
+    dp_vk_address indices;
+    uint32_t mesh_count, triangle_count;
+    uint32_t max_bytes, max_words;
+    uint32_t wave_words;
+    uint32_t scan_groups, word_groups, classify_groups;
+    uint32_t flags;
+    uint32_t two; /* see classify.comp */
+};
+
+/* How many words each of `groups` workgroups takes: a multiple of `grain`. The host dispatches for the most
+ * words that the cap allows, and fewer are then spread thinly, to keep the whole device busy. */
+DP_INLINE uint32_t dp_vk_words_per_group(uint32_t words, uint32_t groups, uint32_t grain) {
+    return ((words + groups * grain - 1) / (groups * grain)) * grain;
+}
+
+/* For classifying: the 16 states of this many words fill a workgroup. */
+#define DP_VK_CLASSIFY_GRAIN (DP_VK_GROUP / 16)
+
+DP_STRUCT(dp_vk_copy_constants) {
+    uint32_t first_group, argument;
+    dp_vk_address to, from; /* `from` is 0 to clear */
+    uint32_t bytes;
+    uint32_t unused;
+};
+
+DP_STRUCT(dp_vk_prepare_constants) {
+    uint32_t first_group, argument;
+    dp_vk_mip mip;
+    dp_vk_address from; /* texels in the copy's own layout, for a texture that is no image */
+    uint32_t image_level, channel;
+};
+
+DP_STRUCT(dp_vk_pyramid_constants) {
+    uint32_t first_group, argument;
+    dp_vk_address mips;
+};
+
+#endif
