@@ -5,6 +5,8 @@
 
 void dp_workers_init(dp_workers *workers, const dapple_host *host) {
     *workers = (dp_workers){0};
+    fegetenv(&workers->callers_environment);
+    fesetenv(FE_DFL_ENV);
     if (host)
         workers->host = *host;
     const uint32_t wanted = workers->host.threads ? workers->host.threads : dp_core_count();
@@ -25,6 +27,7 @@ void dp_workers_destroy(dp_workers *workers) {
     dp_condition_destroy(&workers->idle);
     dp_condition_destroy(&workers->wake);
     dp_mutex_destroy(&workers->mutex);
+    fesetenv(&workers->callers_environment);
 }
 
 void dp_workers_aim(dp_workers *workers, float fraction) {
@@ -67,9 +70,13 @@ static void run_items(dp_workers *workers, uint32_t worker) {
 
 static void host_task(void *context, uint32_t worker) {
     dp_workers *workers = context;
+    fenv_t hosts_environment;
+    fegetenv(&hosts_environment);
+    fesetenv(FE_DFL_ENV);
     dp_mutex_lock(&workers->mutex);
     run_items(workers, worker);
     dp_mutex_unlock(&workers->mutex);
+    fesetenv(&hosts_environment);
 }
 
 static void pool_thread(void *context) {

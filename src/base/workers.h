@@ -1,11 +1,17 @@
 /* Parallel loops for one library call, on the host's task system or on a pool that starts when first
- * needed. The loops also carry the call's first error, its progress and its cancellation. */
+ * needed. The loops also carry the call's first error, its progress and its cancellation.
+ *
+ * Exactness counts on rounding to nearest and on subnormal numbers, and engines often switch to
+ * flush-to-zero. So from dp_workers_init() to dp_workers_destroy(), which one thread calls, that thread and
+ * every worker have the default floating-point environment. */
 #ifndef DP_WORKERS_H
 #define DP_WORKERS_H
 
 #include "base/threads.h"
 
 #include <dapple/base.h>
+
+#include <fenv.h>
 
 /* Does one item. `worker` is below dp_workers.count, and no two items run on the same one at once. */
 typedef dapple_status (*dp_work)(void *context, size_t item, uint32_t worker, dapple_error *error);
@@ -15,6 +21,7 @@ typedef struct dp_workers {
     uint32_t count;
 
     /* The rest is private. */
+    fenv_t callers_environment;
     dp_mutex mutex;
     dp_condition wake, idle;
     dp_thread *threads;
