@@ -5,7 +5,7 @@
 
 #include <dapple/scene.h>
 
-#define MAX_COUNT 1024 /* of primitives, geometries or instances */
+#define MAX_COUNT 4096 /* of primitives, geometries or instances */
 
 /* What the shader knows of one geometry of a BLAS. */
 typedef struct shadow_geometry {

@@ -19,6 +19,10 @@ void dp_vk_log_staged(const dp_vk_version *version, const char *verb) {
     const dapple_vk_builder *builder = version->set->builder;
     dp_vk_log(builder, "%s " DP_VK_VERSION ": %" PRIu64 " bytes%s", verb, DP_VK_VERSION_OF(version),
               version->bytes, version->lowered ? ", lowered to fit" : "");
+    if (version->range_count > version->mesh_count)
+        dp_vk_log(builder,
+                  "its %u meshes are cut into %u ranges; a higher scratch_limit or whole_meshes avoids that",
+                  version->mesh_count, version->range_count);
     if (version->meshes_dropped)
         dp_vk_log(builder, "the budget leaves %u of its %u meshes with no micromap", version->meshes_dropped,
                   version->mesh_count);

@@ -10,6 +10,8 @@ foreach(name build failure layer lifetime memory streaming support)
         ENVIRONMENT "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/driver_leaks.txt'")
 endforeach()
 target_sources(test_vulkan_support PRIVATE declarations.c)
+dapple_embed_shader(test_vulkan_layer with_mode ${PROJECT_SOURCE_DIR}/examples/shadow/shadow.comp RAY_QUERY_MODE)
+dapple_embed_shader(test_vulkan_layer without_mode ${PROJECT_SOURCE_DIR}/examples/shadow/shadow.comp)
 
 dapple_test(vulkan_programs SOURCES programs_test.c LIBRARIES test_rig test_command LABELS vulkan)
 target_compile_definitions(test_vulkan_programs PRIVATE SHADOW_PROGRAM="$<TARGET_FILE:example-shadow>")

@@ -87,7 +87,7 @@ static test_blas blas;
 
 static void expect_violation(const char *rule) {
     assert_true(rig.layer->violations > 0);
-    assert_holds(rig.layer->first_violation, rule);
+    assert_holds(rig.layer->broken_rules, rule);
     rig.layer->violations = 0;
 }
 
@@ -144,6 +144,104 @@ static void a_forbidden_update_is_caught(void **state) {
     blas_destroy(&blas);
 }
 
+/* The size and the scratch memory of the first build are too small for the second micromap. */
+static void an_update_to_a_larger_micromap_is_caught(void **state) {
+    (void)state;
+    rig_start((dapple_vk_options){.updatable = true});
+    dapple_set *larger = rig_random_set((set_spec){1, 30, 30, 6, 6, .format = DAPPLE_FORMAT_4_STATE});
+    const dapple_vk_set *second = rig_add(larger, (dapple_vk_set_options){0});
+    blas_build(&blas, rig_add(baked, (dapple_vk_set_options){0}), baked);
+    assert_ok(dp_gpu_begin(&rig.gpu, &error));
+    blas_record(&blas, second, larger, VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR);
+    assert_holds(rig.layer->broken_rules, "12259");
+    expect_violation("10126: a BLAS has the size");
+    assert_ok(dp_gpu_finish(&rig.gpu, &error));
+    expect_violation("equivalent");
+    blas_destroy(&blas);
+    dapple_set_destroy(larger);
+}
+
+static VkResult create_and_bind_2(void *user, const VkBufferCreateInfo *info, bool host_visible,
+                                  dapple_vk_buffer *buffer) {
+    (void)user, (void)host_visible;
+    VkBindBufferMemoryInfo bind = {.sType = VK_STRUCTURE_TYPE_BIND_BUFFER_MEMORY_INFO};
+    VkMemoryRequirements needs;
+    assert_int_equal(vkCreateBuffer(rig.gpu.device, info, NULL, &bind.buffer), VK_SUCCESS);
+    vkGetBufferMemoryRequirements(rig.gpu.device, bind.buffer, &needs);
+    assert_ok(dp_gpu_allocate(&rig.gpu, &needs, true, &bind.memory, &error));
+    *buffer = (dapple_vk_buffer){bind.buffer, .allocation = (void *)bind.memory};
+    vkMapMemory(rig.gpu.device, bind.memory, 0, VK_WHOLE_SIZE, 0, &buffer->mapped);
+    return vkBindBufferMemory2(rig.gpu.device, 1, &bind);
+}
+
+static void newer_binds_and_submissions_are_followed(void **state) {
+    (void)state;
+    rig_start((dapple_vk_options){.allocator = {create_and_bind_2, rig_destroy_buffer, NULL}});
+    const dapple_vk_set *set = rig_add(baked, (dapple_vk_set_options){0});
+    blas = (test_blas){.mesh_count = 1};
+    assert_ok(dp_gpu_begin(&rig.gpu, &error));
+    assert_ok(dapple_vk_record(rig.builder, rig.gpu.commands, &error));
+    blas_record(&blas, set, baked, VK_BUILD_ACCELERATION_STRUCTURE_MODE_BUILD_KHR);
+    vkEndCommandBuffer(rig.gpu.commands);
+    const VkCommandBufferSubmitInfo commands = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
+                                                .commandBuffer = rig.gpu.commands};
+    const VkSubmitInfo2 info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
+                                .commandBufferInfoCount = 1,
+                                .pCommandBufferInfos = &commands};
+    assert_int_equal(vkQueueSubmit2(rig.gpu.queue, 1, &info, VK_NULL_HANDLE), VK_SUCCESS);
+    vkQueueWaitIdle(rig.gpu.queue);
+    assert_blas_equals(&blas, baked);
+    blas_destroy(&blas);
+}
+
+static const uint32_t with_mode[] = {
+#include "with_mode.spv.inc"
+};
+static const uint32_t without_mode[] = {
+#include "without_mode.spv.inc"
+};
+
+/* With the code inline and the flags in a structure of their own. */
+static void create_pipeline(const uint32_t *code, size_t bytes, VkFlags64 flags) {
+    const struct {
+        VkBaseInStructure head;
+        VkFlags64 flags;
+    } flags_2 = {{(VkStructureType)1000470005, NULL}, flags};
+    const VkShaderModuleCreateInfo module = {
+        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = bytes, .pCode = code};
+    const VkPipelineLayoutCreateInfo layout = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+        .pushConstantRangeCount = 1,
+        .pPushConstantRanges = &(VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0, 128}};
+    VkComputePipelineCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .pNext = &flags_2,
+        .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                  .pNext = &module,
+                  .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                  .pName = "main"}};
+    VkPipeline pipeline;
+    assert_int_equal(vkCreatePipelineLayout(rig.gpu.device, &layout, NULL, &info.layout), VK_SUCCESS);
+    assert_int_equal(vkCreateComputePipelines(rig.gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline),
+                     VK_SUCCESS);
+    vkDestroyPipeline(rig.gpu.device, pipeline, NULL);
+    vkDestroyPipelineLayout(rig.gpu.device, info.layout, NULL);
+}
+
+static void inline_shaders_and_wide_flags_are_checked(void **state) {
+    (void)state;
+    rig_start((dapple_vk_options){0});
+    const dapple_vk_opt_in opt_in = dapple_vk_get_opt_in(rig.builder);
+    create_pipeline(with_mode, sizeof with_mode, 0);
+    assert_int_equal(rig.layer->violations, 0);
+    create_pipeline(without_mode, sizeof without_mode, 0);
+    expect_violation("11636");
+    create_pipeline(with_mode, sizeof with_mode, opt_in.forbidden_pipeline_flags_2);
+    expect_violation("11638");
+    create_pipeline(with_mode, sizeof with_mode, opt_in.pipeline_flags_2);
+    expect_violation("11640");
+}
+
 /* So that silence from the validation layer means something. */
 static void validation_sees_a_missing_barrier(void **state) {
     (void)state;
@@ -158,7 +256,10 @@ static void validation_sees_a_missing_barrier(void **state) {
 int main(void) {
     const struct CMUnitTest ours[] = {RIG_TEST(spoilt_calls_break_their_rules),
                                       RIG_TEST(freeing_too_soon_is_caught),
-                                      RIG_TEST(a_forbidden_update_is_caught)};
+                                      RIG_TEST(a_forbidden_update_is_caught),
+                                      RIG_TEST(an_update_to_a_larger_micromap_is_caught),
+                                      RIG_TEST(newer_binds_and_submissions_are_followed),
+                                      RIG_TEST(inline_shaders_and_wide_flags_are_checked)};
     const struct CMUnitTest theirs[] = {RIG_TEST(validation_sees_a_missing_barrier)};
     rig_prepare();
     baked = rig_random_set((set_spec){1, 30, 20, 4, 4, .format = DAPPLE_FORMAT_4_STATE});

@@ -269,8 +269,7 @@ static VkResult create_misaligned(void *user, const VkBufferCreateInfo *info, bo
 }
 
 static void destroy_misaligned(void *user, const dapple_vk_buffer *buffer) {
-    vkDestroyBuffer(rig.gpu.device, buffer->buffer, NULL);
-    vkFreeMemory(rig.gpu.device, (VkDeviceMemory)buffer->allocation, NULL);
+    rig_destroy_buffer(NULL, buffer);
     --*(uint32_t *)user;
 }
 

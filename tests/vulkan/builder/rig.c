@@ -56,6 +56,13 @@ static void make_vertices(void) {
         ((float *)rig.vertices.mapped)[i] = (float)random_between(&rig.seed, 0, 1);
 }
 
+void rig_find_layer(void) {
+    void *library = dlopen(LAYER_FILE, RTLD_NOW | RTLD_NOLOAD);
+    assert_non_null(library);
+    rig.layer = dlsym(library, "layer_control");
+    dlclose(library);
+}
+
 void rig_open(const char *offer, dp_gpu_options options, bool validated) {
     static const char *const layers[] = {VALIDATION_LAYER, LAYER_NAME};
     setenv("DAPPLE_TEST_DEVICE", offer, 1);
@@ -67,10 +74,7 @@ void rig_open(const char *offer, dp_gpu_options options, bool validated) {
     options.messages.line = validated ? note_message : NULL;
     options.ray_query = true;
     assert_ok(dp_gpu_open(&rig.gpu, &options, &error));
-    void *library = dlopen(LAYER_FILE, RTLD_NOW | RTLD_NOLOAD);
-    assert_non_null(library);
-    rig.layer = dlsym(library, "layer_control");
-    dlclose(library);
+    rig_find_layer();
     make_vertices();
 }
 
@@ -120,6 +124,12 @@ void rig_flush(void) {
 void rig_submit(void) {
     const dapple_vk_submission submission = {.queue = rig.gpu.queue, .queue_family = rig.gpu.queue_family};
     assert_ok(dapple_vk_submit(rig.builder, &submission, &error));
+}
+
+void rig_destroy_buffer(void *user, const dapple_vk_buffer *buffer) {
+    (void)user;
+    vkDestroyBuffer(rig.gpu.device, buffer->buffer, NULL);
+    vkFreeMemory(rig.gpu.device, (VkDeviceMemory)buffer->allocation, NULL);
 }
 
 static void add_line(void *user, const char *text) {

@@ -32,6 +32,9 @@ void rig_prepare(void);
 /* Whether the installed validation layer can check this path. */
 bool validation_knows(dapple_vk_path path);
 
+/* Sets rig.layer, for a device that other code has opened. */
+void rig_find_layer(void);
+
 /* `offer` is the layer's DAPPLE_TEST_DEVICE. The options' layers and rays are filled in. */
 void rig_open(const char *offer, dp_gpu_options options, bool validated);
 void rig_close(void);
@@ -55,6 +58,9 @@ void rig_flush(void);
 
 /* Submits what is due, and does not wait. */
 void rig_submit(void);
+
+/* For an allocator whose `allocation` is a VkDeviceMemory. */
+void rig_destroy_buffer(void *user, const dapple_vk_buffer *buffer);
 
 /* A writer whose lines gather in `text`. */
 typedef struct log_text {

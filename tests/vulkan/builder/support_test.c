@@ -1,6 +1,9 @@
 /* Choosing a path, enabling it, and doing nothing where there is none. */
 #include "vulkan/builder/rig.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 static test_blas blas;
 
 static bool lists(const char *const *names, uint32_t count, const char *name) {
@@ -32,10 +35,15 @@ static void the_best_path_on_offer_is_taken(void **state) {
         assert_int_equal(support.limits.max_lossy_level, none ? 12 : khr ? 5 : 4);
         assert_int_equal(support.limits.max_records, khr ? 600 : dapple_no_limits().max_records);
         assert_int_equal(support.byte_indices, khr);
+        assert_int_equal(support.limits.fraction_bits, rig.gpu.properties.limits.subTexelPrecisionBits);
         rig_start((dapple_vk_options){.updatable = true, .allow_disable = true});
         const dapple_vk_opt_in opt_in = dapple_vk_get_opt_in(rig.builder);
         assert_int_equal(opt_in.ray_query_mode, khr);
         assert_int_equal(opt_in.pipeline_flags, none ? 0 : 0x1000000);
+        assert_int_equal(opt_in.force_2_state, !none);
+        assert_int_equal(opt_in.pipeline_flags_2, opt_in.pipeline_flags);
+        assert_int_equal(opt_in.forbidden_pipeline_flags_2, none ? 0 : 0x22000000000);
+        assert_int_equal(opt_in.forbidden_shader_flags, none ? 0 : 0x1000);
         assert_int_equal(opt_in.blas_flags, none ? 0 : 0xc1);
         rig_end_test(NULL);
         assert_int_equal(rig_closed(0), 0);
@@ -57,6 +65,52 @@ static void vulkan_1_2_gets_its_dependencies(void **state) {
         assert_int_equal(rig_closed(0), 0);
     }
     dapple_set_destroy(baked);
+}
+
+static log_text names_asked;
+
+static PFN_vkVoidFunction note_name(VkDevice device, const char *name) {
+    const size_t used = strlen(names_asked.text);
+    snprintf(names_asked.text + used, sizeof names_asked.text - used, "%s ", name);
+    /* As a driver that answers to both names. */
+    const PFN_vkVoidFunction function = vkGetDeviceProcAddr(device, name);
+    return function ? function : (PFN_vkVoidFunction)abort;
+}
+
+static void function_names_follow_the_api_version(void **state) {
+    (void)state;
+    for (uint32_t minor = 1; minor <= 3; minor++) {
+        dapple_vk_support support = rig.gpu.support;
+        support.gpu.api_version = VK_MAKE_API_VERSION(0, 1, minor, 0);
+        names_asked.text[0] = 0;
+        const dapple_vk_options options = {.get_device_proc_addr = note_name};
+        assert_ok(dapple_vk_create(&support, rig.gpu.device, &options, NULL, &rig.builder, &error));
+        assert_holds(names_asked.text,
+                     minor < 2 ? "vkGetBufferDeviceAddressKHR " : "vkGetBufferDeviceAddress ");
+        assert_holds(names_asked.text, minor < 3 ? "vkCmdPipelineBarrier2KHR " : "vkCmdPipelineBarrier2 ");
+        rig_end_test(NULL);
+    }
+}
+
+static void the_shader_path_gets_device_addresses(void **state) {
+    (void)state;
+    for (uint32_t minor = 1; minor <= 2; minor++) {
+        dapple_vk_gpu gpu = rig.gpu.support.gpu;
+        gpu.api_version = VK_MAKE_API_VERSION(0, 1, minor, 0);
+        dapple_vk_support support;
+        VkDeviceCreateInfo info = {0};
+        dapple_vk_enabled room;
+        assert_ok(dapple_vk_query(&gpu, DAPPLE_VK_KHR, NULL, &support, &error));
+        assert_ok(dapple_vk_enable(&support, &info, &room, &error));
+        const VkPhysicalDeviceBufferDeviceAddressFeatures *addresses = info.pNext;
+        assert_true(addresses && addresses->bufferDeviceAddress && !addresses->pNext);
+        assert_int_equal(info.enabledExtensionCount, minor < 2);
+    }
+    dapple_vk_support without = rig.gpu.support;
+    without.device_addresses = false;
+    assert_ok(dapple_vk_create(&without, rig.gpu.device, &(dapple_vk_options){.shader_lookup = true}, NULL,
+                               &rig.builder, &error));
+    assert_int_equal(dapple_vk_get_opt_in(rig.builder).path, DAPPLE_VK_NONE);
 }
 
 static void enabling_merges_with_the_applications_own(void **state) {
@@ -147,9 +201,11 @@ static void submitting_signals_once_with_work_or_without(void **state) {
 int main(void) {
     const struct CMUnitTest choice[] = {cmocka_unit_test(the_best_path_on_offer_is_taken),
                                         cmocka_unit_test(vulkan_1_2_gets_its_dependencies)};
-    const struct CMUnitTest ext[] = {RIG_TEST(enabling_merges_with_the_applications_own),
+    const struct CMUnitTest ext[] = {RIG_TEST(function_names_follow_the_api_version),
+                                     RIG_TEST(enabling_merges_with_the_applications_own),
                                      RIG_TEST(submitting_signals_once_with_work_or_without)};
-    const struct CMUnitTest none[] = {RIG_TEST(a_device_without_the_extension_is_named),
+    const struct CMUnitTest none[] = {RIG_TEST(the_shader_path_gets_device_addresses),
+                                      RIG_TEST(a_device_without_the_extension_is_named),
                                       RIG_TEST(with_no_support_every_call_does_nothing),
                                       RIG_TEST(submitting_signals_once_with_work_or_without)};
     rig_prepare();

@@ -1,8 +1,7 @@
-/* Where micromaps meet the rest of ray tracing: BLAS builds, pipelines and shaders. */
+/* The sizes and builds of BLASes, with the micromaps that are attached to them. */
 #include "state.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static void attach(geometry *to, VkIndexType type, uint64_t micromap) {
     to->attached = true;
@@ -40,11 +39,54 @@ static geometry read_geometry(const VkAccelerationStructureGeometryKHR *describe
         read.index_address = ext->indexBuffer.deviceAddress;
         read.index_stride = ext->indexStride;
         read.base = ext->baseTriangle;
-        read.has_histogram = true;
+        read.has_histogram = ext->usageCountsCount > 0; /* no rule demands one, and DXR has none to give */
         read.usage = read_histogram(ext->usageCountsCount, ext->pUsageCounts, ext->ppUsageCounts);
         attach(&read, ext->indexType, (uint64_t)ext->micromap);
     }
     return read;
+}
+
+/* Invented, like a micromap's own sizes. They grow with the levels and counts of the micromap and of its use.
+ */
+static uint64_t extra_bytes(const VkAccelerationStructureGeometryKHR *described) {
+    const geometry read = read_geometry(described, 0);
+    uint64_t bytes = 0;
+    for (uint64_t level = 0; read.micromap && level < LEVELS; level++)
+        for (uint32_t format = 0; format < 2; format++)
+            bytes += 8 * (level + format + 1) *
+                     ((uint64_t)read.micromap->recorded_usage.counts[level][format] +
+                      read.usage.counts[level][format]);
+    return bytes;
+}
+
+void get_blas_sizes(const VkAccelerationStructureBuildGeometryInfoKHR *info, const uint32_t *counts,
+                    VkAccelerationStructureBuildSizesInfoKHR *answer) {
+    layer.GetAccelerationStructureBuildSizesKHR(layer.device, VK_ACCELERATION_STRUCTURE_BUILD_TYPE_DEVICE_KHR,
+                                                info, counts, answer);
+    for (uint32_t i = 0; i < info->geometryCount; i++) {
+        const uint64_t extra = extra_bytes(info->pGeometries ? &info->pGeometries[i] : info->ppGeometries[i]);
+        answer->accelerationStructureSize += extra;
+        answer->buildScratchSize += extra;
+        answer->updateScratchSize += extra;
+    }
+}
+
+static void check_sizes(const VkAccelerationStructureBuildGeometryInfoKHR *info,
+                        const VkAccelerationStructureBuildRangeInfoKHR *ranges, const object *blas) {
+    uint32_t *counts = must_allocate(info->geometryCount, sizeof *counts);
+    for (uint32_t i = 0; i < info->geometryCount; i++)
+        counts[i] = ranges[i].primitiveCount;
+    VkAccelerationStructureBuildSizesInfoKHR needed = {
+        .sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_BUILD_SIZES_INFO_KHR};
+    get_blas_sizes(info, counts, &needed);
+    free(counts);
+    require(blas->compacted || blas->size >= needed.accelerationStructureSize,
+            "10126: a BLAS has the size that its micromaps need");
+    require_buffer(info->scratchData.deviceAddress,
+                   info->mode == VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR ? needed.updateScratchSize
+                                                                                 : needed.buildScratchSize,
+                   VK_BUFFER_USAGE_STORAGE_BUFFER_BIT,
+                   "12259: a BLAS has the scratch memory that its micromaps need");
 }
 
 static void record_blas(VkCommandBuffer commands, const VkAccelerationStructureBuildGeometryInfoKHR *info,
@@ -59,6 +101,7 @@ static void record_blas(VkCommandBuffer commands, const VkAccelerationStructureB
     command *build =
         add_command(commands, BUILD_BLAS, find_object(BLAS, (uint64_t)info->dstAccelerationStructure),
                     update ? find_object(BLAS, (uint64_t)info->srcAccelerationStructure) : NULL);
+    check_sizes(info, ranges, build->target);
     build->blas.flags = info->flags;
     build->blas.geometry_count = info->geometryCount;
     build->blas.geometries = must_allocate(info->geometryCount, sizeof(geometry));
@@ -81,59 +124,4 @@ void layer_CmdBuildAccelerationStructuresKHR(VkCommandBuffer commands, uint32_t 
             layer.CmdBuildAccelerationStructuresKHR(commands, 1, &infos[i], &ranges[i]);
         }
     }
-}
-
-/* The two opt-ins are asked of every pipeline and shader on a micromap device, whatever it will trace. */
-
-VkResult layer_CreateRayTracingPipelinesKHR(VkDevice device, VkDeferredOperationKHR deferred,
-                                            VkPipelineCache cache, uint32_t count,
-                                            const VkRayTracingPipelineCreateInfoKHR *infos,
-                                            const VkAllocationCallbacks *callbacks, VkPipeline *pipelines) {
-    for (uint32_t i = 0; i < count; i++)
-        require(!(infos[i].flags & VK_PIPELINE_CREATE_RAY_TRACING_OPACITY_MICROMAP_BIT_KHR) !=
-                    (layer.khr || layer.ext),
-                "11640: a ray tracing pipeline opts in");
-    return layer.CreateRayTracingPipelinesKHR(device, deferred, cache, count, infos, callbacks, pipelines);
-}
-
-enum {
-    SPIRV_HEADER_WORDS = 5,
-    OP_EXTENSION = 10,
-    OP_CAPABILITY = 17,
-    OP_CONSTANT_FALSE = 42,
-    OP_EXECUTION_MODE_ID = 331,
-    CAPABILITY_RAY_QUERY = 4472,
-    CAPABILITY_MICROMAP = 5381,
-    CAPABILITY_MICROMAP_MODE = 6032,
-    MODE_MICROMAP = 6031
-};
-
-/* Checks the ray-query mode, and takes out all that lavapipe does not know. */
-VkResult layer_CreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo *info,
-                                  const VkAllocationCallbacks *callbacks, VkShaderModule *module) {
-    uint32_t *code = must_allocate(info->codeSize, 1), mode_operand = 0;
-    size_t kept = 0;
-    bool queries = false, mode_is_false = false;
-    for (size_t at = 0, length; at < info->codeSize / 4; at += length) {
-        const uint32_t *words = info->pCode + at, op = at ? words[0] & 0xffff : 0;
-        length = at ? words[0] >> 16 : SPIRV_HEADER_WORDS;
-        queries |= op == OP_CAPABILITY && words[1] == CAPABILITY_RAY_QUERY;
-        mode_is_false |= op == OP_CONSTANT_FALSE && words[2] == mode_operand;
-        if (op == OP_EXECUTION_MODE_ID && words[2] == MODE_MICROMAP) {
-            mode_operand = words[3];
-        } else if (!(op == OP_CAPABILITY &&
-                     (words[1] == CAPABILITY_MICROMAP || words[1] == CAPABILITY_MICROMAP_MODE)) &&
-                   !(op == OP_EXTENSION && strstr((const char *)(words + 1), "_opacity_micromap"))) {
-            memcpy(code + kept, words, length * 4);
-            kept += length;
-        }
-    }
-    require(layer.khr || !mode_operand, "the ray-query mode needs the KHR feature");
-    require(!layer.khr || !queries || (mode_operand && !mode_is_false), "11636: a ray-query shader opts in");
-    VkShaderModuleCreateInfo plain = *info;
-    plain.codeSize = kept * 4;
-    plain.pCode = code;
-    const VkResult result = layer.CreateShaderModule(device, &plain, callbacks, module);
-    free(code);
-    return result;
 }

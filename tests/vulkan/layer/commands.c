@@ -35,21 +35,38 @@ VkResult layer_EndCommandBuffer(VkCommandBuffer commands) {
     return MAY_FAIL(layer.EndCommandBuffer(commands));
 }
 
-void layer_CmdCopyBuffer(VkCommandBuffer commands, VkBuffer from, VkBuffer to, uint32_t count,
-                         const VkBufferCopy *regions) {
+static void add_transfer(VkCommandBuffer commands, VkBuffer from, VkBuffer to, VkBufferCopy region) {
     object *target = find_object(BUFFER, (uint64_t)to), *source = find_object(BUFFER, (uint64_t)from);
     require(source->usage & VK_BUFFER_USAGE_TRANSFER_SRC_BIT &&
                 target->usage & VK_BUFFER_USAGE_TRANSFER_DST_BIT,
             "00118: a copy's buffers have transfer usage");
+    add_command(commands, TRANSFER, target, source)->region = region;
+}
+
+void layer_CmdCopyBuffer(VkCommandBuffer commands, VkBuffer from, VkBuffer to, uint32_t count,
+                         const VkBufferCopy *regions) {
     for (uint32_t i = 0; i < count; i++)
-        add_command(commands, TRANSFER, target, source)->region = regions[i];
+        add_transfer(commands, from, to, regions[i]);
     layer.CmdCopyBuffer(commands, from, to, count, regions);
 }
 
-static void add_barrier(VkCommandBuffer commands, scope before, scope after) {
+void layer_CmdCopyBuffer2(VkCommandBuffer commands, const VkCopyBufferInfo2 *info) {
+    for (const VkBufferCopy2 *region = info->pRegions; region < info->pRegions + info->regionCount; region++)
+        add_transfer(commands, info->srcBuffer, info->dstBuffer,
+                     (VkBufferCopy){region->srcOffset, region->dstOffset, region->size});
+    layer.CmdCopyBuffer2(commands, info);
+}
+
+/* With no buffer it covers all memory. */
+static void add_barrier(VkCommandBuffer commands, scope before, scope after, VkBuffer buffer,
+                        VkDeviceSize offset, VkDeviceSize size) {
+    const object *within = find_object(BUFFER, (uint64_t)buffer);
     command *added = add_command(commands, BARRIER, NULL, NULL);
     added->barrier.before = before;
     added->barrier.after = after;
+    added->barrier.start = within ? within->address + offset : 0;
+    added->barrier.end =
+        within ? within->address + (size == VK_WHOLE_SIZE ? within->size : offset + size) : UINT64_MAX;
 }
 
 void layer_CmdPipelineBarrier(VkCommandBuffer commands, VkPipelineStageFlags before,
@@ -59,7 +76,11 @@ void layer_CmdPipelineBarrier(VkCommandBuffer commands, VkPipelineStageFlags bef
                               const VkImageMemoryBarrier *images) {
     for (uint32_t i = 0; i < count; i++)
         add_barrier(commands, (scope){before, barriers[i].srcAccessMask},
-                    (scope){after, barriers[i].dstAccessMask});
+                    (scope){after, barriers[i].dstAccessMask}, VK_NULL_HANDLE, 0, 0);
+    for (uint32_t i = 0; i < buffer_count; i++)
+        add_barrier(commands, (scope){before, buffers[i].srcAccessMask},
+                    (scope){after, buffers[i].dstAccessMask}, buffers[i].buffer, buffers[i].offset,
+                    buffers[i].size);
     layer.CmdPipelineBarrier(commands, before, after, flags, count, barriers, buffer_count, buffers,
                              image_count, images);
 }
@@ -68,7 +89,13 @@ void layer_CmdPipelineBarrier2(VkCommandBuffer commands, const VkDependencyInfo 
     for (uint32_t i = 0; i < info->memoryBarrierCount; i++) {
         const VkMemoryBarrier2 *barrier = &info->pMemoryBarriers[i];
         add_barrier(commands, (scope){barrier->srcStageMask, barrier->srcAccessMask},
-                    (scope){barrier->dstStageMask, barrier->dstAccessMask});
+                    (scope){barrier->dstStageMask, barrier->dstAccessMask}, VK_NULL_HANDLE, 0, 0);
+    }
+    for (uint32_t i = 0; i < info->bufferMemoryBarrierCount; i++) {
+        const VkBufferMemoryBarrier2 *barrier = &info->pBufferMemoryBarriers[i];
+        add_barrier(commands, (scope){barrier->srcStageMask, barrier->srcAccessMask},
+                    (scope){barrier->dstStageMask, barrier->dstAccessMask}, barrier->buffer, barrier->offset,
+                    barrier->size);
     }
     layer.CmdPipelineBarrier2(commands, info);
 }
@@ -80,19 +107,49 @@ void layer_CmdResetQueryPool(VkCommandBuffer commands, VkQueryPool pool, uint32_
     layer.CmdResetQueryPool(commands, pool, first, count);
 }
 
+/* The layer does not follow semaphores: it takes a wait for any to order all that came before. */
+static void begin_batch(uint32_t wait_count) {
+    const scope all = {VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
+                       VK_ACCESS_2_MEMORY_READ_BIT | VK_ACCESS_2_MEMORY_WRITE_BIT};
+    if (wait_count)
+        note_barrier(all, all, 0, UINT64_MAX);
+}
+
+static VkResult wait_for_submission(VkQueue queue, VkResult result) {
+    if (result == VK_SUCCESS) {
+        layer.QueueWaitIdle(queue);
+        layer_control.submissions++;
+    }
+    return result;
+}
+
+/* Both hold the lock from before the submission, so that a wait on another thread ends after the list is
+ * played. */
+
 VkResult layer_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *submits, VkFence fence) {
-    const VkResult result = layer.QueueSubmit(queue, count, submits, fence);
-    if (result != VK_SUCCESS)
-        return result;
-    layer.QueueWaitIdle(queue);
-    layer_control.submissions++;
-    for (uint32_t i = 0; i < count; i++)
+    LOCK_LAYER();
+    const VkResult result = wait_for_submission(queue, layer.QueueSubmit(queue, count, submits, fence));
+    for (uint32_t i = 0; result == VK_SUCCESS && i < count; i++) {
+        begin_batch(submits[i].waitSemaphoreCount);
         for (uint32_t j = 0; j < submits[i].commandBufferCount; j++)
             execute(find_object(COMMANDS, (uintptr_t)submits[i].pCommandBuffers[j]));
+    }
+    return result;
+}
+
+VkResult layer_QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *submits, VkFence fence) {
+    LOCK_LAYER();
+    const VkResult result = wait_for_submission(queue, layer.QueueSubmit2(queue, count, submits, fence));
+    for (uint32_t i = 0; result == VK_SUCCESS && i < count; i++) {
+        begin_batch(submits[i].waitSemaphoreInfoCount);
+        for (uint32_t j = 0; j < submits[i].commandBufferInfoCount; j++)
+            execute(find_object(COMMANDS, (uintptr_t)submits[i].pCommandBufferInfos[j].commandBuffer));
+    }
     return result;
 }
 
 static VkResult after_wait(VkResult result) {
+    LOCK_LAYER();
     layer.finished_submissions = layer_control.submissions;
     forget_accesses();
     return result;
@@ -104,6 +161,11 @@ VkResult layer_QueueWaitIdle(VkQueue queue) {
 
 VkResult layer_DeviceWaitIdle(VkDevice device) {
     return after_wait(layer.DeviceWaitIdle(device));
+}
+
+VkResult layer_WaitForFences(VkDevice device, uint32_t count, const VkFence *fences, VkBool32 all,
+                             uint64_t timeout) {
+    return after_wait(layer.WaitForFences(device, count, fences, all, timeout));
 }
 
 VkResult layer_WaitSemaphores(VkDevice device, const VkSemaphoreWaitInfo *info, uint64_t timeout) {

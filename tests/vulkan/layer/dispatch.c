@@ -132,9 +132,11 @@ static void read_enabled(const VkDeviceCreateInfo *info) {
                 enables_feature(info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_OPACITY_MICROMAP_FEATURES_KHR);
     layer.ext = enables(info, VK_EXT_OPACITY_MICROMAP_EXTENSION_NAME) &&
                 enables_feature(info, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_OPACITY_MICROMAP_FEATURES_EXT);
-    layer.byte_indices =
-        layer.khr && (layer.api_version >= VK_MAKE_API_VERSION(0, 1, 4, 0) ||
-                      enables(info, "VK_KHR_index_type_uint8") || enables(info, "VK_EXT_index_type_uint8"));
+    const VkPhysicalDeviceIndexTypeUint8FeaturesEXT *bytes =
+        find_in_chain(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_INDEX_TYPE_UINT8_FEATURES_EXT);
+    const char *core = find_in_chain(info->pNext, DP_VK_VULKAN_1_4_FEATURES);
+    layer.byte_indices = layer.khr && (core ? *(const VkBool32 *)(core + DP_VK_INDEX_TYPE_UINT8_OFFSET)
+                                            : bytes && bytes->indexTypeUint8);
     if (!layer.khr && !layer.ext)
         return;
     const bool is_1_3 = layer.api_version >= VK_API_VERSION_1_3;
@@ -174,6 +176,7 @@ static VkResult layer_CreateDevice(VkPhysicalDevice gpu, const VkDeviceCreateInf
     layer.name = (PFN_vk##name)layer.GetDeviceProcAddr(*device, "vk" #name); \
     layer.name = layer.name ? layer.name : (PFN_vk##name)layer.GetDeviceProcAddr(*device, "vk" #name "KHR");
     DEVICE_FUNCTIONS(LOAD)
+    LOAD(DestroyShaderModule)
     LOAD(GetBufferDeviceAddress)
     return result;
 }

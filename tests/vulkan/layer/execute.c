@@ -30,16 +30,23 @@ static bool use_range(VkDeviceAddress address, uint64_t size, VkBufferUsageFlags
     return buffer && use(buffer);
 }
 
+/* The rules on overlap cover only these. An object may be made far larger, as vkd3d-proton makes them. */
+static uint64_t accessed_bytes(const object *micromap) {
+    const uint64_t built = sizes_of(&micromap->recorded_usage).built;
+    return built < micromap->size ? built : micromap->size;
+}
+
 static bool read_micromap(object *micromap, VkPipelineStageFlags2 stage) {
     if (!use(micromap) || !require(micromap->built, "11701: a micromap is built before it is used"))
         return false;
-    note_access(micromap->address, micromap->size, (scope){stage, micromap_access(true, false).access}, false,
+    note_access(micromap->address, accessed_bytes(micromap),
+                (scope){stage, micromap_access(true, false).access}, false,
                 "a barrier comes between writing a micromap and reading it");
     return true;
 }
 
 static void write_micromap(const object *micromap) {
-    note_access(micromap->address, micromap->size, micromap_access(false, true), true,
+    note_access(micromap->address, accessed_bytes(micromap), micromap_access(false, true), true,
                 "11649: nothing else uses the memory of a micromap that is being written");
 }
 
@@ -89,7 +96,7 @@ static void build_micromap(const command *build) {
                 "11651: a barrier comes between two uses of scratch memory");
     write_micromap(micromap);
     memset(memory_at(build->micromap.scratch), 0xa5, size.scratch);
-    uint8_t *stored = memset(memory_at(micromap->address), 0x5a, micromap->size);
+    uint8_t *stored = memset(memory_at(micromap->address), 0x5a, size.built);
     uint64_t offset = 8 * size.records;
     for (uint64_t i = 0; i < size.records; i++) {
         VkMicromapTriangleEXT record = record_at(build->micromap.records + i * build->micromap.stride);
@@ -186,6 +193,11 @@ static void check_update(const command *update) {
         require(was->micromap == is->micromap ||
                     old->flags & VK_BUILD_ACCELERATION_STRUCTURE_ALLOW_OPACITY_MICROMAP_UPDATE_BIT_KHR,
                 "11629: an update swaps micromaps only where the build allowed it");
+        require(
+            !was->micromap || !is->micromap ||
+                (!memcmp(&was->micromap->recorded_usage, &is->micromap->recorded_usage, sizeof(histogram)) &&
+                 !memcmp(&was->usage, &is->usage, sizeof(histogram))),
+            "10126: an update's micromap is equivalent to the build's");
         use(was->micromap);
     }
 }
@@ -210,7 +222,7 @@ static void set_geometries(object *blas, const geometry *from, uint32_t count, V
 static void run(const command *next) {
     switch (next->kind) {
     case BARRIER:
-        note_barrier(next->barrier.before, next->barrier.after);
+        note_barrier(next->barrier.before, next->barrier.after, next->barrier.start, next->barrier.end);
         break;
     case TRANSFER:
         note_access(next->source->address + next->region.srcOffset, next->region.size,
@@ -291,6 +303,7 @@ layer_hit find_hit(VkAccelerationStructureKHR blas, uint32_t number, uint32_t tr
     hit = (layer_hit){.state = -1 - index, .index_size = within->index_size, .null_micromap = !micromap};
     if (!micromap)
         return hit;
+    hit.has_usage = within->has_histogram;
     hit.lossy = micromap->lossy;
     hit.compacted = micromap->compacted;
     hit.fast_build = micromap->fast_build;

@@ -37,6 +37,8 @@ static scope expand_flags(scope named) {
                                   VK_ACCESS_2_MICROMAP_WRITE_BIT_EXT;
     if (named.stages & VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT)
         named.stages = UINT64_MAX;
+    if (named.stages & VK_PIPELINE_STAGE_2_COPY_BIT)
+        named.stages |= VK_PIPELINE_STAGE_2_TRANSFER_BIT;
     const VkAccessFlags2 access_named = named.access;
     if (access_named & VK_ACCESS_2_MEMORY_READ_BIT)
         named.access |= ~writes;
@@ -45,11 +47,11 @@ static scope expand_flags(scope named) {
     return named;
 }
 
-void note_barrier(scope before, scope after) {
+void note_barrier(scope before, scope after, VkDeviceAddress start, VkDeviceAddress end) {
     before = expand_flags(before);
     after = expand_flags(after);
     for (access *earlier = accesses; earlier; earlier = earlier->next) {
-        if (!(before.stages & earlier->how.stages) ||
+        if (earlier->start < start || earlier->end > end || !(before.stages & earlier->how.stages) ||
             (earlier->writes && !(before.access & earlier->how.access)))
             continue;
         earlier->covered.stages |= after.stages;

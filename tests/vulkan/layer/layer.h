@@ -20,6 +20,7 @@ typedef struct layer_hit {
     int state;           /* or LAYER_NO_MICROMAP */
     uint32_t index_size; /* of the geometry */
     bool null_micromap, lossy, compacted, fast_build;
+    bool has_usage; /* an EXT attachment came with usage counts */
 } layer_hit;
 
 /* Tests reach it with dlsym(), as `layer_control`. */
@@ -31,8 +32,8 @@ typedef struct layer_controls {
     VkAccelerationStructureKHR newest_blas; /* by its handle here, which the validation layer hides */
 
     uint32_t violations;
-    char first_violation[256];
-    bool quiet; /* do not print them */
+    char broken_rules[1024]; /* since `violations` was 0, as many as fit */
+    bool quiet;              /* do not print them */
 
     /* Of the calls that can run out of memory, the one that brings this from 1 to 0 does. */
     uint32_t fail_countdown;

@@ -67,6 +67,7 @@ static void record_build(VkCommandBuffer commands, uint64_t handle, const comman
     require(build->micromap.scratch % LAYER_SCRATCH_ALIGNMENT == 0, "03710: scratch memory is aligned");
     require(build->micromap.stride >= 8 && build->micromap.stride % 4 == 0,
             "11646: the record stride is valid");
+    target->recorded_usage = build->micromap.usage;
     add_command(commands, BUILD_MICROMAP, target, NULL)->micromap = build->micromap;
 }
 
@@ -83,8 +84,10 @@ static void record_query(VkCommandBuffer commands, uint64_t handle, VkQueryType 
 
 static void record_copy(VkCommandBuffer commands, uint64_t to, uint64_t from, bool compact) {
     object *target = find_object(MICROMAP, to), *source = find_object(MICROMAP, from);
-    if (require(target && source, "a micromap is copied into a micromap"))
-        add_command(commands, COPY, target, source)->compact = compact;
+    if (!require(target && source, "a micromap is copied into a micromap"))
+        return;
+    target->recorded_usage = source->recorded_usage;
+    add_command(commands, COPY, target, source)->compact = compact;
 }
 
 /* ---- KHR ---- */
@@ -131,8 +134,9 @@ void layer_GetAccelerationStructureBuildSizesKHR(VkDevice device, VkAcceleration
                                                  const VkAccelerationStructureBuildGeometryInfoKHR *info,
                                                  const uint32_t *counts,
                                                  VkAccelerationStructureBuildSizesInfoKHR *answer) {
+    (void)device;
     if (info->type != VK_ACCELERATION_STRUCTURE_TYPE_OPACITY_MICROMAP_KHR) {
-        layer.GetAccelerationStructureBuildSizesKHR(device, where, info, counts, answer);
+        get_blas_sizes(info, counts, answer);
         return;
     }
     require(!counts, "11613: a micromap's size query has no primitive counts");
@@ -154,7 +158,7 @@ VkResult layer_CreateAccelerationStructureKHR(VkDevice device,
         return VK_ERROR_UNKNOWN;
     const VkResult result = layer.CreateAccelerationStructureKHR(device, info, callbacks, made);
     if (result == VK_SUCCESS) {
-        add_object(BLAS, (uint64_t)*made);
+        add_object(BLAS, (uint64_t)*made)->size = info->size;
         layer_control.newest_blas = *made;
     }
     return result;
@@ -204,7 +208,9 @@ void layer_CmdCopyAccelerationStructureKHR(VkCommandBuffer commands,
                                            const VkCopyAccelerationStructureInfoKHR *info) {
     object *blas = find_object(BLAS, (uint64_t)info->src);
     if (blas) {
-        add_command(commands, COPY, find_object(BLAS, (uint64_t)info->dst), blas);
+        object *copy = find_object(BLAS, (uint64_t)info->dst);
+        copy->compacted = blas->compacted || info->mode == VK_COPY_ACCELERATION_STRUCTURE_MODE_COMPACT_KHR;
+        add_command(commands, COPY, copy, blas);
         layer.CmdCopyAccelerationStructureKHR(commands, info);
     } else {
         record_copy(commands, (uint64_t)info->dst, (uint64_t)info->src,

@@ -1,12 +1,26 @@
 /* The objects that the layer follows, and the plain ones among them: buffers, memory and pools. */
 #include "state.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+bool lock_layer(void) {
+    return pthread_mutex_lock(&lock) == 0;
+}
+
+void unlock_layer(const bool *locked) {
+    if (*locked)
+        pthread_mutex_unlock(&lock);
+}
 
 void note_violation(const char *rule) {
-    if (layer_control.violations++ == 0)
-        snprintf(layer_control.first_violation, sizeof layer_control.first_violation, "%s", rule);
+    LOCK_LAYER();
+    const size_t used = layer_control.violations++ ? strlen(layer_control.broken_rules) : 0;
+    snprintf(layer_control.broken_rules + used, sizeof layer_control.broken_rules - used, "%s\n", rule);
     if (!layer_control.quiet && layer_control.violations <= 20)
         fprintf(stderr, LAYER_NAME ": broken rule: %s\n", rule);
 }
@@ -39,6 +53,7 @@ static bool is_counted(const object *counted) {
 }
 
 object *add_object(object_kind kind, uint64_t handle) {
+    LOCK_LAYER();
     if (!require(object_count < MAX_OBJECTS, "the layer has room for another object"))
         abort();
     object *made = &objects[object_count++];
@@ -51,6 +66,7 @@ object *add_object(object_kind kind, uint64_t handle) {
 }
 
 object *find_object(object_kind kind, uint64_t handle) {
+    LOCK_LAYER();
     object *found = *bucket_of(handle);
     while (found && found->handle != handle)
         found = found->next;
@@ -58,6 +74,7 @@ object *find_object(object_kind kind, uint64_t handle) {
 }
 
 void destroy_object(object *destroyed) {
+    LOCK_LAYER();
     if (!destroyed)
         return;
     require(destroyed->last_submission <= layer.finished_submissions,
@@ -92,6 +109,7 @@ void free_objects(void) {
 }
 
 object *require_buffer(VkDeviceAddress address, uint64_t size, VkBufferUsageFlags usage, const char *rule) {
+    LOCK_LAYER();
     object *buffer = layer.buffers;
     while (buffer && !(address >= buffer->address && address - buffer->address < buffer->size))
         buffer = buffer->next_buffer;
@@ -108,26 +126,38 @@ VkResult layer_CreateBuffer(VkDevice device, const VkBufferCreateInfo *info,
     if (result == VK_SUCCESS) {
         object *made = add_object(BUFFER, (uint64_t)*buffer);
         made->size = info->size;
-        made->usage = info->usage;
+        made->usage = (VkFlags)wide_flags(info->pNext, BUFFER_USAGE_FLAGS_2, info->usage);
     }
     return result;
+}
+
+static void note_bound(VkBuffer buffer) {
+    LOCK_LAYER();
+    const VkBufferDeviceAddressInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                            .buffer = buffer};
+    object *bound = find_object(BUFFER, (uint64_t)buffer);
+    bound->address = layer.GetBufferDeviceAddress(layer.device, &info);
+    bound->next_buffer = layer.buffers;
+    layer.buffers = bound;
 }
 
 VkResult layer_BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory,
                                 VkDeviceSize offset) {
     const VkResult result = MAY_FAIL(layer.BindBufferMemory(device, buffer, memory, offset));
-    if (result == VK_SUCCESS) {
-        const VkBufferDeviceAddressInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
-                                                .buffer = buffer};
-        object *bound = find_object(BUFFER, (uint64_t)buffer);
-        bound->address = layer.GetBufferDeviceAddress(device, &info);
-        bound->next_buffer = layer.buffers;
-        layer.buffers = bound;
-    }
+    if (result == VK_SUCCESS)
+        note_bound(buffer);
+    return result;
+}
+
+VkResult layer_BindBufferMemory2(VkDevice device, uint32_t count, const VkBindBufferMemoryInfo *infos) {
+    const VkResult result = MAY_FAIL(layer.BindBufferMemory2(device, count, infos));
+    for (uint32_t i = 0; result == VK_SUCCESS && i < count; i++)
+        note_bound(infos[i].buffer);
     return result;
 }
 
 void layer_DestroyBuffer(VkDevice device, VkBuffer buffer, const VkAllocationCallbacks *callbacks) {
+    LOCK_LAYER();
     object *destroyed = find_object(BUFFER, (uint64_t)buffer), **link = &layer.buffers;
     while (*link && *link != destroyed)
         link = &(*link)->next_buffer;

@@ -44,6 +44,7 @@ typedef struct command {
     union {
         struct {
             scope before, after;
+            VkDeviceAddress start, end;
         } barrier;
         VkBufferCopy region;
         struct {
@@ -89,7 +90,8 @@ struct object {
     /* Micromaps. What they hold is in their buffer: the records, then the states. */
     object *storage;
     uint64_t packed_size;
-    /* BLASes. */
+    histogram recorded_usage; /* known from the recording of its build on, as a driver would know it */
+    /* BLASes, which have a `size` too. */
     geometry *geometries;
     uint32_t geometry_count;
     VkFlags flags;
@@ -114,6 +116,7 @@ struct object {
     X(CreateBuffer)                                \
     X(DestroyBuffer)                               \
     X(BindBufferMemory)                            \
+    X(BindBufferMemory2)                           \
     X(AllocateMemory)                              \
     X(FreeMemory)                                  \
     X(MapMemory)                                   \
@@ -126,6 +129,9 @@ struct object {
     X(BeginCommandBuffer)                          \
     X(EndCommandBuffer)                            \
     X(QueueSubmit)                                 \
+    X(QueueSubmit2)                                \
+    X(WaitForFences)                               \
+    X(CmdCopyBuffer2)                              \
     X(QueueWaitIdle)                               \
     X(DeviceWaitIdle)                              \
     X(WaitSemaphores)                              \
@@ -140,6 +146,8 @@ struct object {
     X(CmdWriteAccelerationStructuresPropertiesKHR) \
     X(CmdCopyAccelerationStructureKHR)             \
     X(CreateShaderModule)                          \
+    X(CreateComputePipelines)                      \
+    X(CreateGraphicsPipelines)                     \
     X(CreateRayTracingPipelinesKHR)
 
 #define EXT_FUNCTIONS(X)              \
@@ -163,6 +171,7 @@ typedef struct layer_state {
     uint32_t finished_submissions; /* as far as the application can know */
     PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
     PFN_vkGetDeviceProcAddr GetDeviceProcAddr;
+    PFN_vkDestroyShaderModule DestroyShaderModule;
     PFN_vkGetBufferDeviceAddress GetBufferDeviceAddress;
 #define POINTER(name) PFN_vk##name name;
     INSTANCE_FUNCTIONS(POINTER)
@@ -178,6 +187,12 @@ EXT_FUNCTIONS(PROTOTYPE)
 PROTOTYPE(CreateAccelerationStructure2KHR)
 
 /* ---- objects.c ---- */
+
+/* Holds the layer's one recursive lock to the end of the block. Engines submit and wait on threads of their
+ * own. */
+#define LOCK_LAYER() const bool locked __attribute__((cleanup(unlock_layer), unused)) = lock_layer()
+bool lock_layer(void);
+void unlock_layer(const bool *locked);
 
 /* A rule starts with the number of its valid-usage ID, where it has one. */
 void note_violation(const char *rule);
@@ -212,6 +227,17 @@ static inline const void *find_in_chain(const void *chain, VkStructureType type)
     return link;
 }
 
+/* VK_KHR_maintenance5 is newer than the oldest headers that we take. Its two structures of flags look alike.
+ */
+#define PIPELINE_CREATE_FLAGS_2 ((VkStructureType)1000470005)
+#define BUFFER_USAGE_FLAGS_2 ((VkStructureType)1000470006)
+
+/* The flags of such a structure in the chain, which replace the narrow ones. */
+static inline VkFlags64 wide_flags(const void *chain, VkStructureType type, VkFlags narrow) {
+    const VkBaseInStructure *found = find_in_chain(chain, type);
+    return found ? *(const VkFlags64 *)(found + 1) : narrow;
+}
+
 /* ---- commands.c ---- */
 
 command *add_command(VkCommandBuffer commands, command_kind kind, object *target, object *source);
@@ -232,6 +258,12 @@ static inline uint64_t record_bytes(uint32_t level, uint32_t format) {
     return ((1ull << 2 * level) * format + 7) / 8;
 }
 
+/* ---- attachments.c ---- */
+
+/* Lavapipe's sizes, with more for the micromaps. */
+void get_blas_sizes(const VkAccelerationStructureBuildGeometryInfoKHR *info, const uint32_t *counts,
+                    VkAccelerationStructureBuildSizesInfoKHR *answer);
+
 /* ---- execute.c ---- */
 
 void execute(const object *commands);
@@ -240,7 +272,7 @@ layer_hit find_hit(VkAccelerationStructureKHR blas, uint32_t number, uint32_t tr
 /* ---- hazards.c ---- */
 
 void note_access(VkDeviceAddress address, uint64_t size, scope how, bool writes, const char *rule);
-void note_barrier(scope before, scope after);
+void note_barrier(scope before, scope after, VkDeviceAddress start, VkDeviceAddress end);
 void forget_accesses(void);
 
 #endif
