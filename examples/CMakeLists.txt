@@ -22,6 +22,11 @@ if(DAPPLE_OPTIX_DIR AND TARGET dapple::scene)
     add_subdirectory(optix)
 endif()
 
+set(DAPPLE_D3D12_DIR "" CACHE PATH "Direct3D 12 headers with DXR 1.2, to build its example")
+if(DAPPLE_D3D12_DIR)
+    add_subdirectory(d3d12)
+endif()
+
 if(TARGET dapple::vulkan AND DAPPLE_GLSLANG)
     add_subdirectory(common)
     add_subdirectory(shaders)

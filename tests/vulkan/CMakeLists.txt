@@ -1,2 +1,5 @@
 add_subdirectory(layer)
 add_subdirectory(builder)
+if(TARGET example_d3d12 AND NOT WIN32)
+    add_subdirectory(d3d12)
+endif()

@@ -7,14 +7,15 @@
 
 #include <inttypes.h>
 
-/* Alignments of device addresses, from each API's specification. */
+/* Alignments of device addresses, from each API's specification. DXR asks for only 4 and 128, but
+ * vkd3d-proton hands its addresses to Vulkan unchanged. */
 static const struct api_rules {
     const char *name;
     uint32_t records_alignment, states_alignment;
     bool needs_array; /* even if all indices are special */
 } apis[] = {[DAPPLE_API_VULKAN_KHR] = {"vulkan-khr", 128, 128, false},
             [DAPPLE_API_VULKAN_EXT] = {"vulkan-ext", 256, 256, false},
-            [DAPPLE_API_DXR] = {"dxr", 4, 128, true},
+            [DAPPLE_API_DXR] = {"dxr", 256, 256, true},
             [DAPPLE_API_OPTIX] = {"optix", 8, 128, true},
             [DAPPLE_API_SHADER] = {"shader", 8, 8, false}};
 

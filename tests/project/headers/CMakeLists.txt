@@ -21,6 +21,15 @@ if(DAPPLE_OPTIX_DIR)
 else()
     list(REMOVE_ITEM headers optix.h)
 endif()
+if(TARGET example_d3d12)
+    target_link_libraries(headers_alone PRIVATE example_d3d12)
+    if(NOT WIN32) # what Microsoft's headers ask for there
+        set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/d3d12.h.c ${CMAKE_CURRENT_BINARY_DIR}/d3d12.h.cpp
+            PROPERTIES COMPILE_OPTIONS "-include;wsl/winadapter.h")
+    endif()
+else()
+    list(REMOVE_ITEM headers d3d12.h)
+endif()
 foreach(header IN LISTS headers)
     foreach(language IN LISTS languages)
         file(CONFIGURE OUTPUT ${header}.${language}
