@@ -62,7 +62,10 @@ function(dapple_shared_library static)
     endif()
     if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
         # The script also hides what C++ templates and static dependencies would export.
-        target_link_options(${shared} PRIVATE LINKER:--as-needed $<$<NOT:$<BOOL:${DAPPLE_SANITIZE}>>:LINKER:--no-undefined>
+        if(NOT DAPPLE_SANITIZE)
+            set(no_undefined LINKER:--no-undefined)
+        endif()
+        target_link_options(${shared} PRIVATE LINKER:--as-needed ${no_undefined}
             LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
     endif()
 endfunction()

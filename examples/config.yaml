@@ -25,12 +25,15 @@ budget: 8MiB
 # Or ask for the smallest bake that leaves no more than this share of the area unknown:
 # max-unknown: 5%
 
+# Make masks of the BLEND materials that are really cut-outs, and leave glass alone.
+blend: auto
+
 # Rules for some materials. In a name, * stands for any text and ? for one character. Rules win over the keys
 # above, and a later rule wins over an earlier one. A name that fits no material is reported.
 materials:
   - name: "Leaves*"
     priority: 4 # near the camera: worth four times the bytes
-    mips: 0-2 # the renderer's alpha test picks among these mips
+    mips: 0-2 # the renderer's alpha test picks among these mips, with no anisotropy
 
   - name: [Grass, "Fern_??"]
     texels-per-edge: 4 # another rule: micro-triangles about 4 texels across, whatever they hold
@@ -52,6 +55,11 @@ materials:
 
   - name: Curtain
     allow-opaque: false # the shader must see every hit on the visible side
+
+  - name: Bush
+    opaque: mask # exported as OPAQUE, though its texture has alpha
+    alpha-factor: 1
+    ignore-vertex-alpha: true # COLOR_0 holds wind, which the renderer leaves out of its alpha test
 
   - index: 7 # the scene's eighth material, which may have no name
     skip: true

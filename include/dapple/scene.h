@@ -5,10 +5,10 @@
  *     dapple_scene_bake(scene, NULL, NULL, &set, &error);
  *     dapple_scene_write(scene, set, "tree.glb", NULL, &error);
  *
- * Paths are UTF-8. Names and messages hold the file's own text, so escape them for wherever they go.
- * All that a scene hands out lives until it is destroyed, but for the sets, which are the caller's, and the
- * array of warnings. Make one call on a scene at a time; any number of threads may bake or verify its
- * meshes at once. */
+ * Files are read whole. Paths are UTF-8. Names and messages hold the file's own text, so escape them for
+ * wherever they go. All that a scene hands out lives until it is destroyed, but for the sets, which are the
+ * caller's, and the array of warnings. Make one call on a scene at a time; any number of threads may bake or
+ * verify its meshes at once. */
 #ifndef DAPPLE_SCENE_H
 #define DAPPLE_SCENE_H
 
@@ -91,9 +91,10 @@ typedef struct dapple_scene_primitive {
 /* An image that a bake's states hold for, and one way in which they take it to be sampled. */
 typedef struct dapple_scene_texture {
     const char *image;
-    const char *format; /* "PNG", "DDS" and so on */
-    bool from_settings; /* it is an `alpha-image` */
-    bool stored_mips;   /* its mips are the file's; otherwise Dapple makes them with a box filter */
+    const char *format;     /* "PNG", "DDS" and so on */
+    const char *transcodes; /* as in dapple_scene_material */
+    bool from_settings;     /* it is an `alpha-image` */
+    bool stored_mips;       /* its mips are the file's; otherwise Dapple makes them with a box filter */
     uint32_t first_mip, last_mip;
     dapple_filter filter;
 } dapple_scene_texture;

@@ -20,6 +20,8 @@ DAPPLE_API void dapple_settings_destroy(dapple_settings *settings);
 DAPPLE_API dapple_status dapple_settings_set(dapple_settings *settings, const char *key, const char *value,
                                              dapple_error *error);
 
+/* Their `fraction_bits` caps that of every material. If dapple_no_limits() did not make them, loading a scene
+ * or baking with these settings fails. */
 DAPPLE_API void dapple_settings_set_limits(dapple_settings *settings, const dapple_limits *limits);
 
 /* Adds what a config says: YAML, or the JSON of dapple_settings_write(). `path` is the file that the text

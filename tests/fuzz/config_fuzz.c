@@ -51,7 +51,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
 void fuzz_seeds(void (*add)(const void *data, size_t size)) {
     static const char *const seeds[] = {
-        "level: auto\nmax-level: 10 # cap\nbudget: 1.5MiB\nmax-unknown: 5%\nvariant: 'Autumn'\nmips: 0-3\n",
+        "level: auto\nblend: auto\nmax-level: 10 # cap\nbudget: 1.5MiB\nmax-unknown: 5%\nvariant: "
+        "'Autumn'\nmips: 0-3\n",
         "materials:\n  - name: \"L*f\"\n    thresholds: [0.2, 0.8]\n    wrap: [clamp, mirror-once]\n"
         "  - index: [1, 2]\n    alpha-image: maps\\leaf.tga\n    alpha-channel: red\n    skip: no\n",
         "{\"states\": 2, \"device-records\": 100, \"materials\": [{\"name\": [\"Bl?tter\\\\*\"], \"cutoff\": "

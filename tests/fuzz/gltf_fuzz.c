@@ -1,4 +1,6 @@
-/* Loads a scene for each purpose, and then does all that can be done with it. What it writes must load. */
+/* Loads a scene for each purpose, and then does all that can be done with it. What it writes must load, and
+ * be fresh. */
+#include "base/memory.h"
 #include "fuzz/fuzz.h"
 #include "scene/gltf/open.h"
 #include "scene/gltf_builder.h"
@@ -34,10 +36,27 @@ static bool is_worth_loading(const char *path) {
     return worth;
 }
 
-static dapple_scene *try_load(const char *path, dapple_scene_purpose purpose) {
+/* Each reaches other parts of the reader. */
+static const dapple_settings *settings_for(size_t size) {
+    static const char *const configs[] = {
+        "", "{blend: auto, materials: [{name: '*', mips: all, cutoff: 0.3}]}",
+        "{opaque: mask, blend: mask, alpha-factor: 0.9, ignore-vertex-alpha: true, variant: A}",
+        "materials: [{index: 0, alpha-image: leaf.png}, {index: 1, skip: true}]", ""};
+    static dapple_settings *made[DP_COUNT(configs)];
+    const size_t i = size % DP_COUNT(configs);
+    if (!made[i]) {
+        FUZZ_REQUIRE(dapple_settings_create(NULL, &made[i], NULL) == DAPPLE_OK);
+        FUZZ_REQUIRE(dapple_settings_read(made[i], configs[i], strlen(configs[i]),
+                                          scratch_path("fuzz/a.yaml"), NULL) == DAPPLE_OK);
+    }
+    return made[i];
+}
+
+static dapple_scene *try_load(const char *path, dapple_scene_purpose purpose,
+                              const dapple_settings *settings) {
     dapple_scene *scene;
     dapple_error error = {0};
-    const dapple_scene_options options = {.purpose = purpose};
+    const dapple_scene_options options = {.purpose = purpose, .settings = settings};
     fuzz_accepted(dapple_scene_load(path, &options, &fuzz_host, &scene, &error), &error);
     return scene;
 }
@@ -60,6 +79,17 @@ static void try_stored(dapple_scene *scene) {
     dapple_set_destroy(set);
 }
 
+/* Checking what was just written must find the alpha tests that were baked. */
+static void require_fresh(const char *path) {
+    dapple_scene *scene = try_load(path, DAPPLE_SCENE_AS_BAKED, NULL);
+    dapple_set *set = NULL;
+    if (scene && dapple_scene_micromaps(scene, &fuzz_host, &set, NULL) == DAPPLE_OK)
+        FUZZ_REQUIRE(dapple_check_fresh(set, scene->meshes, scene->mesh_count, 0, &fuzz_host, NULL) !=
+                     DAPPLE_ERROR_DATA);
+    dapple_set_destroy(set);
+    dapple_scene_destroy(scene);
+}
+
 static void try_write(dapple_scene *scene, const char *path) {
     dapple_bake_options options = dapple_default_bake_options();
     options.target.limits.max_2_state_level = options.target.limits.max_4_state_level = 1;
@@ -70,12 +100,13 @@ static void try_write(dapple_scene *scene, const char *path) {
     if (!fuzz_accepted(baked, &error))
         return;
     if (fuzz_accepted(dapple_scene_write(scene, set, path, &fuzz_host, &error), &error)) {
-        dapple_scene *written = try_load(path, DAPPLE_SCENE_MICROMAPS_ONLY);
+        dapple_scene *written = try_load(path, DAPPLE_SCENE_MICROMAPS_ONLY, NULL);
         dapple_set *stored = NULL;
         FUZZ_REQUIRE(written && dapple_scene_micromaps(written, &fuzz_host, &stored, NULL) == DAPPLE_OK);
         FUZZ_REQUIRE(stored->record_count == set->record_count);
         dapple_set_destroy(stored);
         dapple_scene_destroy(written);
+        require_fresh(path);
     }
     dapple_set_destroy(set);
 }
@@ -91,12 +122,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     if (!is_worth_loading(write_bytes(input, data, size)))
         return 0;
-    dapple_scene *scene = try_load(input, DAPPLE_SCENE_MICROMAPS_ONLY);
+    dapple_scene *scene = try_load(input, DAPPLE_SCENE_MICROMAPS_ONLY, NULL);
     const bool quick = !scene || is_small(scene);
     if (scene && quick)
         try_stored(scene);
     dapple_scene_destroy(scene);
-    scene = quick ? try_load(input, size % 3 ? DAPPLE_SCENE_TO_BAKE : DAPPLE_SCENE_AS_BAKED) : NULL;
+    scene = quick
+                ? try_load(input, size % 3 ? DAPPLE_SCENE_TO_BAKE : DAPPLE_SCENE_AS_BAKED, settings_for(size))
+                : NULL;
     if (scene) {
         const dapple_geometry *geometry;
         dapple_error error = {0};

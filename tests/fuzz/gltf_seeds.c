@@ -51,8 +51,61 @@ static gltf_builder *with_materials(void) {
     return card;
 }
 
+static gltf_builder *with_vrm(void) {
+    gltf_builder *card = new_card();
+    put(card, "materials.0.extensions.VRMC_materials_mtoon", "{'uvAnimationScrollXSpeedFactor':0}");
+    put(card, "extensions.VRMC_vrm.expressions",
+        "{'preset':{'a':{'materialColorBinds':[{'material':0,'type':'color','targetValue':[1,1,1,0.7]}]}},"
+        "'custom':{'b':{'textureTransformBinds':[{'material':1}]}}}");
+    put(card, "extensions.VRM",
+        "{'materialProperties':[{'name':'L','shader':'VRM/"
+        "MToon','floatProperties':{'_BlendMode':1,'_Cutoff':0.4,"
+        "'_UvAnimScrollX':0},'textureProperties':{'_MainTex':0},'vectorProperties':{'_MainTex':[0,0,1,1],"
+        "'_Color':[1,1,1,1]}}],'blendShapeMaster':{'blendShapeGroups':[{'materialValues':[{'materialName':'"
+        "Leaf',"
+        "'propertyName':'_Color','targetValue':[1,1,1,0.6]},{'materialName':'L','propertyName':'_Cutoff',"
+        "'targetValue':[0.7]},{'materialName':'B','propertyName':'_MainTex_ST'}]}]}}");
+    return card;
+}
+
+static gltf_builder *with_behaviour_graphs(void) {
+    gltf_builder *card = new_card();
+    put(card, "extensions.KHR_interactivity.graphs",
+        "[{'declarations':[{'op':'pointer/set'},{'op':'pointer/interpolate'},{'op':'math/"
+        "combine4'}],'nodes':["
+        "{'declaration':2,'values':{'d':{'value':[0.75]}}},{'declaration':0,'configuration':{'pointer':{'"
+        "value':"
+        "['/materials/[i]/pbrMetallicRoughness/"
+        "baseColorFactor']}},'values':{'i':{'value':[0]},'value':{'node':0}}},"
+        "{'declaration':1,'configuration':{'pointer':{'value':['/materials/{r}/alphaCutoff']}},'values':{'r':"
+        "{'value':['/materials/0']},'value':{'value':[0.6]},'p1':{'value':[0,0]},'p2':{'value':[1,1]}}}]}]");
+    put(card, "extensions.MOZ_behavior.behaviors",
+        "[{'nodes':[{'type':'material/property/"
+        "set','configuration':{'property':'opacity'},'parameters':{'material':"
+        "{'value':{'index':0}},'opacity':{'value':0.9}}},{'type':'material/"
+        "set','parameters':{'entity':{'value':"
+        "{'index':1}}}}]}]");
+    put(card, "nodes.0.extensions.MOZ_hubs_components",
+        "{'uv-scroll':{'speed':{'x':0,'y':0}},'video-texture-target':{'targetBaseColorMap':false}}");
+    return card;
+}
+
+static gltf_builder *with_shared_accessors(void) {
+    gltf_builder *card = new_card();
+    put(card, "materials.0.alphaMode", "'BLEND'");
+    put(card, "materials.1", "{'pbrMetallicRoughness':{'baseColorTexture':{'index':0}}}");
+    put(card, "materials.2", "{'extensions':{'MSFT_lod':{'ids':[0]}}}");
+    put(card, "meshes.1",
+        "{'primitives':[{'attributes':{'POSITION':0,'TEXCOORD_0':1},'indices':2,'material':1},"
+        "{'attributes':{'POSITION':0,'TEXCOORD_0':1},'material':2},{'attributes':{'POSITION':0}}]}");
+    return card;
+}
+
 void fuzz_seeds(void (*add)(const void *data, size_t size)) {
     add_scene(new_card(), add);
     add_scene(with_accessors_and_nodes(), add);
     add_scene(with_materials(), add);
+    add_scene(with_vrm(), add);
+    add_scene(with_behaviour_graphs(), add);
+    add_scene(with_shared_accessors(), add);
 }

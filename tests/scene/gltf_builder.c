@@ -259,3 +259,15 @@ int warnings_with(const dapple_scene *scene, const char *text) {
 dapple_state card_state(const dapple_set *set, float x, float y) {
     return x >= y ? dapple_lookup(set, 0, 0, x - y, y) : dapple_lookup(set, 0, 1, x, y - x);
 }
+
+const dapple_material *test_of(gltf_builder *card, const char *config) {
+    return load(card, config)->meshes[0].surface.material;
+}
+
+void assert_states(gltf_builder *card, const char *config, const char *expected) {
+    const dapple_set *set = bake(load(card, text_of("level: 5\n%s", config ? config : "")));
+    char found[5] = "";
+    for (int i = 0; i < 4; i++)
+        found[i] = "TO??"[card_state(set, 0.126f + 0.25f * (float)i, 0.51f)];
+    assert_string_equal(found, expected);
+}

@@ -84,4 +84,10 @@ int warnings_with(const dapple_scene *scene, const char *text);
 /* The state of the card, as mesh 0, at a point of the unit square. */
 dapple_state card_state(const dapple_set *set, float x, float y);
 
+/* The card's first alpha test. */
+const dapple_material *test_of(gltf_builder *card, const char *config);
+
+/* Bakes the card. The states at x = 1/8, 3/8, 5/8 and 7/8: O for opaque, T for transparent, ? for unknown. */
+void assert_states(gltf_builder *card, const char *config, const char *expected);
+
 #endif

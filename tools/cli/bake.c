@@ -3,6 +3,7 @@
 #include "cli/outputs.h"
 #include "console/bake_options.h"
 #include "console/console.h"
+#include "console/holds_for.h"
 #include "console/options.h"
 #include "export/exchange.h"
 #include "scene/io/depfile.h"
@@ -65,6 +66,7 @@ static void print_result(batch *work, const dp_input *input, const dp_summary *s
     dp_summary_to_json(summary, result);
     dp_print_summary(call, summary);
     dp_print_bake_notes(call, input, summary, result);
+    dp_print_holds_for(call, input->scene, result);
     const double seconds = input->load_seconds + input->bake_seconds + write_seconds;
     if (summary->group_count == 0)
         dp_say(call, "Nothing to bake in %s. Wrote %s without micromaps.", input->path, output);

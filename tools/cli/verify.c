@@ -1,6 +1,7 @@
 #include "base/error.h"
 #include "cli/freshness.h"
 #include "console/console.h"
+#include "console/holds_for.h"
 
 #include <dapple/verify.h>
 
@@ -72,6 +73,8 @@ static dapple_status check(dp_call *call, const dp_input *input, dapple_error *e
     if (comparable && (scene->mesh_count > 0 || call->json))
         print_verdict(call, scene, &verdict);
     call->check_failed = stale || verdict.total.wrong_triangles > 0;
+    if (!call->check_failed)
+        dp_print_holds_for(call, scene, call->json);
     json_object_update_new(call->json, json_pack("{sb sb}", "stale", stale, "passed", !call->check_failed));
     return DAPPLE_OK;
 }

@@ -25,7 +25,7 @@ const dp_option dp_bake_options[] = {
      "the renderer leaves COLOR_0 out of its alpha test, as for foliage that keeps wind there", 0},
     {"budget", "SIZE", "cap states + records + indices for each scene: 500000, 64K, 8MiB", 0},
     {"max-unknown", "PERCENT", "make the smallest bake that leaves no more of the area unknown", 0},
-    {"mips", "FIRST-LAST", "make states hold across these mip levels (default: 0)", 0},
+    {"mips", "FIRST-LAST", "make states hold for isotropic filtering of these mips (default: 0)", 0},
     {"half-uvs", NULL, "allow for a renderer that rounds UVs to half precision", 0},
     {"fraction-bits", "N", "allow for a texture filter with 4 to 8 fraction bits (default: 8)", 0},
     {"variant", "NAME", "bake for one material variant (default: right for all)", 0},
@@ -79,6 +79,7 @@ static dapple_status narrow_to_device(const dp_call *call, const char *path, dap
     limits.max_4_state_level = DP_MIN(limits.max_4_state_level, device.max_4_state_level);
     limits.max_lossy_level = DP_MIN(limits.max_lossy_level, device.max_lossy_level);
     limits.max_records = DP_MIN(limits.max_records, device.max_records);
+    limits.fraction_bits = DP_MIN(limits.fraction_bits, device.fraction_bits);
     dapple_settings_set_limits(settings, &limits);
     return DAPPLE_OK;
 }

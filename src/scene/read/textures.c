@@ -12,20 +12,26 @@
 typedef struct texture_use {
     const dp_scene_image *image;
     uint32_t first_mip, last_mip;
-    uint32_t filter, from_settings;
+    uint16_t filter, from_settings;
+    uint32_t transcode;
 } texture_use;
 
 /* With NULL it only counts. */
-static uint32_t list_uses(const dp_scene *scene, texture_use *uses) {
+static uint32_t list_uses(const dp_scene *scene, texture_use *uses, uint32_t *materials) {
     uint32_t count = 0;
     for (const dp_gltf_material *material = scene->materials.items;
          material < scene->materials.items + scene->materials.count; material++)
         for (uint32_t t = 0; material->baked && t < material->test_count; t++) {
             const dapple_material *test = &material->tests[t].material;
-            if (uses && test->texture)
-                uses[count] = (texture_use){dp_texture_image(test->texture), test->sampler.first_mip,
-                                            test->sampler.last_mip, test->sampler.filter,
-                                            material->settings.alpha_image != NULL};
+            if (uses && test->texture) {
+                uses[count] = (texture_use){dp_texture_image(test->texture),
+                                            test->sampler.first_mip,
+                                            test->sampler.last_mip,
+                                            (uint16_t)test->sampler.filter,
+                                            material->settings.alpha_image != NULL,
+                                            material->settings.transcode};
+                materials[count] = (uint32_t)(material - scene->materials.items);
+            }
             count += test->texture != NULL;
         }
     return count;
@@ -33,21 +39,26 @@ static uint32_t list_uses(const dp_scene *scene, texture_use *uses) {
 
 void dp_list_textures(dp_scene *scene) {
     dp_gltf *gltf = &scene->gltf;
-    uint32_t count = list_uses(scene, NULL), distinct;
+    uint32_t count = list_uses(scene, NULL, NULL), distinct;
     texture_use *uses = dp_keep(gltf, count, sizeof *uses);
-    uint32_t *numbers = dp_keep(gltf, count, sizeof *numbers);
+    uint32_t *numbers = dp_keep(gltf, count, sizeof *numbers),
+             *materials = dp_keep(gltf, count, sizeof *materials);
     dapple_scene_texture *textures = dp_keep(gltf, count, sizeof *textures);
-    if (dp_failed(gltf) || !dp_allocated(gltf, dp_number_keys(&gltf->host, uses, list_uses(scene, uses),
-                                                              sizeof *uses, numbers, &distinct)))
+    if (dp_failed(gltf) ||
+        !dp_allocated(gltf, dp_number_keys(&gltf->host, uses, list_uses(scene, uses, materials), sizeof *uses,
+                                           numbers, &distinct)))
         return;
     for (uint32_t i = 0; i < count; i++)
-        textures[numbers[i]] = (dapple_scene_texture){.image = uses[i].image->name,
-                                                      .format = uses[i].image->info.format,
-                                                      .from_settings = uses[i].from_settings,
-                                                      .stored_mips = uses[i].image->info.stored_mips,
-                                                      .first_mip = uses[i].first_mip,
-                                                      .last_mip = uses[i].last_mip,
-                                                      .filter = (dapple_filter)uses[i].filter};
+        textures[numbers[i]] = (dapple_scene_texture){
+            .image = uses[i].image->name,
+            .format = uses[i].image->info.format,
+            .transcodes =
+                uses[i].image->info.transcodes ? scene->view.materials[materials[i]].transcodes : NULL,
+            .from_settings = uses[i].from_settings,
+            .stored_mips = uses[i].image->info.stored_mips,
+            .first_mip = uses[i].first_mip,
+            .last_mip = uses[i].last_mip,
+            .filter = (dapple_filter)uses[i].filter};
     scene->view.textures = textures;
     scene->view.texture_count = distinct;
 }

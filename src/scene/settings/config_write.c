@@ -6,6 +6,8 @@
 #include "scene/settings/names.h"
 #include "scene/settings/settings.h"
 
+#include <dapple/check.h>
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -100,6 +102,8 @@ static bool add_rules(config_writer *out, json_t *root, const dapple_settings *s
 
 dapple_status dapple_settings_write(const dapple_settings *settings, const char *path,
                                     const dapple_host *host, char **json, dapple_error *error) {
+    const dapple_limits limits = dapple_settings_bake_options(settings).target.limits;
+    DP_TRY(dapple_check_limits(&limits, error));
     config_writer out = {path ? path : "config", host, DAPPLE_OK, error, false};
     json_t *root = json_object();
     if (settings &&

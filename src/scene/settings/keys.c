@@ -59,7 +59,8 @@ const dp_key dp_keys[DP_KEY_COUNT] = {
     [DP_KEY_DEVICE_2_STATE_LEVEL] = {"device-2-state-level", DP_VALUE_WHOLE, .high = DAPPLE_MAX_LEVEL},
     [DP_KEY_DEVICE_4_STATE_LEVEL] = {"device-4-state-level", DP_VALUE_WHOLE, .high = DAPPLE_MAX_LEVEL},
     [DP_KEY_DEVICE_LOSSY_LEVEL] = {"device-lossy-level", DP_VALUE_WHOLE, .high = DAPPLE_MAX_LEVEL},
-    [DP_KEY_DEVICE_RECORDS] = {"device-records", DP_VALUE_WHOLE, .low = 1, .high = UINT32_MAX}};
+    [DP_KEY_DEVICE_RECORDS] = {"device-records", DP_VALUE_WHOLE, .low = 1, .high = UINT32_MAX},
+    [DP_KEY_DEVICE_FRACTION_BITS] = {"device-fraction-bits", DP_VALUE_WHOLE, .low = 4, .high = 8}};
 
 dapple_status dp_key_find(const char *name, const char *const *extra, dp_key_id *key, dapple_error *error) {
     dp_suggestion nearest = {.typed = name};

@@ -42,6 +42,7 @@ typedef enum dp_key_id {
     DP_KEY_DEVICE_4_STATE_LEVEL,
     DP_KEY_DEVICE_LOSSY_LEVEL,
     DP_KEY_DEVICE_RECORDS,
+    DP_KEY_DEVICE_FRACTION_BITS,
     DP_KEY_COUNT
 } dp_key_id;
 

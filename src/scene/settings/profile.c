@@ -1,15 +1,12 @@
-/* Device profiles. Ours use the names of Vulkan's own limits, so one reader takes them and vulkaninfo's.
- * It reads them as YAML, which takes what JSON libraries refuse: vulkaninfo's numbers above 2^63, and the
- * UTF-16 that PowerShell writes. */
+/* Device profiles. Ours use the names of Vulkan's own limits, so one reader takes them and vulkaninfo's. */
 #include "base/memory.h"
 #include "scene/io/text.h"
 #include "scene/settings/json_text.h"
 #include "scene/settings/names.h"
-#include "scene/settings/numbers.h"
-#include "scene/settings/yaml_reader.h"
+
+#include <dapple/check.h>
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #define PROFILE_VERSION 1
@@ -19,145 +16,169 @@ enum {
     LEVEL_4_STATE,
     LEVEL_LOSSY,
     RECORDS,
+    FRACTION_BITS,
     VERSION,
     DEVICE_NAME,
     FIELD_COUNT
 };
 
-static const char *const field_names[FIELD_COUNT] = {"maxOpacity2StateSubdivisionLevel",
-                                                     "maxOpacity4StateSubdivisionLevel",
-                                                     "maxOpacityLossy4StateSubdivisionLevel",
-                                                     "maxMicromapTriangles",
-                                                     "dappleProfile",
-                                                     "deviceName"};
+static const struct {
+    const char *name;
+    int least;
+} fields[FIELD_COUNT] = {{"maxOpacity2StateSubdivisionLevel", 0},
+                         {"maxOpacity4StateSubdivisionLevel", 0},
+                         {"maxOpacityLossy4StateSubdivisionLevel", 0},
+                         {"maxMicromapTriangles", 1},
+                         {"subTexelPrecisionBits", 4},
+                         {"dappleProfile", 1},
+                         {"deviceName", 0}};
 
-typedef struct profile {
-    double numbers[DEVICE_NAME];
-    bool given[DEVICE_NAME], has_content, known_key_at_top;
-    /* The first key of the top level that is none of ours: a typing mistake, if ours are there too. */
-    char unknown_key[96];
-    size_t unknown_line;
-} profile;
-
-/* A device with both extensions lists its levels twice. The lower serves both. */
-static dapple_status read_number(const dp_yaml_reader *reader, profile *found, size_t field) {
-    double number = 0;
-    const char *rest = dp_yaml_scalar(reader) ? dp_scan_number(dp_yaml_scalar(reader), &number) : NULL;
-    if (!rest || *rest || number != floor(number) || (field >= RECORDS && number < 1))
-        return DP_FAIL(reader->error, DAPPLE_ERROR_DATA, "%s must be a whole number, %d or more",
-                       field_names[field], field >= RECORDS);
-    if (field == VERSION && number > PROFILE_VERSION)
-        return DP_FAIL(reader->error, DAPPLE_ERROR_UNSUPPORTED,
-                       "this profile is from a later Dapple. Update, or write it again with `dapple device`");
-    found->numbers[field] = found->given[field] ? fmin(found->numbers[field], number) : number;
-    found->given[field] = true;
-    return DAPPLE_OK;
+/* Nothing but ASCII matters in a profile, so all else becomes '?'. That lets through the UTF-16 that
+ * PowerShell writes, a device's name in any code page, and the \u escapes that are valid JSON but no valid
+ * text. Returns the size of the copy, which is no more than the text's. */
+static size_t copy_ascii(const uint8_t *text, size_t size, char *copy) {
+    const bool little = size >= 2 && memcmp(text, "\xff\xfe", 2) == 0;
+    const size_t wide = little || (size >= 2 && memcmp(text, "\xfe\xff", 2) == 0);
+    size_t at = wide ? 2 : size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0, count = 0;
+    for (; at + wide < size; at += 1 + wide) {
+        const uint8_t low = text[at + (wide && !little)], high = wide ? text[at + little] : 0;
+        copy[count++] = (char)(high || low > 0x7f ? '?' : low);
+    }
+    for (size_t i = 0; i + 6 <= count; i += copy[i] == '\\' ? 2 : 1)
+        if (memcmp(copy + i, "\\u", 2) == 0 && (memcmp(copy + i + 2, "00", 2) != 0 || copy[i + 4] < '2'))
+            memset(copy + i, '?', 2);
+    return count;
 }
 
-static void note_unknown_key(const dp_yaml_reader *reader, profile *found) {
-    snprintf(found->unknown_key, sizeof found->unknown_key, "%s", dp_yaml_scalar(reader));
-    found->unknown_line = dp_yaml_line(reader);
-}
-
-static dapple_status refuse_unknown_key(const profile *found, const char *path, dapple_error *error) {
-    dp_suggestion nearest = {.typed = found->unknown_key};
-    for (size_t field = 0; field < FIELD_COUNT; field++)
-        dp_suggestion_offer(&nearest, field_names[field]);
-    dp_suggestion_refuse_key(&nearest, error);
-    dp_error_prefix(error, "%s:%zu", path, found->unknown_line);
-    return DAPPLE_ERROR_DATA;
+static dapple_status parse(const void *text, size_t size, json_t **root, dapple_error *error) {
+    char *copy = dp_alloc(NULL, size, 1);
+    if (!copy)
+        return DP_OUT_OF_MEMORY(error);
+    size = copy_ascii(text, size, copy);
+    json_error_t fault;
+    /* vulkaninfo prints numbers above 2^63. */
+    *root = json_loadb(copy, size, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, &fault);
+    dp_free(NULL, copy);
+    if (*root)
+        return DAPPLE_OK;
+    if (size == 0)
+        return DP_FAIL(
+            error, DAPPLE_ERROR_DATA,
+            "the file is empty. vulkaninfo does not print its JSON: run `vulkaninfo --json -o FILE`");
+    if (json_error_code(&fault) == json_error_stack_overflow)
+        return DP_FAIL(error, DAPPLE_ERROR_LIMIT, "nested past the limit of %d levels",
+                       JSON_PARSER_MAX_DEPTH);
+    return DP_FAIL(error, DAPPLE_ERROR_DATA,
+                   "line %d: %s. A profile is JSON, with no comment and no comma after the last key, as from "
+                   "`dapple device -o FILE` or `vulkaninfo --json -o FILE`",
+                   fault.line, fault.text);
 }
 
 static size_t find_field(const char *key) {
     size_t field = 0;
-    while (field < FIELD_COUNT && (!key || strcmp(key, field_names[field]) != 0))
+    while (field < FIELD_COUNT && strcmp(key, fields[field].name) != 0)
         field++;
     return field;
 }
 
-/* The stream limits the depth. */
-static dapple_status read_node(dp_yaml_reader *reader, profile *found, bool top) {
-    const bool mapping = reader->event.type == YAML_MAPPING_START_EVENT;
-    if (!mapping && reader->event.type != YAML_SEQUENCE_START_EVENT)
-        return DAPPLE_OK;
-    for (;;) {
-        DP_TRY(dp_yaml_next(reader));
-        if (reader->event.type == (mapping ? YAML_MAPPING_END_EVENT : YAML_SEQUENCE_END_EVENT))
-            return DAPPLE_OK;
-        size_t field = FIELD_COUNT;
-        if (mapping) {
-            field = find_field(dp_yaml_scalar(reader));
-            found->known_key_at_top |= top && field < FIELD_COUNT;
-            if (top && field == FIELD_COUNT && dp_yaml_scalar(reader) && !found->unknown_line)
-                note_unknown_key(reader, found);
-            DP_TRY(read_node(reader, found, false));
-            DP_TRY(dp_yaml_next(reader));
-        }
-        DP_TRY(field < DEVICE_NAME ? read_number(reader, found, field) : read_node(reader, found, false));
+/* A device with both extensions lists its levels twice. The lower serves both. */
+static dapple_status find_numbers(json_t *json, double numbers[DEVICE_NAME], dapple_error *error) {
+    for (size_t i = 0; i < json_array_size(json); i++)
+        DP_TRY(find_numbers(json_array_get(json, i), numbers, error));
+    const char *key;
+    json_t *value;
+    json_object_foreach(json, key, value) {
+        const size_t field = find_field(key);
+        const double number = json_number_value(value);
+        if (field >= DEVICE_NAME)
+            DP_TRY(find_numbers(value, numbers, error));
+        else if (json_is_number(value) && number == floor(number) && number >= fields[field].least)
+            numbers[field] = fmin(numbers[field], number);
+        else
+            return DP_FAIL(error, DAPPLE_ERROR_DATA, "%s must be a whole number, %d or more, with no quotes",
+                           key, fields[field].least);
     }
+    return DAPPLE_OK;
 }
 
-static dapple_status read_root(dp_yaml_reader *reader, void *context) {
-    if (reader->event.type != YAML_MAPPING_START_EVENT)
+/* Beside our own keys, another is likely a typing mistake. vulkaninfo has none of ours at its top level. */
+static dapple_status check_keys(json_t *root, dapple_error *error) {
+    dp_suggestion nearest = {0};
+    bool any_known = false;
+    const char *key;
+    json_t *value;
+    json_object_foreach(root, key, value) {
+        if (find_field(key) < FIELD_COUNT)
+            any_known = true;
+        else if (!nearest.typed)
+            nearest.typed = key;
+    }
+    if (!any_known || !nearest.typed)
+        return DAPPLE_OK;
+    for (size_t field = 0; field < FIELD_COUNT; field++)
+        dp_suggestion_offer(&nearest, fields[field].name);
+    dp_suggestion_refuse_key(&nearest, error);
+    return DAPPLE_ERROR_DATA;
+}
+
+static dapple_status read_limits(json_t *root, dapple_limits *limits, dapple_error *error) {
+    double numbers[DEVICE_NAME] = {NAN, NAN, NAN, NAN, NAN, NAN}; /* which fmin() passes over */
+    DP_TRY(find_numbers(root, numbers, error));
+    if (numbers[VERSION] > PROFILE_VERSION)
+        return DP_FAIL(error, DAPPLE_ERROR_UNSUPPORTED,
+                       "this profile is from a later Dapple. Update, or write it again with `dapple device`");
+    DP_TRY(check_keys(root, error));
+    if (isnan(numbers[LEVEL_2_STATE]) && isnan(numbers[LEVEL_4_STATE]))
         return DP_FAIL(
-            reader->error, DAPPLE_ERROR_DATA,
-            "a profile is a JSON object with no // comments, from `dapple device -o FILE` or `vulkaninfo "
-            "--json -o FILE`");
-    profile *found = context;
-    found->has_content = true;
-    return read_node(reader, found, true);
-}
+            error, DAPPLE_ERROR_DATA,
+            "no micromap limits here (%s and %s). `vulkaninfo --json` describes only the first GPU: "
+            "pick another with `--json=N`. Otherwise the device has no micromap extension, or this "
+            "vulkaninfo is too old to know it: use `dapple device`",
+            fields[LEVEL_2_STATE].name, fields[LEVEL_4_STATE].name);
+    if (isnan(numbers[LEVEL_2_STATE]) || isnan(numbers[LEVEL_4_STATE]))
+        return DP_FAIL(error, DAPPLE_ERROR_DATA, "%s is missing. Add it",
+                       fields[isnan(numbers[LEVEL_2_STATE]) ? LEVEL_2_STATE : LEVEL_4_STATE].name);
 
-static uint32_t level_of(const profile *found, size_t field) {
-    return (uint32_t)fmin(found->numbers[field], DAPPLE_MAX_LEVEL);
+    /* VK_EXT_opacity_micromap has neither lossy builds nor a limit on records. */
+    *limits = dapple_no_limits();
+    limits->max_2_state_level = (uint32_t)fmin(numbers[LEVEL_2_STATE], DAPPLE_MAX_LEVEL);
+    limits->max_4_state_level = (uint32_t)fmin(numbers[LEVEL_4_STATE], DAPPLE_MAX_LEVEL);
+    limits->max_lossy_level =
+        (uint32_t)fmin(numbers[isnan(numbers[LEVEL_LOSSY]) ? LEVEL_4_STATE : LEVEL_LOSSY], DAPPLE_MAX_LEVEL);
+    limits->fraction_bits = (uint32_t)fmin(numbers[FRACTION_BITS], limits->fraction_bits);
+    if (numbers[RECORDS] < 0x1p53)
+        limits->max_records = (uint64_t)numbers[RECORDS];
+    return DAPPLE_OK;
 }
 
 dapple_status dapple_profile_read(const void *text, size_t size, const char *path, dapple_limits *limits,
                                   dapple_error *error) {
-    profile found = {0};
-    path = path ? path : "profile";
-    DP_TRY(dp_yaml_read(text, size, path, read_root, &found, error));
-    if (!found.has_content)
-        return DP_FAIL(
-            error, DAPPLE_ERROR_DATA,
-            "%s: the file is empty. vulkaninfo does not print its JSON: run `vulkaninfo --json -o FILE`",
-            path);
-    if (found.unknown_line && found.known_key_at_top)
-        return refuse_unknown_key(&found, path, error);
-    if (!found.given[LEVEL_2_STATE] && !found.given[LEVEL_4_STATE])
-        return DP_FAIL(
-            error, DAPPLE_ERROR_DATA,
-            "%s: no micromap limits here (%s and %s). Either the device has no micromap extension, "
-            "and needs no profile, or this vulkaninfo is too old to know it: use `dapple device`",
-            path, field_names[LEVEL_2_STATE], field_names[LEVEL_4_STATE]);
-    if (!found.given[LEVEL_2_STATE] || !found.given[LEVEL_4_STATE])
-        return DP_FAIL(error, DAPPLE_ERROR_DATA, "%s: %s is missing. Add it", path,
-                       field_names[found.given[LEVEL_2_STATE] ? LEVEL_4_STATE : LEVEL_2_STATE]);
-
-    /* VK_EXT_opacity_micromap has neither lossy builds nor a limit on records. */
-    *limits = dapple_no_limits();
-    limits->max_2_state_level = level_of(&found, LEVEL_2_STATE);
-    limits->max_4_state_level = level_of(&found, LEVEL_4_STATE);
-    limits->max_lossy_level = level_of(&found, found.given[LEVEL_LOSSY] ? LEVEL_LOSSY : LEVEL_4_STATE);
-    if (found.given[RECORDS] && found.numbers[RECORDS] < 0x1p53)
-        limits->max_records = (uint64_t)found.numbers[RECORDS];
-    return DAPPLE_OK;
+    json_t *root = NULL;
+    dapple_status status = parse(text, size, &root, error);
+    if (status == DAPPLE_OK)
+        status = read_limits(root, limits, error);
+    json_decref(root);
+    if (status != DAPPLE_OK)
+        dp_error_prefix(error, "%s", path ? path : "profile");
+    return status;
 }
 
 dapple_status dapple_profile_write(const dapple_limits *limits, const char *device_name,
                                    const dapple_host *host, char **json, dapple_error *error) {
+    DP_TRY(dapple_check_limits(limits, error));
     char *name = device_name ? dp_format(host, "%s", device_name) : NULL;
     if (device_name && !name)
         return DP_OUT_OF_MEMORY(error);
     if (name)
         dp_text_make_safe(name);
     json_t *root = json_pack(
-        "{si ss* sI sI sI}", field_names[VERSION], PROFILE_VERSION, field_names[DEVICE_NAME], name,
-        field_names[LEVEL_2_STATE], (json_int_t)limits->max_2_state_level, field_names[LEVEL_4_STATE],
-        (json_int_t)limits->max_4_state_level, field_names[LEVEL_LOSSY], (json_int_t)limits->max_lossy_level);
+        "{si ss* sI sI sI sI}", fields[VERSION].name, PROFILE_VERSION, fields[DEVICE_NAME].name, name,
+        fields[LEVEL_2_STATE].name, (json_int_t)limits->max_2_state_level, fields[LEVEL_4_STATE].name,
+        (json_int_t)limits->max_4_state_level, fields[LEVEL_LOSSY].name, (json_int_t)limits->max_lossy_level,
+        fields[FRACTION_BITS].name, (json_int_t)limits->fraction_bits);
     dp_free(host, name);
     if (limits->max_records < (uint64_t)1 << 53 &&
-        json_object_set_new(root, field_names[RECORDS], json_integer((json_int_t)limits->max_records))) {
+        json_object_set_new(root, fields[RECORDS].name, json_integer((json_int_t)limits->max_records))) {
         json_decref(root);
         root = NULL;
     }

@@ -30,6 +30,9 @@ dapple_bake_options dapple_settings_bake_options(const dapple_settings *settings
     TAKE(target->limits.max_4_state_level, uint32_t, values[DP_KEY_DEVICE_4_STATE_LEVEL]);
     TAKE(target->limits.max_lossy_level, uint32_t, values[DP_KEY_DEVICE_LOSSY_LEVEL]);
     TAKE(target->limits.max_records, uint64_t, values[DP_KEY_DEVICE_RECORDS]);
+    TAKE(target->limits.fraction_bits, uint32_t, values[DP_KEY_DEVICE_FRACTION_BITS]);
+    if (settings->limits_lack_mark)
+        target->limits.mark = 0;
     return options;
 }
 
@@ -134,6 +137,10 @@ dapple_material_settings dp_apply_settings(const dapple_settings *settings, cons
 
     apply_levels(values, material);
     apply_sampler(values, &material->sampler);
+    /* No rule gives a material more bits than the device has. */
+    const dp_value device_bits = settings->values[DP_KEY_DEVICE_FRACTION_BITS];
+    if (!material->sampler.fraction_bits || device_bits.numbers[0] < material->sampler.fraction_bits)
+        TAKE(material->sampler.fraction_bits, uint32_t, device_bits);
     TAKE(material->allow_opaque, bool, values[DP_KEY_ALLOW_OPAQUE]);
     if (thresholds.given) {
         material->transparent_below = (float)thresholds.numbers[0];

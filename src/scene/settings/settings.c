@@ -77,6 +77,8 @@ void dapple_settings_set_limits(dapple_settings *settings, const dapple_limits *
     set_limit(settings, DP_KEY_DEVICE_4_STATE_LEVEL, limits->max_4_state_level);
     set_limit(settings, DP_KEY_DEVICE_LOSSY_LEVEL, limits->max_lossy_level);
     set_limit(settings, DP_KEY_DEVICE_RECORDS, limits->max_records);
+    set_limit(settings, DP_KEY_DEVICE_FRACTION_BITS, limits->fraction_bits);
+    settings->limits_lack_mark = limits->mark != dapple_no_limits().mark;
 }
 
 dapple_status dp_settings_add_rule(dapple_settings *settings, dp_value **values, dapple_error *error) {

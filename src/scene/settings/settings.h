@@ -20,6 +20,7 @@ typedef struct dp_selector {
 struct dapple_settings {
     dapple_host host;
     dp_value values[DP_KEY_COUNT];
+    bool limits_lack_mark; /* dapple_settings_set_limits() cannot fail, so their first use does */
     dp_rule *rules;
     dp_selector *selectors;
     size_t rule_count, rule_capacity, selector_count, selector_capacity;

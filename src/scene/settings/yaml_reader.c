@@ -5,7 +5,6 @@
 #include <string.h>
 #include <strings.h>
 
-#define MAX_DEPTH 64
 #define QUOTE_PATTERNS "Put a pattern that starts with * in quotes"
 
 static const char *remedy(const yaml_parser_t *parser) {
@@ -46,16 +45,6 @@ dapple_status dp_yaml_next(dp_yaml_reader *reader) {
     case YAML_SCALAR_EVENT:
         if (strlen(dp_yaml_scalar(reader)) != reader->event.data.scalar.length)
             return DP_FAIL(reader->error, DAPPLE_ERROR_DATA, "the text holds \\0. " DP_PATH_ADVICE);
-        return DAPPLE_OK;
-    case YAML_MAPPING_START_EVENT:
-    case YAML_SEQUENCE_START_EVENT:
-        if (++reader->depth > MAX_DEPTH)
-            return DP_FAIL(reader->error, DAPPLE_ERROR_LIMIT, "nested past the limit of %d levels",
-                           MAX_DEPTH);
-        return DAPPLE_OK;
-    case YAML_MAPPING_END_EVENT:
-    case YAML_SEQUENCE_END_EVENT:
-        reader->depth--;
         return DAPPLE_OK;
     default:
         return DAPPLE_OK;

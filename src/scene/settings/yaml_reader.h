@@ -14,7 +14,7 @@ typedef struct dp_yaml_reader {
     /* The rest is private. */
     yaml_parser_t parser;
     const char *text;
-    uint32_t depth, documents;
+    uint32_t documents;
 } dp_yaml_reader;
 
 /* Calls `read` at the first event of the text's one document, if it has any content, and then checks that

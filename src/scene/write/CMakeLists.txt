@@ -1,1 +1,2 @@
-target_sources(dapple_scene PRIVATE binary.c materials.c micromaps.c output_document.c resources.c write.c)
+target_sources(dapple_scene PRIVATE binary.c materials.c micromaps.c output_document.c resources.c
+    shared_accessors.c write.c)

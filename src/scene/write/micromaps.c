@@ -13,11 +13,6 @@ enum {
     GL_ELEMENT_ARRAY_BUFFER = 34963
 };
 
-static json_t *edit_primitive(dp_output_document *out, const dp_gltf_primitive *primitive) {
-    json_t *mesh = dp_edit_item(out, "meshes", primitive->mesh);
-    return dp_edit_at(out, dp_edit_array(out, mesh, "primitives"), primitive->number);
-}
-
 static void remove_extension(dp_output_document *out, json_t *owner) {
     json_object_del(dp_edit_object(out, owner, "extensions"), DP_MICROMAP_EXTENSION);
     dp_drop_if_empty(owner, "extensions");
@@ -37,7 +32,7 @@ static void remove_earlier_bake(dp_output_document *out) {
     const dp_gltf_primitives *primitives = &out->scene->primitives;
     for (uint32_t p = 0; p < primitives->count; p++)
         if (dp_stored_attachment(out->gltf, &primitives->items[p]))
-            remove_extension(out, edit_primitive(out, &primitives->items[p]));
+            remove_extension(out, dp_edit_primitive(out, &primitives->items[p]));
     if (dp_json_extension(out->gltf, out->gltf->root, DP_MICROMAP_EXTENSION))
         remove_extension(out, out->root);
     remove_mention(out, "extensionsUsed");
@@ -71,7 +66,7 @@ static bool convert_to_list(dp_output_document *out, const dp_gltf_primitive *pr
                                  .size = UINT64_C(4) * count};
     const uint32_t view = dp_add_view(out, dp_add_part(out, list));
     dp_put_number(out, dp_edit_item(out, "bufferViews", view), "target", GL_ELEMENT_ARRAY_BUFFER);
-    json_t *json = edit_primitive(out, primitive);
+    json_t *json = dp_edit_primitive(out, primitive);
     dp_put_number(out, json, "indices", dp_add_accessor(out, view, 0, count, 4));
     dp_put_number(out, json, "mode", DP_MODE_TRIANGLES);
     dp_gltf_warn(out->gltf, "strips-converted",
@@ -81,7 +76,7 @@ static bool convert_to_list(dp_output_document *out, const dp_gltf_primitive *pr
 
 static void attach(dp_output_document *out, const dp_gltf_primitive *primitive, const dapple_mesh_map *map,
                    uint32_t accessor) {
-    json_t *extensions = dp_edit_object(out, edit_primitive(out, primitive), "extensions");
+    json_t *extensions = dp_edit_object(out, dp_edit_primitive(out, primitive), "extensions");
     json_t *json = dp_edit_object(out, extensions, DP_MICROMAP_EXTENSION);
     dp_put_number(out, json, "micromap", 0);
     dp_put_number(out, json, "micromapIndices", accessor);
@@ -102,6 +97,7 @@ static void attach_meshes(dp_output_document *out, const dapple_set *set) {
         places[m] = set->meshes[m].index_size && primitive->triangle_count &&
                     (primitive->topology == DAPPLE_TRIANGLE_LIST || convert_to_list(out, primitive));
     }
+    dp_separate_primitives(out, set);
     const uint64_t start = dp_add_part(out, (dp_buffer_part){0});
     for (uint32_t m = 0; m < set->mesh_count; m++) {
         const dapple_mesh_map *map = &set->meshes[m];

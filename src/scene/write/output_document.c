@@ -60,6 +60,11 @@ json_t *dp_edit_item(dp_output_document *out, const char *list, size_t index) {
     return dp_edit_at(out, dp_edit_array(out, out->root, list), index);
 }
 
+json_t *dp_edit_primitive(dp_output_document *out, const dp_gltf_primitive *primitive) {
+    json_t *mesh = dp_edit_item(out, "meshes", primitive->mesh);
+    return dp_edit_at(out, dp_edit_array(out, mesh, "primitives"), primitive->number);
+}
+
 void dp_drop_if_empty(json_t *object, const char *key) {
     const json_t *child = json_object_get(object, key);
     if (child && json_object_size(child) + json_array_size(child) == 0)
@@ -127,6 +132,10 @@ uint32_t dp_add_accessor(dp_output_document *out, uint32_t view, uint64_t offset
                     json_pack("{sIsIsisIss}", "bufferView", (json_int_t)view, "byteOffset",
                               (json_int_t)offset, "componentType", component, "count", (json_int_t)count,
                               "type", "SCALAR"));
+}
+
+uint32_t dp_copy_accessor(dp_output_document *out, const dp_accessor *accessor) {
+    return add_item(out, accessor_places(out), json_incref((json_t *)accessor->json));
 }
 
 static places trim(dp_output_document *out, places in) {

@@ -42,6 +42,7 @@ json_t *dp_edit_object(dp_output_document *out, json_t *parent, const char *key)
 json_t *dp_edit_array(dp_output_document *out, json_t *parent, const char *key);
 json_t *dp_edit_at(dp_output_document *out, json_t *array, size_t index);
 json_t *dp_edit_item(dp_output_document *out, const char *list, size_t index);
+json_t *dp_edit_primitive(dp_output_document *out, const dp_gltf_primitive *primitive);
 
 /* These take over `value`, which is NULL if memory ran out. */
 void dp_put(dp_output_document *out, json_t *object, const char *key, json_t *value);
@@ -59,6 +60,9 @@ uint64_t dp_add_part(dp_output_document *out, dp_buffer_part part);
 uint32_t dp_add_view(dp_output_document *out, uint64_t offset);
 uint32_t dp_add_accessor(dp_output_document *out, uint32_t view, uint64_t offset, uint32_t count,
                          uint32_t size);
+
+/* One more accessor of the same bytes. */
+uint32_t dp_copy_accessor(dp_output_document *out, const dp_accessor *accessor);
 
 /* Deals with the earlier bake's places that nothing has filled. */
 void dp_close_gaps(dp_output_document *out);
@@ -90,6 +94,12 @@ void dp_place_resources(dp_output_document *out);
 
 /* Writes the alpha modes and factors that the settings changed. */
 void dp_place_materials(dp_output_document *out);
+
+/* ---- shared_accessors.c ---- */
+
+/* Some readers make one geometry of all primitives with equal accessors, and give it the first one's
+ * micromap. This gives those that differ in their micromap, or in having one, different accessors. */
+void dp_separate_primitives(dp_output_document *out, const dapple_set *set);
 
 /* ---- micromaps.c ---- */
 

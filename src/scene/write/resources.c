@@ -74,6 +74,9 @@ static void place_image(dp_output_document *out, uint32_t number, uint32_t *view
     json_t *json = dp_edit_item(out, "images", number);
     const char *type = out->glb && dp_may_copy(out, &image->uri) ? media_type_of(out->gltf, image) : NULL;
     if (!type) {
+        if (out->glb && image->problem)
+            dp_gltf_warn(out->gltf, "unreadable-image",
+                         "the output refers to an image, and holds no copy: %s", image->problem);
         dp_refer_to_file(out, json, &image->uri);
         return;
     }

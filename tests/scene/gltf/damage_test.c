@@ -236,6 +236,18 @@ static void any_allocation_may_fail(void **state) {
     assert_int_equal(count_entries(in_folder(card, "out")), 3);
 }
 
+static void a_git_lfs_pointer_is_named_wherever_it_stands(void **state) {
+    (void)state;
+    static const char *const names[] = {"scene.gltf", "scene.bin", "leaf.png"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        gltf_builder *card = new_card();
+        const char *path = save(card);
+        write_text(in_folder(card, names[i]),
+                   "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n");
+        assert_refused(path, DAPPLE_ERROR_DATA, text_of("%s: this is a Git LFS pointer", names[i]));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(damage_is_named_by_its_path),
@@ -249,6 +261,7 @@ int main(void) {
         cmocka_unit_test(data_uris_decode),
         cmocka_unit_test(a_file_saved_on_windows_bakes_the_same),
         cmocka_unit_test(any_allocation_may_fail),
+        cmocka_unit_test(a_git_lfs_pointer_is_named_wherever_it_stands),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

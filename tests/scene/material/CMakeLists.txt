@@ -1,1 +1,3 @@
 dapple_test(scene_materials SOURCES materials_test.c LIBRARIES test_gltf_builder test_images)
+dapple_test(scene_motion SOURCES motion_test.c LIBRARIES test_gltf_builder)
+dapple_test(scene_alpha_settings SOURCES alpha_settings_test.c LIBRARIES test_gltf_builder)

@@ -6,23 +6,6 @@
 
 #define SPECULAR "materials.0.extensions.KHR_materials_pbrSpecularGlossiness"
 
-static const dapple_material *test_of(gltf_builder *card, const char *config) {
-    return load(card, config)->meshes[0].surface.material;
-}
-
-static char letter_of(dapple_state state) {
-    return "TO??"[state];
-}
-
-/* The states at x = 1/8, 3/8, 5/8 and 7/8: O for opaque, T for transparent, ? for unknown. */
-static void assert_states(gltf_builder *card, const char *config, const char *expected) {
-    const dapple_set *set = bake(load(card, text_of("level: 5\n%s", config ? config : "")));
-    char found[5] = "";
-    for (int i = 0; i < 4; i++)
-        found[i] = letter_of(card_state(set, 0.126f + 0.25f * (float)i, 0.51f));
-    assert_string_equal(found, expected);
-}
-
 static void modes_cutoffs_and_factors(void **state) {
     (void)state;
     gltf_builder *card = new_card();
@@ -197,6 +180,8 @@ static void a_state_holds_for_every_variant_unless_one_is_picked(void **state) {
     assert_states(card, NULL, "O???");
     assert_null(geometry_of(load(card, NULL))->drawables[0].alpha.material);
     assert_int_equal(load(card, "variant: Solid")->mesh_count, 0);
+    put(card, "materials.2.extensions.MSFT_lod.ids", "[1]");
+    assert_states(card, "variant: Solid", "O???");
 }
 
 static void specular_glossiness_counts_with_its_fallback(void **state) {
@@ -206,48 +191,6 @@ static void specular_glossiness_counts_with_its_fallback(void **state) {
     assert_states(card, NULL, "??TT");
     put(card, "extensionsRequired", "['KHR_materials_pbrSpecularGlossiness']");
     assert_states(card, NULL, "TTTT");
-}
-
-static gltf_builder *animated(const char *property, const char *interpolation, const float *values, int count,
-                              const char *type) {
-    static const float times[] = {0, 3};
-    gltf_builder *card = new_card();
-    put(card, "animations",
-        "[{'samplers':[{'input':3,'output':4,'interpolation':'%s'}],'channels':[{'sampler':0}]}]",
-        interpolation);
-    put(card, "animations.0.channels.0.target.extensions.KHR_animation_pointer.pointer", "'/materials/0/%s'",
-        property);
-    add_array(card, times, 2, "SCALAR", F32);
-    add_accessor(card, values, (size_t)count * (*type == 'S' ? 4 : 16), count, type, F32);
-    return card;
-}
-
-static void animations_widen_a_test_or_stop_its_bake(void **state) {
-    (void)state;
-    const dapple_material *test =
-        test_of(animated("alphaCutoff", "LINEAR", (const float[]){0.6f, 0.9f}, 2, "SCALAR"), NULL);
-    assert_near(test->transparent_below, 0.5);
-    assert_near(test->opaque_from, 0.9);
-
-    /* Both keys are 0.5, but the curve swings out between them. */
-    test = test_of(
-        animated("alphaCutoff", "CUBICSPLINE", (const float[]){9, 0.5f, 0.2f, 0.3f, 0.5f, 9}, 6, "SCALAR"),
-        NULL);
-    assert_near(test->transparent_below, 0.2);
-    assert_near(test->opaque_from, 0.7);
-
-    static const float fade[] = {0, 0, 0, 1, 1, 1, 1, 0.25f}, tint[] = {0, 0, 0, 1, 1, 1, 1, 1};
-    assert_states(animated("pbrMetallicRoughness/baseColorFactor", "STEP", fade, 2, "VEC4"), NULL, "??TT");
-    assert_states(animated("pbrMetallicRoughness/baseColorFactor", "STEP", tint, 2, "VEC4"), NULL, "OOTT");
-    assert_states(
-        animated("extensions/KHR_materials_transmission/transmissionFactor", "STEP", fade, 2, "SCALAR"), NULL,
-        "??TT");
-    const dapple_scene *scene =
-        load(animated("pbrMetallicRoughness/baseColorTexture/extensions/KHR_texture_transform/rotation",
-                      "LINEAR", fade, 2, "SCALAR"),
-             NULL);
-    assert_int_equal(scene->mesh_count, 0);
-    assert_int_equal(warnings_with(scene, "an animation moves its texture"), 1);
 }
 
 static void one_file_is_one_texture_and_is_hashed_as_it_loads(void **state) {
@@ -296,7 +239,6 @@ int main(void) {
         cmocka_unit_test(a_state_holds_for_every_source_unless_one_is_picked),
         cmocka_unit_test(a_state_holds_for_every_variant_unless_one_is_picked),
         cmocka_unit_test(specular_glossiness_counts_with_its_fallback),
-        cmocka_unit_test(animations_widen_a_test_or_stop_its_bake),
         cmocka_unit_test(one_file_is_one_texture_and_is_hashed_as_it_loads),
         cmocka_unit_test(a_bake_decodes_its_image_once),
     };

@@ -176,6 +176,32 @@ static void an_unbaked_file_has_no_micromaps(void **state) {
     assert_non_null(strstr(error.message, "bake it first"));
 }
 
+static void a_bake_from_an_alpha_image_follows_the_shipped_texture_too(void **state) {
+    (void)state;
+    gltf_builder *card = new_card();
+    write_stripe(in_folder(card, "grey.png"), 1, 4);
+    const dapple_scene *for_pack = load(card, "alpha-image: grey.png");
+    const dapple_set *packed = bake((dapple_scene *)for_pack);
+    card->root = read_gltf(bake_file(save(card), in_folder(card, "baked.gltf"), "alpha-image: grey.png"));
+    const char *glb = bake_file(save(card), in_folder(card, "../out/baked.glb"), "alpha-image: grey.png");
+    assert_good_bake(glb, NULL);
+    assert_int_equal(changes_in(card), 0);
+    write_stripe(in_folder(card, "leaf.png"), 4, 9);
+    assert_int_equal(changes_in(card), DAPPLE_CHANGED_ALPHA);
+    assert_int_equal(warnings_with(as_baked(card), "bring its alpha-image, grey.png, up to date"), 1);
+
+    const dapple_scene_options options = {.recipe = for_pack->recipe, .recipe_size = for_pack->recipe_size};
+    dapple_scene *scene;
+    assert_ok(dapple_scene_load(save(card), &options, NULL, &scene, &error));
+    assert_int_equal(dapple_check_fresh(packed, scene->meshes, 1, 0, NULL, NULL), DAPPLE_ERROR_DATA);
+    dapple_scene_destroy(scene);
+
+    /* As Dapple 0.1 stored it. */
+    json_object_set_new(find(card->root, MICROMAP ".extras.dapple"), "settings",
+                        json_string("{\"alpha-image\": \"grey.png\"}"));
+    assert_int_equal(changes_in(card), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(another_bakers_micromaps_become_one_set),
@@ -186,6 +212,7 @@ int main(void) {
         cmocka_unit_test(each_change_is_named),
         cmocka_unit_test(micromaps_that_no_longer_apply_are_wrong),
         cmocka_unit_test(an_unbaked_file_has_no_micromaps),
+        cmocka_unit_test(a_bake_from_an_alpha_image_follows_the_shipped_texture_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,6 @@
+#include "base/bits.h"
 #include "base/memory.h"
+#include "scene/settings/resolve.h"
 #include "support/failing_allocator.h"
 #include "support/files.h"
 
@@ -62,6 +64,9 @@ static void assert_is_the_example(const dapple_settings *settings) {
     assert_true(got.material.sampler.wrap_u == DAPPLE_WRAP_CLAMP &&
                 got.material.sampler.wrap_v == DAPPLE_WRAP_REPEAT);
     assert_false(resolve(settings, 0, "Curtain").material.allow_opaque);
+    got = resolve(settings, 0, "Bush");
+    assert_true(got.scene.opaque_as_mask && got.scene.alpha_factor == 1 && got.scene.ignore_vertex_alpha);
+    assert_int_equal(got.scene.blend, DAPPLE_BLEND_AUTO);
     assert_true(resolve(settings, 7, NULL).scene.skip);
 }
 
@@ -300,19 +305,87 @@ static void every_allocation_may_fail(void **state) {
     assert_survives_failed_allocations(read_and_write, read_bytes(EXAMPLE, NULL));
 }
 
+static void no_material_gets_more_fraction_bits_than_the_device_has(void **state) {
+    (void)state;
+    dapple_settings *settings =
+        read_config("materials: [{index: 1, fraction-bits: 8}, {index: 2, fraction-bits: 4}]");
+    dapple_limits limits = dapple_no_limits();
+    limits.fraction_bits = 6;
+    dapple_settings_set_limits(settings, &limits);
+    settings = read_config(written(settings, NULL));
+    for (uint32_t index = 0; index < 3; index++)
+        assert_int_equal(resolve(settings, index, NULL).material.sampler.fraction_bits, index == 2 ? 4 : 6);
+
+    dapple_error error;
+    char *json;
+    dapple_settings_set_limits(settings, &(dapple_limits){.max_4_state_level = 3});
+    assert_int_equal(dapple_settings_write(settings, NULL, NULL, &json, &error), DAPPLE_ERROR_ARGUMENT);
+    assert_non_null(strstr(error.message, "dapple_no_limits()"));
+}
+
+static bool oracle_matches(const char *pattern, const char *name) {
+    if (*pattern == '*')
+        return oracle_matches(pattern + 1, name) || (*name && oracle_matches(pattern, name + 1));
+    if (!*pattern || !*name)
+        return !*pattern && !*name;
+    return (*pattern == '?' || *pattern == *name) && oracle_matches(pattern + 1, name + 1);
+}
+
+static const char *random_word(uint64_t *seed, const char *letters, uint32_t least) {
+    char word[8] = "";
+    for (uint32_t i = 0, length = least + random_below(seed, 6); i < length; i++)
+        word[i] = letters[random_below(seed, (uint32_t)strlen(letters))];
+    return text_of("%s", word);
+}
+
+/* With enough rules for the names to be indexed. */
+static void the_last_matching_rule_wins_among_many(void **state) {
+    (void)state;
+    enum {
+        RULES = 40,
+        NAMES = 60
+    };
+    for (uint64_t seed = 0, round = 0; round < 50; round++) {
+        const char *patterns[RULES], *names[NAMES], *config = "materials:\n";
+        for (int r = 0; r < RULES; r++)
+            config = text_of("%s- {name: '%s', priority: %d}\n", config,
+                             patterns[r] = random_word(&seed, "aaabbbcc*?", 1), r + 2);
+        for (int n = 0; n < NAMES; n++)
+            names[n] = n ? random_word(&seed, "abc", 0) : NULL;
+        dp_key_origins origins[NAMES];
+        dp_find_origins(read_config(config), names, NAMES, origins);
+        uint64_t matched = 0;
+        for (int n = 0; n < NAMES; n++) {
+            int expected = 1;
+            for (int r = 0; r < RULES; r++)
+                if (oracle_matches(patterns[r], n ? names[n] : "")) {
+                    expected = r + 2;
+                    matched |= UINT64_C(1) << r;
+                }
+            assert_int_equal(dp_apply_settings(latest, &origins[n], NULL).priority, expected);
+        }
+        assert_int_equal(dapple_settings_unmatched(latest, names, NAMES, NULL, NULL),
+                         RULES - dp_bit_count(matched));
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_example_does_what_it_says),
-                                       cmocka_unit_test(the_example_as_windows_saves_it),
-                                       cmocka_unit_test(the_other_keys_arrive),
-                                       cmocka_unit_test(no_settings_change_nothing),
-                                       cmocka_unit_test(later_settings_win),
-                                       cmocka_unit_test(patterns_match_whole_names),
-                                       cmocka_unit_test(what_matches_nothing_is_named),
-                                       cmocka_unit_test(mistakes_get_a_line_and_a_remedy),
-                                       cmocka_unit_test(written_settings_read_back_from_another_folder),
-                                       cmocka_unit_test(a_path_that_would_not_read_back_is_refused),
-                                       cmocka_unit_test(sizes_are_read),
-                                       cmocka_unit_test(every_allocation_may_fail)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_example_does_what_it_says),
+        cmocka_unit_test(the_example_as_windows_saves_it),
+        cmocka_unit_test(the_other_keys_arrive),
+        cmocka_unit_test(no_settings_change_nothing),
+        cmocka_unit_test(later_settings_win),
+        cmocka_unit_test(patterns_match_whole_names),
+        cmocka_unit_test(what_matches_nothing_is_named),
+        cmocka_unit_test(mistakes_get_a_line_and_a_remedy),
+        cmocka_unit_test(written_settings_read_back_from_another_folder),
+        cmocka_unit_test(a_path_that_would_not_read_back_is_refused),
+        cmocka_unit_test(sizes_are_read),
+        cmocka_unit_test(every_allocation_may_fail),
+        cmocka_unit_test(no_material_gets_more_fraction_bits_than_the_device_has),
+        cmocka_unit_test(the_last_matching_rule_wins_among_many),
+    };
     const int failed = cmocka_run_group_tests(tests, NULL, NULL);
     dapple_settings_destroy(latest);
     return failed;

@@ -67,17 +67,18 @@ static void written_profiles_read_back(void **state) {
 static void bad_profiles_get_a_remedy(void **state) {
     (void)state;
     const char *const cases[][2] = {
-        {vulkaninfo("\"VkPhysicalDeviceProperties\": {}"), "the device has no micromap extension"},
+        {vulkaninfo("\"VkPhysicalDeviceProperties\": {}"), "--json=N"},
         {"", "vulkaninfo --json -o FILE"},
-        {"[1]", "a profile is a JSON object"},
+        {"[1]", "no micromap limits here"},
         {"{" LEVEL_2 "3}", "maxOpacity4StateSubdivisionLevel is missing"},
         {"{" LEVEL_2 "3,\n" LEVEL_4 "-1}",
-         "gpu.json:2: maxOpacity4StateSubdivisionLevel must be a whole number"},
+         "gpu.json: maxOpacity4StateSubdivisionLevel must be a whole number"},
         {"{" LEVEL_2 "3," LEVEL_4 "3, \"maxMicromapTriangles\": 0}", "1 or more"},
         {"{" LEVEL_2 "3," LEVEL_4 "3,\n\"maxMicromapTriangle\": 9}",
-         "2: unknown key \"maxMicromapTriangle\". Did"},
-        {"{" LEVEL_2 "3," LEVEL_4 "3,\n\"records\": 9}", "2: unknown key \"records\""},
-        {"{" LEVEL_2 "3," LEVEL_4 "3", "gpu.json:2: did not find"},
+         "unknown key \"maxMicromapTriangle\". Did"},
+        {"{" LEVEL_2 "3," LEVEL_4 "3,\n\"records\": 9}", "unknown key \"records\""},
+        {"{" LEVEL_2 "3," LEVEL_4 "3", "gpu.json: line 1"},
+        {"{" LEVEL_2 "3," LEVEL_4 "3, \"subTexelPrecisionBits\": 3}", "4 or more"},
         {"{\"dappleProfile\": 2}", "from a later Dapple"}};
     for (size_t i = 0; i < DP_COUNT(cases); i++) {
         dapple_error error = {0};
@@ -96,10 +97,53 @@ static void deep_nesting_is_refused(void **state) {
     assert_int_equal(dapple_profile_read(text, sizeof text, "gpu.json", &limits, NULL), DAPPLE_ERROR_LIMIT);
 }
 
+static void any_json_reads(void **state) {
+    (void)state;
+    static const char *const names[] = {"\\ud83d\\udd27", "\\udd27 alone", "\\u0000\\/\\b",
+                                        "\x7f\xc2\x85 caf\xe9", "\\\\ud800"};
+    for (size_t i = 0; i < DP_COUNT(names); i++)
+        assert_limits(text_of("\t{\"a\":{\"%s\"\n:\n\"%s\"},\"%02000d\":[{" LEVEL_2
+                              "5e0,\"\\u006daxOpacity4StateSubdivisionLevel\":4.0}]}",
+                              names[i], names[i], 0),
+                      5, 4, 4, dapple_no_limits().max_records);
+}
+
+static void utf_16_reads(void **state) {
+    (void)state;
+    const char *text = "{" LEVEL_2 "5, " LEVEL_4 "4}\r\n";
+    for (size_t big = 0; big < 2; big++) {
+        uint8_t wide[256] = {big ? 0xfe : 0xff, big ? 0xff : 0xfe};
+        for (size_t i = 0; text[i]; i++)
+            wide[2 + 2 * i + big] = (uint8_t)text[i];
+        dapple_limits limits = {0};
+        assert_ok(dapple_profile_read(wide, 2 + 2 * strlen(text), NULL, &limits, &error));
+        assert_int_equal(limits.max_4_state_level, 4);
+    }
+}
+
+static void the_filters_precision_is_read_and_written(void **state) {
+    (void)state;
+    for (uint32_t bits = 4; bits <= 16; bits *= 2) {
+        const char *text = vulkaninfo(text_of(EXT ", \"limits\": {\"subTexelPrecisionBits\": %u}", bits));
+        dapple_limits limits = {0};
+        char *json = NULL;
+        assert_ok(dapple_profile_read(text, strlen(text), NULL, &limits, &error));
+        assert_ok(dapple_profile_write(&limits, NULL, NULL, &json, &error));
+        assert_ok(dapple_profile_read(json, strlen(keep_until_exit(json)), NULL, &limits, &error));
+        assert_int_equal(limits.fraction_bits, DP_MIN(bits, 8));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_examples_read), cmocka_unit_test(vulkaninfo_reads),
-        cmocka_unit_test(written_profiles_read_back), cmocka_unit_test(bad_profiles_get_a_remedy),
-        cmocka_unit_test(deep_nesting_is_refused)};
+        cmocka_unit_test(the_examples_read),
+        cmocka_unit_test(vulkaninfo_reads),
+        cmocka_unit_test(written_profiles_read_back),
+        cmocka_unit_test(bad_profiles_get_a_remedy),
+        cmocka_unit_test(deep_nesting_is_refused),
+        cmocka_unit_test(any_json_reads),
+        cmocka_unit_test(utf_16_reads),
+        cmocka_unit_test(the_filters_precision_is_read_and_written),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -241,6 +241,36 @@ static void no_input_is_overwritten(void **state) {
     assert_true(json_equal(read_gltf(in_folder(card, "scene.gltf")), card->root));
 }
 
+static json_int_t number_at(json_t *root, int primitive, const char *key) {
+    return json_integer_value(find(root, text_of("meshes.0.primitives.%d.%s", primitive, key)));
+}
+
+static void primitives_that_differ_in_their_micromap_share_no_geometry(void **state) {
+    (void)state;
+    static const int materials[] = {0, 1, 2, 1, 0, 2};
+    for (int indexed = 0; indexed < 2; indexed++) {
+        gltf_builder *card = new_card();
+        put(card, "materials.1", "{'alphaMode':'MASK','alphaCutoff':2}");
+        put(card, "materials.2", "{}");
+        for (int p = 0; p < 6; p++)
+            put(card, text_of("meshes.0.primitives.%d", p),
+                "{'attributes':{'POSITION':0,'TEXCOORD_0':1},%s'material':%d}", indexed ? "'indices':2," : "",
+                materials[p]);
+        const char *out = bake_file(save(card), in_folder(card, "out.glb"), NULL);
+        const char *key = indexed ? "indices" : "attributes.POSITION";
+        json_t *root = read_gltf(out);
+        for (int a = 0; a < 6; a++) {
+            for (int b = 0; b < 6; b++)
+                assert_int_equal(number_at(root, a, key) == number_at(root, b, key),
+                                 materials[a] == materials[b]);
+            assert_true(json_equal(json_array_get(find(root, "accessors"), (size_t)number_at(root, a, key)),
+                                   find(root, indexed ? "accessors.2" : "accessors.0")));
+        }
+        assert_good_bake(out, NULL);
+        assert_true(same_bytes(bake_file(out, in_folder(card, "again.glb"), NULL), out));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(everything_else_survives),
@@ -255,6 +285,7 @@ int main(void) {
         cmocka_unit_test(a_strip_from_outside_the_folder_is_not_copied_as_a_list),
         cmocka_unit_test(other_files_still_resolve),
         cmocka_unit_test(no_input_is_overwritten),
+        cmocka_unit_test(primitives_that_differ_in_their_micromap_share_no_geometry),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
