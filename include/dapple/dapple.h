@@ -9,6 +9,7 @@
 #include "base.h"
 #include "check.h"
 #include "coverage.h"
+#include "edit.h"
 #include "fingerprint.h"
 #include "fit.h"
 #include "layout.h"

@@ -8,6 +8,7 @@ add_subdirectory(tree)
 add_subdirectory(mesh)
 add_subdirectory(plan)
 add_subdirectory(bake)
+add_subdirectory(edit)
 add_subdirectory(pack)
 add_subdirectory(verify)
 

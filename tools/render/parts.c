@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "base/memory.h"
 
+#include <dapple/edit.h>
+
 #include <string.h>
 
 dapple_status dp_accel_add_part(dp_accel *accel, Part part, dp_part_source source, dapple_error *error) {
@@ -32,40 +34,39 @@ dapple_status dp_accel_divide(dp_accel *accel, dp_divider divider, dapple_error 
     return DAPPLE_OK;
 }
 
-/* Writes the mesh's indices in the new order to `map_indices`. `order` is scratch. */
+/* Puts the mixed triangles first, then the opaque and the transparent ones. `order` is scratch. */
 static void sort_primitive(dp_accel *accel, const dp_model_primitive *primitive, uint32_t *order,
-                           uint8_t *map_indices) {
-    const dapple_mesh_map *map = &accel->set->meshes[primitive->mesh];
-    const dapple_triangle_groups groups = accel->groups[primitive->mesh] = dapple_sort_triangles(map, order);
+                           uint32_t *sources) {
+    const dapple_triangle_groups groups = accel->groups[primitive->mesh] =
+        dapple_sort_triangles(&accel->set->meshes[primitive->mesh], order);
     const size_t first = primitive->part.first_triangle, visible = (size_t)groups.opaque + groups.mixed;
     for (size_t i = 0; i < primitive->triangle_count; i++) {
-        const size_t from = order[i < visible ? (i + groups.opaque) % visible : i];
+        const size_t from = sources[i] = order[i < visible ? (i + groups.opaque) % visible : i];
         accel->triangle_numbers[first + i] = (uint32_t)(first + from);
         memcpy(accel->indices + 3 * (first + i), accel->model->indices + 3 * (first + from),
                3 * sizeof(uint32_t));
-        memcpy(map_indices + i * map->index_size, (const uint8_t *)map->indices + from * map->index_size,
-               map->index_size);
     }
 }
 
-/* `maps` starts as zeros. `order` and `map_indices` have a word for each of the model's triangles. */
-static dapple_status sort_into(dp_accel *accel, dapple_mesh_map *maps, uint32_t *order, uint32_t *map_indices,
+/* `order` and `sources` have a word for each of the model's triangles. */
+static dapple_status sort_into(dp_accel *accel, dapple_remap *remaps, uint32_t *order, uint32_t *sources,
                                dapple_error *error) {
-    if (!maps || !order || !map_indices || !accel->groups)
+    if (!remaps || !order || !sources || !accel->groups)
         return DP_OUT_OF_MEMORY(error);
+    /* A mesh that is not drawn keeps no triangles. */
+    for (uint32_t m = 0; m < accel->set->mesh_count; m++)
+        remaps[m] = (dapple_remap){.mesh = m, .sources = sources};
     for (uint32_t i = 0; i < accel->model->scene->primitive_count; i++) {
         const dp_model_primitive *primitive = &accel->model->primitives[i];
         if (!primitive->triangle_count || primitive->mesh == DAPPLE_NONE ||
             !accel->set->meshes[primitive->mesh].index_size)
             continue;
-        uint8_t *sorted = (uint8_t *)(map_indices + primitive->part.first_triangle);
-        sort_primitive(accel, primitive, order, sorted);
-        maps[primitive->mesh] = accel->set->meshes[primitive->mesh];
-        maps[primitive->mesh].indices = sorted;
+        sort_primitive(accel, primitive, order, sources + primitive->part.first_triangle);
+        remaps[primitive->mesh].sources += primitive->part.first_triangle;
+        remaps[primitive->mesh].source_count = primitive->triangle_count;
     }
-    dapple_set arrays = *accel->set;
-    arrays.meshes = maps;
-    return dapple_set_create(&arrays, &accel->renderer->host, &accel->sorted_set, error);
+    return dapple_set_remap(accel->set, remaps, accel->set->mesh_count, &accel->renderer->host,
+                            &accel->sorted_set, error);
 }
 
 dapple_status dp_accel_sort(dp_accel *accel, dapple_error *error) {
@@ -73,13 +74,13 @@ dapple_status dp_accel_sort(dp_accel *accel, dapple_error *error) {
         return DAPPLE_OK;
     const dapple_host *host = &accel->renderer->host;
     accel->groups = dp_alloc(host, accel->set->mesh_count, sizeof *accel->groups);
-    dapple_mesh_map *maps = dp_alloc_zero(host, accel->set->mesh_count, sizeof *maps);
+    dapple_remap *remaps = dp_alloc(host, accel->set->mesh_count, sizeof *remaps);
     uint32_t *order = dp_alloc(host, accel->model->triangle_count, sizeof *order);
-    uint32_t *map_indices = dp_alloc(host, accel->model->triangle_count, sizeof *map_indices);
-    const dapple_status status = sort_into(accel, maps, order, map_indices, error);
-    dp_free(host, maps);
+    uint32_t *sources = dp_alloc(host, accel->model->triangle_count, sizeof *sources);
+    const dapple_status status = sort_into(accel, remaps, order, sources, error);
+    dp_free(host, remaps);
     dp_free(host, order);
-    dp_free(host, map_indices);
+    dp_free(host, sources);
     return status;
 }
 

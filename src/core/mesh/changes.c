@@ -7,11 +7,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-bool dapple_fingerprint_recorded(const dapple_fingerprint *fingerprint) {
-    return fingerprint->triangles || fingerprint->uvs || fingerprint->transform || fingerprint->alpha ||
-           fingerprint->cutoff || fingerprint->sampler || fingerprint->settings;
-}
-
 uint32_t dapple_fingerprint_changes(const dapple_fingerprint *baked, const dapple_fingerprint *now) {
     if (!dapple_fingerprint_recorded(baked) || !dapple_fingerprint_recorded(now))
         return 0;

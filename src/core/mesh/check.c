@@ -1,4 +1,4 @@
-#include <dapple/check.h>
+#include "core/mesh/check.h"
 
 #include "base/mark.h"
 #include "base/mesh_arrays.h"
@@ -6,23 +6,18 @@
 #include <float.h>
 #include <inttypes.h>
 
-#define REQUIRE(condition, ...)                                        \
-    do {                                                               \
-        if (!(condition))                                              \
-            return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, __VA_ARGS__); \
-    } while (0)
-
 static bool is_finite_nonnegative(float value) {
     return value >= 0 && value <= FLT_MAX;
 }
 
 static dapple_status check_texture(const dapple_texture *texture, dapple_error *error) {
-    REQUIRE(texture->mips && texture->mip_count >= 1 && texture->mip_count <= DAPPLE_MAX_MIPS,
-            "texture->mips must hold 1 to %d images", DAPPLE_MAX_MIPS);
-    REQUIRE(is_finite_nonnegative(texture->tolerance), "texture->tolerance must be finite and 0 or more");
+    DP_REQUIRE(texture->mips && texture->mip_count >= 1 && texture->mip_count <= DAPPLE_MAX_MIPS,
+               "texture->mips must hold 1 to %d images", DAPPLE_MAX_MIPS);
+    DP_REQUIRE(is_finite_nonnegative(texture->tolerance), "texture->tolerance must be finite and 0 or more");
     for (uint32_t mip = 0; mip < texture->mip_count; mip++) {
         const dapple_image *image = &texture->mips[mip];
-        REQUIRE(image->width && image->height, "texture->mips[%" PRIu32 "] has a width or height of 0", mip);
+        DP_REQUIRE(image->width && image->height, "texture->mips[%" PRIu32 "] has a width or height of 0",
+                   mip);
         if (image->width > DAPPLE_MAX_IMAGE_SIZE || image->height > DAPPLE_MAX_IMAGE_SIZE)
             return DP_FAIL(error, DAPPLE_ERROR_LIMIT,
                            "texture->mips[%" PRIu32 "] is %" PRIu32 "x%" PRIu32
@@ -33,36 +28,38 @@ static dapple_status check_texture(const dapple_texture *texture, dapple_error *
 }
 
 static dapple_status check_sampler(const dapple_sampler *sampler, uint32_t mip_count, dapple_error *error) {
-    REQUIRE((unsigned)sampler->filter <= DAPPLE_FILTER_NEAREST, "sampler.filter is no dapple_filter");
-    REQUIRE((unsigned)sampler->wrap_u <= DAPPLE_WRAP_MIRROR_ONCE, "sampler.wrap_u is no dapple_wrap");
-    REQUIRE((unsigned)sampler->wrap_v <= DAPPLE_WRAP_MIRROR_ONCE, "sampler.wrap_v is no dapple_wrap");
-    REQUIRE(sampler->border_alpha >= 0 && sampler->border_alpha <= 1, "sampler.border_alpha must be 0 to 1");
-    REQUIRE(sampler->first_mip <= sampler->last_mip && sampler->last_mip < mip_count,
-            "sampler.first_mip to last_mip must be a range within the texture's %" PRIu32 " mips", mip_count);
-    REQUIRE(!sampler->fraction_bits || (sampler->fraction_bits >= 4 && sampler->fraction_bits <= 8),
-            "sampler.fraction_bits must be 4 to 8, or 0 for 8");
+    DP_REQUIRE((unsigned)sampler->filter <= DAPPLE_FILTER_NEAREST, "sampler.filter is no dapple_filter");
+    DP_REQUIRE((unsigned)sampler->wrap_u <= DAPPLE_WRAP_MIRROR_ONCE, "sampler.wrap_u is no dapple_wrap");
+    DP_REQUIRE((unsigned)sampler->wrap_v <= DAPPLE_WRAP_MIRROR_ONCE, "sampler.wrap_v is no dapple_wrap");
+    DP_REQUIRE(sampler->border_alpha >= 0 && sampler->border_alpha <= 1,
+               "sampler.border_alpha must be 0 to 1");
+    DP_REQUIRE(sampler->first_mip <= sampler->last_mip && sampler->last_mip < mip_count,
+               "sampler.first_mip to last_mip must be a range within the texture's %" PRIu32 " mips",
+               mip_count);
+    DP_REQUIRE(!sampler->fraction_bits || (sampler->fraction_bits >= 4 && sampler->fraction_bits <= 8),
+               "sampler.fraction_bits must be 4 to 8, or 0 for 8");
     return DAPPLE_OK;
 }
 
 dapple_status dapple_check_material(const dapple_material *material, dapple_error *error) {
-    REQUIRE(material, "material is NULL");
+    DP_REQUIRE(material, "material is NULL");
     DP_TRY(dp_check_mark(material->mark, "material", "dapple_mask_material() or dapple_blend_material()",
                          error));
-    REQUIRE(material->format == DAPPLE_FORMAT_2_STATE || material->format == DAPPLE_FORMAT_4_STATE,
-            "material->format is no dapple_format");
-    REQUIRE(is_finite_nonnegative(material->factor), "material->factor must be finite and 0 or more");
-    REQUIRE(isfinite(material->transparent_below) && isfinite(material->opaque_from) &&
-                material->transparent_below <= material->opaque_from,
-            "material->transparent_below and opaque_from must be finite, and in that order");
-    REQUIRE((unsigned)material->level_rule <= DAPPLE_LEVEL_FIXED,
-            "material->level_rule is no dapple_level_rule");
-    REQUIRE(material->level <= DAPPLE_MAX_LEVEL, "material->level must be 0 to %d", DAPPLE_MAX_LEVEL);
-    REQUIRE(material->level_rule != DAPPLE_LEVEL_BY_FOOTPRINT || material->texels_per_edge > 0,
-            "material->texels_per_edge must be above 0");
+    DP_REQUIRE(material->format == DAPPLE_FORMAT_2_STATE || material->format == DAPPLE_FORMAT_4_STATE,
+               "material->format is no dapple_format");
+    DP_REQUIRE(is_finite_nonnegative(material->factor), "material->factor must be finite and 0 or more");
+    DP_REQUIRE(isfinite(material->transparent_below) && isfinite(material->opaque_from) &&
+                   material->transparent_below <= material->opaque_from,
+               "material->transparent_below and opaque_from must be finite, and in that order");
+    DP_REQUIRE((unsigned)material->level_rule <= DAPPLE_LEVEL_FIXED,
+               "material->level_rule is no dapple_level_rule");
+    DP_REQUIRE(material->level <= DAPPLE_MAX_LEVEL, "material->level must be 0 to %d", DAPPLE_MAX_LEVEL);
+    DP_REQUIRE(material->level_rule != DAPPLE_LEVEL_BY_FOOTPRINT || material->texels_per_edge > 0,
+               "material->texels_per_edge must be above 0");
     if (!material->texture)
         return DAPPLE_OK;
     for (int i = 0; i < 6; i++)
-        REQUIRE(isfinite(material->uv_transform[i / 3][i % 3]), "material->uv_transform must be finite");
+        DP_REQUIRE(isfinite(material->uv_transform[i / 3][i % 3]), "material->uv_transform must be finite");
     DP_TRY(check_texture(material->texture, error));
     return check_sampler(&material->sampler, material->texture->mip_count, error);
 }
@@ -71,45 +68,61 @@ static dapple_status check_attribute(const dapple_attribute *attribute, const ch
                                      dapple_error *error) {
     if (!attribute->data)
         return DAPPLE_OK;
-    REQUIRE((unsigned)attribute->type <= DAPPLE_UNORM8, "%s.type is no dapple_type", name);
-    REQUIRE(!attribute->stride || attribute->stride >= numbers * dp_type_size(attribute->type),
-            "%s.stride is smaller than one element; strides are in bytes", name);
+    DP_REQUIRE((unsigned)attribute->type <= DAPPLE_UNORM8, "%s.type is no dapple_type", name);
+    DP_REQUIRE(!attribute->stride || attribute->stride >= numbers * dp_type_size(attribute->type),
+               "%s.stride is smaller than one element; strides are in bytes", name);
     return DAPPLE_OK;
 }
 
-static dapple_status check_surface(const dapple_surface *surface, bool has_triangles, dapple_error *error) {
-    DP_TRY(dapple_check_material(surface->material, error));
-    REQUIRE(surface->uvs.data || !surface->material->texture || !has_triangles,
-            "uvs.data is NULL, but the material has a texture");
+static dapple_status check_surface(const dapple_surface *surface, bool has_triangles, bool with_material,
+                                   dapple_error *error) {
+    if (with_material)
+        DP_TRY(dapple_check_material(surface->material, error));
+    DP_REQUIRE(surface->uvs.data || !dp_surface_reads_uvs(surface) || !has_triangles,
+               "uvs.data is NULL, but the material has a texture");
     DP_TRY(check_attribute(&surface->uvs, "uvs", 2, error));
     return check_attribute(&surface->vertex_alpha, "vertex_alpha", 1, error);
 }
 
+static dapple_status check_surfaces(const dapple_mesh *mesh, bool with_materials, dapple_error *error) {
+    DP_TRY(check_surface(&mesh->surface, mesh->triangle_count > 0, with_materials, error));
+    DP_REQUIRE(mesh->variants || !mesh->variant_count, "variants is NULL, but variant_count is not 0");
+    for (uint32_t v = 0; v < mesh->variant_count; v++) {
+        const dapple_status status =
+            check_surface(&mesh->variants[v], mesh->triangle_count > 0, with_materials, error);
+        if (status != DAPPLE_OK) {
+            dp_error_prefix(error, "variants[%" PRIu32 "]", v);
+            return status;
+        }
+    }
+    return DAPPLE_OK;
+}
+
 static dapple_status check_indices(const dapple_mesh *mesh, dapple_error *error) {
-    REQUIRE((unsigned)mesh->topology <= DAPPLE_TRIANGLE_FAN, "topology is no dapple_topology");
-    REQUIRE(!mesh->indices || mesh->index_size == 1 || mesh->index_size == 2 || mesh->index_size == 4,
-            "index_size must be 1, 2 or 4 bytes");
+    DP_REQUIRE((unsigned)mesh->topology <= DAPPLE_TRIANGLE_FAN, "topology is no dapple_topology");
+    DP_REQUIRE(!mesh->indices || mesh->index_size == 1 || mesh->index_size == 2 || mesh->index_size == 4,
+               "index_size must be 1, 2 or 4 bytes");
     if (mesh->triangle_count == 0)
         return DAPPLE_OK;
     const size_t triangles = mesh->triangle_count;
     const uint32_t highest =
         dp_highest_index(mesh, mesh->topology == DAPPLE_TRIANGLE_LIST ? 3 * triangles : triangles + 2);
-    REQUIRE(highest < mesh->vertex_count,
-            "the triangles use vertex %" PRIu32 ", but vertex_count is %" PRIu32, highest,
-            mesh->vertex_count);
+    DP_REQUIRE(highest < mesh->vertex_count,
+               "the triangles use vertex %" PRIu32 ", but vertex_count is %" PRIu32, highest,
+               mesh->vertex_count);
     return DAPPLE_OK;
 }
 
 static dapple_status check_weights(const float *weights, uint32_t count, float priority,
                                    dapple_error *error) {
-    REQUIRE(is_finite_nonnegative(priority), "priority must be finite and 0 or more");
+    DP_REQUIRE(is_finite_nonnegative(priority), "priority must be finite and 0 or more");
     for (uint32_t t = 0; weights && t < count; t++)
-        REQUIRE(is_finite_nonnegative(weights[t]), "weights[%" PRIu32 "] must be finite and 0 or more", t);
+        DP_REQUIRE(is_finite_nonnegative(weights[t]), "weights[%" PRIu32 "] must be finite and 0 or more", t);
     return DAPPLE_OK;
 }
 
 dapple_status dapple_check_worth(const dapple_set *set, const dapple_worth *worth, dapple_error *error) {
-    REQUIRE(set, "set is NULL");
+    DP_REQUIRE(set, "set is NULL");
     for (uint32_t m = 0; worth && m < set->mesh_count; m++) {
         const uint32_t count = set->meshes[m].triangle_count;
         if (check_weights(worth[m].weights, count, worth[m].priority, error) != DAPPLE_OK) {
@@ -120,25 +133,22 @@ dapple_status dapple_check_worth(const dapple_set *set, const dapple_worth *wort
     return DAPPLE_OK;
 }
 
+dapple_status dp_check_triangles(const dapple_mesh *mesh, dapple_error *error) {
+    DP_TRY(check_surfaces(mesh, false, error));
+    return check_indices(mesh, error);
+}
+
 static dapple_status check_mesh(const dapple_mesh *mesh, dapple_error *error) {
-    DP_TRY(check_surface(&mesh->surface, mesh->triangle_count > 0, error));
-    REQUIRE(mesh->variants || !mesh->variant_count, "variants is NULL, but variant_count is not 0");
-    for (uint32_t v = 0; v < mesh->variant_count; v++) {
-        const dapple_status status = check_surface(&mesh->variants[v], mesh->triangle_count > 0, error);
-        if (status != DAPPLE_OK) {
-            dp_error_prefix(error, "variants[%" PRIu32 "]", v);
-            return status;
-        }
-    }
+    DP_TRY(check_surfaces(mesh, true, error));
     for (uint32_t t = 0; mesh->levels && t < mesh->triangle_count; t++)
-        REQUIRE(mesh->levels[t] <= DAPPLE_MAX_LEVEL, "levels[%" PRIu32 "] must be 0 to %d", t,
-                DAPPLE_MAX_LEVEL);
+        DP_REQUIRE(mesh->levels[t] <= DAPPLE_MAX_LEVEL, "levels[%" PRIu32 "] must be 0 to %d", t,
+                   DAPPLE_MAX_LEVEL);
     DP_TRY(check_weights(mesh->weights, mesh->triangle_count, mesh->priority, error));
     return check_indices(mesh, error);
 }
 
 dapple_status dapple_check_meshes(const dapple_mesh *meshes, uint32_t mesh_count, dapple_error *error) {
-    REQUIRE(meshes || !mesh_count, "meshes is NULL, but mesh_count is not 0");
+    DP_REQUIRE(meshes || !mesh_count, "meshes is NULL, but mesh_count is not 0");
     uint64_t triangles = 0;
     for (uint32_t m = 0; m < mesh_count; m++)
         triangles += meshes[m].triangle_count;
@@ -157,12 +167,12 @@ dapple_status dapple_check_meshes(const dapple_mesh *meshes, uint32_t mesh_count
 }
 
 dapple_status dapple_check_limits(const dapple_limits *limits, dapple_error *error) {
-    REQUIRE(limits, "limits is NULL");
+    DP_REQUIRE(limits, "limits is NULL");
     return dp_check_mark(limits->mark, "limits", "dapple_no_limits()", error);
 }
 
 dapple_status dapple_check_target(const dapple_target *target, dapple_error *error) {
-    REQUIRE(target, "target is NULL");
+    DP_REQUIRE(target, "target is NULL");
     DP_TRY(dp_check_mark(target->mark, "target", "dapple_default_target()", error));
     return dapple_check_limits(&target->limits, error);
 }

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/mesh_arrays.h"
+#include "core/mesh/check.h"
 #include "core/mesh/texture_hash.h"
 
 enum {
@@ -16,11 +17,9 @@ typedef struct hashed_texture {
     uint64_t hash;
 } hashed_texture;
 
-/* Sums of hashes over a run of triangles. Only the hashes in `order` include a corner's position in the mesh,
- * so reordering or rotating triangles changes that sum and neither of the others. */
 typedef struct corner_run {
     uint32_t mesh, first_triangle;
-    uint64_t order, uvs, alpha;
+    dp_corner_sums sums;
 } corner_run;
 
 typedef struct fingerprint_job {
@@ -34,15 +33,8 @@ typedef struct fingerprint_job {
     size_t run_count;
 } fingerprint_job;
 
-/* -0 gives the bits of +0. */
-static uint32_t float_bits(float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits == 0x80000000u ? 0 : bits;
-}
-
 static uint64_t append_float(uint64_t hash, float value) {
-    return dp_hash_append(hash, float_bits(value));
+    return dp_hash_append(hash, dp_float_bits(value));
 }
 
 static size_t *find_slot(const fingerprint_job *job, const dapple_texture *texture) {
@@ -101,7 +93,7 @@ DP_INLINE void sum_corners(const dapple_mesh *mesh, dapple_surface surface, bool
             if (textured) {
                 float uv[2];
                 dp_read_uv(&surface.uvs, vertices[c], uv);
-                corner = dp_hash_mix(key + ((uint64_t)float_bits(uv[1]) << 32 | float_bits(uv[0])));
+                corner = dp_hash_mix(key + ((uint64_t)dp_float_bits(uv[1]) << 32 | dp_float_bits(uv[0])));
                 uvs += corner;
             }
             const float vertex_alpha = dp_read_vertex_alpha(&surface.vertex_alpha, vertices[c]);
@@ -114,9 +106,9 @@ DP_INLINE void sum_corners(const dapple_mesh *mesh, dapple_surface surface, bool
         }
         order += dp_hash_append(t, corners);
     }
-    run->order += order;
-    run->uvs += uvs;
-    run->alpha += alpha;
+    run->sums.order += order;
+    run->sums.uvs += uvs;
+    run->sums.alpha += alpha;
 }
 
 /* Indexed lists with float UVs are the usual case. Passing their layout as constants lets the compiler drop
@@ -125,7 +117,7 @@ static void add_corners(const dapple_mesh *mesh, uint32_t surface_number, corner
     const dapple_surface surface = *dp_mesh_surface(mesh, surface_number);
     const dapple_surface float_uvs = {
         .uvs = {surface.uvs.data, surface.uvs.stride ? surface.uvs.stride : 8, DAPPLE_FLOAT32}};
-    const bool usual = surface.material->texture && surface.uvs.type == DAPPLE_FLOAT32 &&
+    const bool usual = dp_surface_reads_uvs(&surface) && surface.uvs.type == DAPPLE_FLOAT32 &&
                        !surface.vertex_alpha.data && mesh->indices && mesh->topology == DAPPLE_TRIANGLE_LIST;
     dapple_mesh list = {.triangle_count = mesh->triangle_count, .indices = mesh->indices, .index_size = 2};
     if (usual && mesh->index_size == 2) {
@@ -134,7 +126,7 @@ static void add_corners(const dapple_mesh *mesh, uint32_t surface_number, corner
         list.index_size = 4;
         sum_corners(&list, float_uvs, true, surface_number, run);
     } else {
-        sum_corners(mesh, surface, surface.material->texture != NULL, surface_number, run);
+        sum_corners(mesh, surface, dp_surface_reads_uvs(&surface), surface_number, run);
     }
 }
 
@@ -155,7 +147,7 @@ static uint64_t append_sampler(uint64_t hash, const dapple_sampler *sampler) {
     const uint32_t fields[] = {sampler->filter,
                                sampler->wrap_u,
                                sampler->wrap_v,
-                               border ? float_bits(sampler->border_alpha) : 0,
+                               border ? dp_float_bits(sampler->border_alpha) : 0,
                                sampler->first_mip,
                                sampler->last_mip,
                                sampler->fraction_bits ? sampler->fraction_bits : 8,
@@ -170,7 +162,6 @@ static void add_material(const fingerprint_job *job, const dapple_material *mate
     fingerprint->cutoff = append_float(fingerprint->cutoff, material->factor);
     fingerprint->cutoff = append_float(fingerprint->cutoff, material->transparent_below);
     fingerprint->cutoff = append_float(fingerprint->cutoff, material->opaque_from);
-    fingerprint->settings = dp_hash_append(fingerprint->settings, material->allow_opaque);
     const dapple_texture *texture = material->texture;
     if (!texture) {
         fingerprint->alpha = dp_hash_append(fingerprint->alpha, 0);
@@ -186,11 +177,57 @@ static void add_material(const fingerprint_job *job, const dapple_material *mate
 static uint64_t hash_settings(const dapple_mesh *mesh) {
     const dapple_material *material = mesh->surface.material;
     uint64_t hash = append_float(material->format, mesh->priority == 0 ? 1 : mesh->priority);
-    if (mesh->levels)
-        return dp_hash_append(hash, XXH3_64bits(mesh->levels, mesh->triangle_count));
-    hash = dp_hash_append(dp_hash_append(hash, material->level_rule), material->level);
-    return material->level_rule == DAPPLE_LEVEL_BY_FOOTPRINT ? append_float(hash, material->texels_per_edge)
-                                                             : hash;
+    if (mesh->levels) {
+        hash = dp_hash_append(hash, XXH3_64bits(mesh->levels, mesh->triangle_count));
+    } else {
+        hash = dp_hash_append(dp_hash_append(hash, material->level_rule), material->level);
+        if (material->level_rule == DAPPLE_LEVEL_BY_FOOTPRINT)
+            hash = append_float(hash, material->texels_per_edge);
+    }
+    for (uint32_t s = 0; s <= mesh->variant_count; s++)
+        hash = dp_hash_append(hash, dp_mesh_surface(mesh, s)->material->allow_opaque);
+    return hash;
+}
+
+bool dapple_fingerprint_recorded(const dapple_fingerprint *fingerprint) {
+    return fingerprint->triangles || fingerprint->uvs || fingerprint->transform || fingerprint->alpha ||
+           fingerprint->cutoff || fingerprint->sampler || fingerprint->settings;
+}
+
+dp_corner_sums dp_sum_corners(const dapple_mesh *mesh) {
+    corner_run run = {0};
+    for (; run.first_triangle < mesh->triangle_count; run.first_triangle += RUN_TRIANGLES)
+        for (uint32_t s = 0; s <= mesh->variant_count; s++)
+            add_corners(mesh, s, &run);
+    return run.sums;
+}
+
+static bool has_materials(const dapple_mesh *mesh) {
+    for (uint32_t s = 0; s <= mesh->variant_count; s++)
+        if (!dp_mesh_surface(mesh, s)->material)
+            return false;
+    return true;
+}
+
+bool dp_move_fingerprint(const dapple_mesh *before, dp_corner_sums old, const dapple_mesh *after,
+                         dapple_fingerprint *fingerprint) {
+    if (!dapple_fingerprint_recorded(fingerprint))
+        return true;
+    if (fingerprint->triangles != dp_hash_append(0, before->triangle_count) + old.order)
+        return false;
+    const dp_corner_sums now = dp_sum_corners(after);
+    fingerprint->triangles = dp_hash_append(0, after->triangle_count) + now.order;
+    fingerprint->uvs += now.uvs - old.uvs;
+    fingerprint->alpha += now.alpha - old.alpha;
+    /* Levels per triangle move with their triangles. */
+    if (before->levels && after->levels && has_materials(before) &&
+        fingerprint->settings == hash_settings(before)) {
+        dapple_mesh moved = *before;
+        moved.levels = after->levels;
+        moved.triangle_count = after->triangle_count;
+        fingerprint->settings = hash_settings(&moved);
+    }
+    return true;
 }
 
 static void assemble(const fingerprint_job *job, dapple_fingerprint *fingerprints) {
@@ -202,9 +239,9 @@ static void assemble(const fingerprint_job *job, dapple_fingerprint *fingerprint
             add_material(job, dp_mesh_surface(mesh, s)->material, &fingerprints[m]);
     }
     for (const corner_run *run = job->runs; run < job->runs + job->run_count; run++) {
-        fingerprints[run->mesh].triangles += run->order;
-        fingerprints[run->mesh].uvs += run->uvs;
-        fingerprints[run->mesh].alpha += run->alpha;
+        fingerprints[run->mesh].triangles += run->sums.order;
+        fingerprints[run->mesh].uvs += run->sums.uvs;
+        fingerprints[run->mesh].alpha += run->sums.alpha;
     }
 }
 

@@ -6,6 +6,8 @@
 
 #include <dapple/mesh.h>
 
+#include <string.h>
+
 /* A bijection in which every bit of the input reaches every bit of the output. */
 static inline uint64_t dp_hash_mix(uint64_t value) {
     value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9u;
@@ -16,6 +18,13 @@ static inline uint64_t dp_hash_mix(uint64_t value) {
 /* Appends a value to a hash. */
 static inline uint64_t dp_hash_append(uint64_t hash, uint64_t value) {
     return dp_hash_mix((hash + 1) * 0x9e3779b97f4a7c15u + value);
+}
+
+/* -0 gives the bits of +0. */
+static inline uint32_t dp_float_bits(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits == 0x80000000u ? 0 : bits;
 }
 
 /* `workers` may be NULL, to stay on this thread. */

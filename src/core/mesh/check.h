@@ -1,0 +1,23 @@
+#ifndef DP_MESH_CHECK_H
+#define DP_MESH_CHECK_H
+
+#include "base/error.h"
+
+#include <dapple/check.h>
+
+/* Refuses an argument, from a function that has `error`. */
+#define DP_REQUIRE(condition, ...)                                     \
+    do {                                                               \
+        if (!(condition))                                              \
+            return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, __VA_ARGS__); \
+    } while (0)
+
+/* The arrays of a mesh alone: its materials may be NULL, and are not checked. */
+dapple_status dp_check_triangles(const dapple_mesh *mesh, dapple_error *error);
+
+/* Without a material, whatever UVs there are count. */
+static inline bool dp_surface_reads_uvs(const dapple_surface *surface) {
+    return surface->material ? surface->material->texture != NULL : surface->uvs.data != NULL;
+}
+
+#endif
