@@ -165,6 +165,9 @@ typedef struct dapple_vk_set_options {
     /* For an engine with one geometry to a mesh: range_count is always 1. Where a mesh would have been cut
      * across micromaps, the set is lowered until none is. */
     bool whole_meshes;
+    /* Split the set into micromaps of at most this many micro-triangles, or of one record, so that
+     * dapple_vk_record_some can build it over several frames; 0 for no such split. */
+    uint64_t max_micromap_work;
 } dapple_vk_set_options;
 
 /* Fits a set to the device's limits and to the budgets, and stages it. `baked` may be destroyed at once.
@@ -219,9 +222,9 @@ DAPPLE_API dapple_status dapple_vk_replace_resident(dapple_vk_builder *builder, 
 DAPPLE_API dapple_status dapple_vk_record(dapple_vk_builder *builder, VkCommandBuffer commands,
                                           dapple_error *error);
 
-/* The same, for at most `max_work`, or for all if that is 0. The rest stays due. A set's work is its
- * micro-triangles and its triangles. Sets are taken whole, in the order that they were staged, and
- * compactions after them. A recording always takes at least one, whatever its work. */
+/* The same, for at most `max_work` micro-triangles and triangles, or for all if that is 0. The rest stays
+ * due. It takes one micromap at a time, in the order of staging, then compactions, and always takes at least
+ * one. A set is recorded once its last micromap is. */
 DAPPLE_API dapple_status dapple_vk_record_some(dapple_vk_builder *builder, VkCommandBuffer commands,
                                                uint64_t max_work, dapple_error *error);
 

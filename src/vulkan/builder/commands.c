@@ -34,15 +34,30 @@ static void copy(copier *copies, VkBuffer from, const dp_vk_span *to, VkBufferCo
     copies->regions[copies->count++] = region;
 }
 
+static uint64_t input_offset(const dp_vk_version *version, uint32_t micromap) {
+    return micromap < version->micromap_count ? version->micromaps[micromap].records_offset
+                                              : version->input_bytes;
+}
+
+/* The part of a copy whose destination lies from `start` up to `end`. */
+static VkBufferCopy clip(VkBufferCopy region, uint64_t start, uint64_t end) {
+    start = DP_MAX(start, region.dstOffset);
+    end = DP_MIN(end, region.dstOffset + region.size);
+    return (VkBufferCopy){region.srcOffset + start - region.dstOffset, start, end > start ? end - start : 0};
+}
+
 static void write_copies(const dapple_vk_builder *builder, const dp_link *versions,
                          VkCommandBuffer commands) {
     copier tables = {.device = &builder->device, .commands = commands}, inputs = tables;
     DP_EACH (at, versions) {
         const dp_vk_version *version = DP_ITEM(at, dp_vk_version, in_work);
         const dp_vk_upload *upload = &version->upload;
+        const uint64_t start = input_offset(version, version->built_count),
+                       end = input_offset(version, version->build_end);
         for (size_t i = 0; i < DP_COUNT(upload->to_storage); i++) {
-            copy(&tables, upload->buffer, &version->storage, upload->to_storage[i]);
-            copy(&inputs, upload->buffer, &version->inputs, upload->to_inputs[i]);
+            if (version->built_count == 0)
+                copy(&tables, upload->buffer, &version->storage, upload->to_storage[i]);
+            copy(&inputs, upload->buffer, &version->inputs, clip(upload->to_inputs[i], start, end));
         }
     }
     flush(&tables);
@@ -58,7 +73,7 @@ static void write_builds(const dapple_vk_builder *builder, const dp_vk_work *wor
     uint64_t used = 0;
     DP_EACH (at, &work->staged) {
         const dp_vk_version *version = DP_ITEM(at, dp_vk_version, in_work);
-        for (uint32_t i = 0; i < version->micromap_count; i++) {
+        for (uint32_t i = version->built_count; i < version->build_end; i++) {
             const dp_vk_micromap *micromap = &version->micromaps[i];
             if (used + micromap->scratch_size > scratch->size) {
                 extension->build(device, commands, work->builds, count, work->build_storage);
@@ -84,7 +99,7 @@ static void write_queries(const dapple_vk_builder *builder, const dp_vk_work *wo
     uint32_t query = 0;
     DP_EACH (at, &work->staged) {
         const dp_vk_version *version = DP_ITEM(at, dp_vk_version, in_work);
-        for (uint32_t i = 0; version->compacting && i < version->micromap_count; i++)
+        for (uint32_t i = 0; i < dp_vk_query_count(version); i++)
             extension->query_compacted_size(device, commands, &version->micromaps[i], work->recording->sizes,
                                             query++);
     }

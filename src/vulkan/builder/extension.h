@@ -14,6 +14,7 @@ typedef struct dp_vk_micromap {
     bool lossy, compactable, fast_build;
     uint32_t record_count, usage_count;
     const dapple_usage *usage;
+    uint64_t work;                                     /* its part of its version's */
     uint64_t built_size, scratch_size, compacted_size; /* as the driver gave them; the last 0 until then */
     uint64_t offset, size;                             /* in its version's storage span */
     uint64_t table_offset;                             /* of the indices into it, in the same span */

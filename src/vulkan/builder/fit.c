@@ -143,6 +143,12 @@ dapple_status dp_vk_version_create(dapple_vk_builder *builder, const dapple_set 
                                    const dapple_vk_set_options *options, uint64_t granted, uint64_t *wanted,
                                    dp_vk_version **version, dapple_error *error) {
     fitter fit = {.builder = builder, .baked = baked, .options = options, .target = dapple_default_target()};
+    if (builder->extension && options->max_micromap_work) {
+        uint32_t per_byte = 4; /* micro-triangles */
+        for (uint32_t i = 0; i < baked->usage_count; i++)
+            per_byte = baked->usage[i].format == DAPPLE_FORMAT_2_STATE ? 8 : per_byte;
+        fit.split_options.max_part_bytes = DP_MAX(options->max_micromap_work / per_byte, 1);
+    }
     fit.split_options.whole_meshes = options->whole_meshes;
     fit.target.lossy = options->lossy && builder->opt_in.path == DAPPLE_VK_KHR;
     fit.target.byte_indices = builder->support.byte_indices;

@@ -3,15 +3,6 @@
 #include "base/memory.h"
 #include "vulkan/builder/version.h"
 
-void dp_vk_retire_if_unused(dapple_vk_builder *builder, dp_vk_version *version) {
-    const dapple_vk_set *set = version->set;
-    if (version->users || (set && (version == set->live || version == set->newest)) ||
-        !dp_list_empty(&version->in_retiring))
-        return;
-    version->last_frame = builder->frame;
-    dp_list_append(&builder->retiring, &version->in_retiring);
-}
-
 void dp_vk_recording_destroy(dapple_vk_builder *builder, dp_vk_recording *recording) {
     const dp_vk_device *device = &builder->device;
     if (recording->sizes)

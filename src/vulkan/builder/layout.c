@@ -51,7 +51,6 @@ static void lay_out_range(const dapple_vk_builder *builder, dp_vk_version *versi
         (dapple_vk_range){NULL, range.first_triangle, range.triangle_count, DAPPLE_VK_NO_MICROMAP};
     if (!mesh->index_size)
         return;
-    version->work += range.triangle_count;
     dp_vk_attachment *attachment = &version->attachments[number];
     attachment->index_size = mesh->index_size;
     attachment->index_offset = tables + mesh->index_offset;
@@ -61,6 +60,15 @@ static void lay_out_range(const dapple_vk_builder *builder, dp_vk_version *versi
         attachment->usage_count = mesh->usage_count;
         attachment->usage = keep_usage(version, mesh->usage, mesh->usage_count);
     }
+}
+
+static uint64_t count_work(const dapple_set *part) {
+    uint64_t work = 0;
+    for (uint32_t i = 0; i < part->usage_count; i++)
+        work += (uint64_t)part->usage[i].count << 2 * part->usage[i].level;
+    for (uint32_t m = 0; m < part->mesh_count; m++)
+        work += part->meshes[m].index_size ? part->meshes[m].triangle_count : 0;
+    return DP_MAX(work, 1); /* so that an empty set shows as due */
 }
 
 static void lay_out_micromap(const dapple_vk_builder *builder, dp_vk_version *version,
@@ -128,10 +136,12 @@ dp_vk_version *dp_vk_lay_out(const dapple_vk_builder *builder, const dapple_spli
         lay_out_range(builder, version, i, range, &layouts[range.part]->meshes[range.part_mesh],
                       version->micromap_count ? version->micromaps[range.part].table_offset : 0);
     }
-    for (uint32_t i = 0; i < split->part_count; i++)
-        for (uint32_t u = 0; u < split->parts[i]->usage_count; u++)
-            version->work += (uint64_t)split->parts[i]->usage[u].count << 2 * split->parts[i]->usage[u].level;
-    version->work = DP_MAX(version->work, 1); /* so that an empty set shows as due */
+    for (uint32_t i = 0; i < split->part_count; i++) {
+        const uint64_t work = count_work(split->parts[i]);
+        version->work += work;
+        if (version->micromap_count)
+            version->micromaps[i].work = work;
+    }
     lay_out_storage(version);
     return version;
 }

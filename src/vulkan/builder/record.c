@@ -11,9 +11,9 @@ static dapple_status prepare_builds(dapple_vk_builder *builder, dp_vk_work *work
     uint64_t scratch = 0;
     DP_EACH (at, &work->staged) {
         const dp_vk_version *version = DP_ITEM(at, dp_vk_version, in_work);
-        work->build_count += version->micromap_count;
-        work->query_count += version->compacting ? version->micromap_count : 0;
-        for (uint32_t i = 0; i < version->micromap_count; i++)
+        work->build_count += version->build_end - version->built_count;
+        work->query_count += dp_vk_query_count(version);
+        for (uint32_t i = version->built_count; i < version->build_end; i++)
             scratch += dp_align(version->micromaps[i].scratch_size, builder->support.scratch_alignment);
     }
     if (work->build_count == 0)
@@ -37,12 +37,25 @@ static dapple_status prepare_builds(dapple_vk_builder *builder, dp_vk_work *work
     return DAPPLE_OK;
 }
 
-/* Takes a version's work from what is `*left`, if that is enough or the recording is still empty. */
-static bool take_work(const dp_vk_work *work, const dp_vk_version *version, uint64_t *left) {
-    const bool taken =
-        version->work <= *left || (dp_list_empty(&work->staged) && dp_list_empty(&work->compactions));
-    *left -= DP_MIN(version->work, *left);
+/* Takes `amount` from what is `*left`, if that is enough or the recording is still empty. After a refusal
+ * nothing is left, so the order holds. */
+static bool take_work(const dp_vk_work *work, uint64_t amount, uint64_t *left) {
+    const bool taken = amount <= *left || (dp_list_empty(&work->staged) && dp_list_empty(&work->compactions));
+    *left -= DP_MIN(amount, *left);
     return taken;
+}
+
+/* Returns whether it took all that the version still needs. */
+static bool take_staged(dp_vk_work *work, dp_vk_version *version, uint64_t *left) {
+    version->build_end = version->built_count;
+    do {
+        if (!take_work(work,
+                       version->micromap_count ? version->micromaps[version->build_end].work : version->work,
+                       left))
+            return false;
+        dp_list_append(&work->staged, &version->in_work);
+    } while (version->micromap_count && ++version->build_end < version->micromap_count);
+    return true;
 }
 
 static bool is_worth_compacting(const dp_vk_version *version) {
@@ -57,7 +70,7 @@ static void prepare_compactions(dapple_vk_builder *builder, dp_vk_work *work, ui
             dp_link_remove(at);
             continue;
         }
-        if (!take_work(work, original, &left))
+        if (!take_work(work, original->work, &left))
             return;
         dp_vk_version *version = dp_vk_lay_out_compacted(builder, original);
         if (!version || dp_vk_version_allocate(builder, version, NULL) != DAPPLE_OK) {
@@ -77,11 +90,9 @@ static dapple_status prepare(dapple_vk_builder *builder, uint64_t max_work, dp_v
     dp_link_init(&work->staged);
     dp_vk_share_budget(builder);
     uint64_t left = max_work ? max_work : UINT64_MAX;
-    DP_EACH (at, &builder->staged) {
-        if (!take_work(work, DP_ITEM(at, dp_vk_version, in_work), &left))
+    DP_EACH (at, &builder->staged)
+        if (!take_staged(work, DP_ITEM(at, dp_vk_version, in_work), &left))
             break;
-        dp_list_append(&work->staged, at);
-    }
     prepare_compactions(builder, work, left);
     if (dp_list_empty(&work->staged) && dp_list_empty(&work->compactions))
         return DAPPLE_OK;
@@ -109,6 +120,9 @@ static void commit(dapple_vk_builder *builder, dp_vk_work *work) {
     bool in_use = false;
     DP_EACH (at, &work->staged) {
         dp_vk_version *version = DP_ITEM(at, dp_vk_version, in_work);
+        version->built_count = version->build_end;
+        if (version->built_count < version->micromap_count)
+            break;
         dp_vk_log(builder, "built " DP_VK_VERSION ": %u micromaps", DP_VK_VERSION_OF(version),
                   version->micromap_count);
         in_use |= make_live(builder, work->recording, version);
@@ -131,16 +145,16 @@ static void finish(dapple_vk_builder *builder, dp_vk_work *work, dapple_status s
     dp_free(&builder->device.host, work->builds);
     if (status == DAPPLE_OK && work->recording) {
         commit(builder, work);
-        return;
+    } else {
+        DP_EACH (at, &work->compactions)
+            dp_vk_version_destroy(builder, DP_ITEM(at, dp_vk_version, in_work));
+        if (work->recording)
+            dp_vk_recording_destroy(builder, work->recording);
     }
-    /* Appending to a list's first link puts the taken versions back in front of it. */
+    /* What is unfinished goes back to the front: appending to a list's first link puts items before it. */
     dp_link *first_left = builder->staged.next;
     DP_EACH (at, &work->staged)
         dp_list_append(first_left, at);
-    DP_EACH (at, &work->compactions)
-        dp_vk_version_destroy(builder, DP_ITEM(at, dp_vk_version, in_work));
-    if (work->recording)
-        dp_vk_recording_destroy(builder, work->recording);
 }
 
 dapple_status dapple_vk_record_some(dapple_vk_builder *builder, VkCommandBuffer commands, uint64_t max_work,
@@ -166,8 +180,12 @@ uint64_t dapple_vk_get_due_work(const dapple_vk_builder *builder) {
     uint64_t due = 0;
     if (!builder)
         return 0;
-    DP_EACH (at, &builder->staged)
-        due += DP_ITEM(at, dp_vk_version, in_work)->work;
+    DP_EACH (at, &builder->staged) {
+        const dp_vk_version *version = DP_ITEM(at, dp_vk_version, in_work);
+        due += version->work;
+        for (uint32_t i = 0; i < version->built_count; i++)
+            due -= version->micromaps[i].work;
+    }
     DP_EACH (at, &builder->compactable) {
         const dp_vk_version *version = DP_ITEM(at, dp_vk_version, in_work);
         due += is_worth_compacting(version) ? version->work : 0;

@@ -156,8 +156,10 @@ static void release(dapple_vk_builder *builder, dapple_vk_set *set) {
     builder->current_bytes -= set->newest->bytes;
     builder->budget_is_shared = false;
     dp_vk_source_destroy(&builder->device.host, set->source);
-    if (set->newest != set->live)
-        dp_vk_version_destroy(builder, set->newest);
+    dp_vk_version *newest = set->newest;
+    set->newest = NULL;
+    if (newest != set->live)
+        dp_vk_cancel(builder, newest);
     DP_EACH (at, &set->versions) {
         dp_vk_version *version = DP_ITEM(at, dp_vk_version, in_set);
         dp_link_remove(at);

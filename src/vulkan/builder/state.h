@@ -33,6 +33,9 @@ typedef struct dp_vk_version {
     uint64_t last_frame; /* that may use it, when it is retiring */
     uint64_t granted;    /* the bytes that the builder's budget reduced it to, or DAPPLE_NO_BUDGET */
     uint64_t work;       /* its micro-triangles and triangles, which recordings count against their cap */
+    /* Earlier recordings took the micromaps below `built_count`, and the present one takes those up to
+     * `build_end`. */
+    uint32_t built_count, build_end;
     uint32_t meshes_dropped;
     bool lowered, lossy, compacting;
     const struct dp_vk_version *original; /* what it is a compaction of, until that is recorded */
@@ -157,9 +160,6 @@ dapple_status dp_vk_end_call(dapple_vk_builder *builder, dapple_status status, c
                              dapple_error *error);
 
 /* ---- frame.c ---- */
-
-/* Starts a version's retirement if no BLAS uses it and it is neither its set's newest nor the live one. */
-void dp_vk_retire_if_unused(dapple_vk_builder *builder, dp_vk_version *version);
 
 void dp_vk_recording_destroy(dapple_vk_builder *builder, dp_vk_recording *recording);
 

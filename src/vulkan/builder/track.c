@@ -1,6 +1,6 @@
 /* Which BLAS uses which version, and which BLASes have fallen behind. */
 #include "base/memory.h"
-#include "vulkan/builder/state.h"
+#include "vulkan/builder/version.h"
 
 #include <string.h>
 

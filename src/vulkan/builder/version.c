@@ -46,6 +46,25 @@ void dp_vk_version_destroy(dapple_vk_builder *builder, dp_vk_version *version) {
     dp_free(&builder->device.host, version);
 }
 
+void dp_vk_retire_if_unused(dapple_vk_builder *builder, dp_vk_version *version) {
+    const dapple_vk_set *set = version->set;
+    if (version->users || (set && (version == set->live || version == set->newest)) ||
+        !dp_list_empty(&version->in_retiring))
+        return;
+    version->last_frame = builder->frame;
+    dp_list_append(&builder->retiring, &version->in_retiring);
+}
+
+void dp_vk_cancel(dapple_vk_builder *builder, dp_vk_version *version) {
+    if (!version || !version->built_count) {
+        dp_vk_version_destroy(builder, version);
+        return;
+    }
+    /* Frames in flight may be building its first micromaps. */
+    dp_link_remove(&version->in_work);
+    dp_vk_retire_if_unused(builder, version);
+}
+
 void dp_vk_make_newest(dapple_vk_set *set, dp_vk_version *version) {
     dapple_vk_builder *builder = set->builder;
     dp_vk_version *older = set->newest;
@@ -56,5 +75,5 @@ void dp_vk_make_newest(dapple_vk_set *set, dp_vk_version *version) {
     builder->current_bytes += version->bytes - (older ? older->bytes : 0);
     builder->budget_is_shared = false;
     if (older != set->live)
-        dp_vk_version_destroy(builder, older);
+        dp_vk_cancel(builder, older);
 }

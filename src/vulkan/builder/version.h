@@ -37,6 +37,12 @@ void dp_vk_release_inputs(dapple_vk_builder *builder, dp_vk_version *version);
 /* Takes it out of all lists too. NULL is fine. */
 void dp_vk_version_destroy(dapple_vk_builder *builder, dp_vk_version *version);
 
+/* Starts a version's retirement if no BLAS uses it and it is neither its set's newest nor the live one. */
+void dp_vk_retire_if_unused(dapple_vk_builder *builder, dp_vk_version *version);
+
+/* Ends a version that is still staged and no longer its set's newest. NULL is fine. */
+void dp_vk_cancel(dapple_vk_builder *builder, dp_vk_version *version);
+
 /* Makes it a set's newest, in place of any that is still staged. */
 void dp_vk_make_newest(dapple_vk_set *set, dp_vk_version *version);
 

@@ -53,6 +53,39 @@ static void work_past_the_cap_stays_due_in_order(void **state) {
     dapple_set_destroy(baked);
 }
 
+static void a_large_set_is_built_over_several_frames(void **state) {
+    (void)state;
+    enum {
+        CAP = 30 * 1024
+    };
+    rig_start((dapple_vk_options){0});
+    dapple_set *baked = rig_random_set((set_spec){2, 120, 120, .min_level = 4, .max_level = 5});
+    const dapple_vk_set_options options = {.compact = true, .max_micromap_work = CAP - 240};
+    dapple_vk_set *set = rig_add(baked, options);
+    uint32_t frames = 0;
+    for (; !is_recorded(set); frames++) {
+        assert_null(dapple_vk_get_mesh(set, 0).ranges[0].chain);
+        assert_in_range(record_some(CAP), 1, CAP);
+    }
+    assert_in_range(frames, 4, 12);
+    assert_matches(set, baked);
+    assert_false(dapple_vk_get_set_info(set).compacting);
+
+    /* Half-built data is kept until its frame has finished, whether it is replaced or released. */
+    const dapple_vk_submission some = {
+        .queue = rig.gpu.queue, .queue_family = rig.gpu.queue_family, .max_work = CAP};
+    for (uint32_t i = 0; i < 2; i++) {
+        assert_ok(dapple_vk_replace(rig.builder, set, baked, &options, &error));
+        assert_ok(dapple_vk_submit(rig.builder, &some, &error));
+    }
+    assert_ok(dapple_vk_release(rig.builder, set, &error));
+    assert_int_equal(dapple_vk_get_due_work(rig.builder), 0);
+    vkQueueWaitIdle(rig.gpu.queue);
+    dapple_vk_idle(rig.builder);
+    assert_int_equal(dapple_vk_get_memory(rig.builder).allocated, 0);
+    dapple_set_destroy(baked);
+}
+
 typedef struct resident_set {
     dapple_set *baked;
     dapple_mesh_map meshes[4];
@@ -188,7 +221,8 @@ static void the_budget_is_shared_around_a_resident_set(void **state) {
 
 int main(void) {
     const struct CMUnitTest shader[] = {EVERYWHERE};
-    const struct CMUnitTest extension[] = {EVERYWHERE, RIG_TEST(a_resident_set_that_does_not_fit_is_refused)};
+    const struct CMUnitTest extension[] = {EVERYWHERE, RIG_TEST(a_large_set_is_built_over_several_frames),
+                                           RIG_TEST(a_resident_set_that_does_not_fit_is_refused)};
     rig_prepare();
     int failures = rig_run("neither", shader);
     failures += rig_run("EXT", extension);
