@@ -4,15 +4,57 @@
 #include "base/memory.h"
 #include "scene/io/text.h"
 
+#include <dapple/fingerprint.h>
+
 #include <math.h>
 #include <stdio.h>
 
-/* These limits are judgements, set so that the verdicts on the corpus models match what each one is. */
+/* These limits are judgements, set so that the verdicts on the benchmark's models match what each one is. */
 #define MOSTLY 0.5
-#define LEAST_CUT_OUT_FACTOR 0.7
-#define LEAST_HOLES 0.01
 #define TILED_UNKNOWN 0.25 /* lower than MOSTLY, as there is a better remedy than more bytes */
+#define SOFT_UNKNOWN 0.02  /* a blend that leaves less has next to nothing to gain as a mask */
 #define MANY_EMPTY_TRIANGLES 0.25
+#define NOTICEABLE_OPACITY 0.035
+#define DEFAULT_CUTOFF 0.5
+
+#define KEEP_BLENDED "Keep it blended: a mask would change its look."
+
+/* Parts count as they do in dapple_stats_add(): by weight, or by triangles if nothing has any. */
+void dp_measurements_add(dp_measurements *sum, const dp_measurements *part) {
+    dapple_stats_add(&sum->baked, &part->baked);
+    dapple_coverage_add(&sum->coverage, &part->coverage);
+    const double share = sum->baked.weight > 0
+                             ? part->baked.weight / sum->baked.weight
+                             : (double)part->baked.triangles / (double)DP_MAX(sum->baked.triangles, 1);
+    sum->changes |= part->changes;
+    sum->wrong_triangles += part->wrong_triangles;
+    sum->broken_triangles += part->broken_triangles;
+    sum->opaque_triangles += part->opaque_triangles;
+    sum->transparent_triangles += part->transparent_triangles;
+    sum->collapsed += (part->collapsed - sum->collapsed) * share;
+    sum->tiled += (part->tiled - sum->tiled) * share;
+    sum->texels += (part->texels - sum->texels) * share;
+    sum->reachable += (part->reachable - sum->reachable) * share;
+}
+
+double dp_look_change(const dapple_scene_material *material, const dapple_coverage *coverage) {
+    const double cutoff = material->mode == DAPPLE_ALPHA_MASK ? material->cutoff : DEFAULT_CUTOFF;
+    double visible = 0, changed = 0;
+    for (int bin = 0; bin < DAPPLE_ALPHA_BINS; bin++) {
+        const double alpha = (double)bin / (DAPPLE_ALPHA_BINS - 1);
+        const double in_file = alpha * material->file_alpha_factor,
+                     as_mask = alpha * coverage->factor >= cutoff;
+        visible += DP_MAX(in_file, as_mask) > NOTICEABLE_OPACITY ? coverage->histogram[bin] : 0;
+        changed += fabs(in_file - as_mask) > NOTICEABLE_OPACITY ? coverage->histogram[bin] : 0;
+    }
+    return visible > 0 ? changed / visible : 0;
+}
+
+bool dp_may_gain_as_mask(const dapple_scene_material *material, const dapple_stats *stats) {
+    const bool exact = !(stats->formats & DAPPLE_FORMAT_2_STATE);
+    return material->mode == DAPPLE_ALPHA_BLEND && material->maskable &&
+           (!exact || dapple_unknown_share(stats) > SOFT_UNKNOWN);
+}
 
 typedef struct verdict_job {
     const dp_verdict_input *input;
@@ -22,13 +64,16 @@ typedef struct verdict_job {
 
 /* Returns true, so that a test can end with it. */
 DP_PRINTF(6)
-static bool decide(verdict_job *at, dp_verdict_kind kind, const char *cause, const char *remedy,
-                   const char *rule, const char *reason, ...) {
+static bool decide(verdict_job *at, dp_verdict_kind kind, const char *cause, const char *remedy, dp_rule rule,
+                   const char *reason, ...) {
+    static const char *const rules[] = {
+        "", "skip: true", "", "blend: mask", "blend: exact", "ignore-vertex-alpha: true"};
     dp_verdict *verdict = &at->verdict;
-    verdict->kind = kind;
-    verdict->cause = cause;
-    snprintf(verdict->remedy, sizeof verdict->remedy, "%s", remedy ? remedy : "");
-    snprintf(verdict->rule, sizeof verdict->rule, "%s", rule ? rule : "");
+    *verdict = (dp_verdict){.kind = kind, .cause = cause, .remedy = remedy, .rule = rule};
+    if (rule == DP_RULE_LEVEL)
+        snprintf(verdict->rule_text, sizeof verdict->rule_text, "level: %u", at->input->affordable_level);
+    else
+        snprintf(verdict->rule_text, sizeof verdict->rule_text, "%s", rules[rule]);
     va_list arguments;
     va_start(arguments, reason);
     vsnprintf(verdict->reason, sizeof verdict->reason, reason, arguments);
@@ -36,147 +81,164 @@ static bool decide(verdict_job *at, dp_verdict_kind kind, const char *cause, con
     return true;
 }
 
-static double share_of_triangles(const dp_measurements *measured, dapple_state state) {
-    const dapple_stats *stats = &measured->affordable;
-    return stats->triangles ? (double)stats->uniform_triangles[state] / (double)stats->triangles : 0;
-}
-
-static bool is_dimmed(const verdict_job *at) {
-    return at->input->material->file_mode == DAPPLE_ALPHA_BLEND && at->input->test->factor < 1;
+static bool is_stale(verdict_job *at) {
+    char changes[DAPPLE_CHANGES_TEXT_SIZE], wrong[64] = "";
+    if (at->measured->wrong_triangles)
+        snprintf(wrong, sizeof wrong, "Triangles with a wrong state: %llu.",
+                 (unsigned long long)at->measured->wrong_triangles);
+    if (at->measured->changes)
+        return decide(at, DP_VERDICT_FIX, "stale bake", "Bake it again.", DP_RULE_NONE,
+                      "Its micromaps are stale. Changed since the bake: %s.%s%s",
+                      dapple_describe_changes(at->measured->changes, changes), *wrong ? " " : "", wrong);
+    return *wrong && decide(at, DP_VERDICT_FIX, "wrong states", "Bake it again.", DP_RULE_NONE,
+                            "Its micromaps disagree with its alpha test. %s", wrong);
 }
 
 static bool is_broken(verdict_job *at) {
     const dp_measurements *measured = at->measured;
+    const dapple_scene_material *material = at->input->material;
     if (measured->broken_triangles)
-        return decide(at, DP_VERDICT_FIX, "broken UVs", "Unwrap those triangles again, and export.", NULL,
-                      "The UVs of %llu of its %llu triangles are not finite numbers.",
+        return decide(at, DP_VERDICT_FIX, "broken UVs", "Unwrap those triangles again, and export.",
+                      DP_RULE_NONE, "The UVs of %llu of its %llu triangles are not finite numbers.",
                       (unsigned long long)measured->broken_triangles,
                       (unsigned long long)measured->baked.triangles);
-    if (at->input->material->image_without_alpha && measured->hazy == 0 && !is_dimmed(at))
-        return decide(at, DP_VERDICT_FIX, "no alpha channel",
-                      "Export the image with its alpha, or name the mask as alpha-image in a config. If the "
-                      "surface is meant to be solid, make the material OPAQUE.",
-                      NULL,
-                      "It is alpha-tested, but its image \"%.300s\" has no alpha channel, so the image cuts "
-                      "nothing out.",
-                      at->input->material->alpha_image);
-    return false;
+    const bool dimmed = material->file_mode == DAPPLE_ALPHA_BLEND && at->input->test->factor < 1;
+    return material->image_without_alpha && measured->coverage.hazy == 0 && !dimmed &&
+           decide(at, DP_VERDICT_FIX, "no alpha channel",
+                  "Export the image with its alpha, or name the mask as alpha-image in a config. If the "
+                  "surface is meant to be solid, make the material OPAQUE.",
+                  DP_RULE_NONE,
+                  "It is alpha-tested, but its image \"%.300s\" has no alpha channel, so the image cuts "
+                  "nothing out.",
+                  material->alpha_image);
+}
+
+/* Comes before the tests of uniformity, as glass that became a mask is all solid or all gone. */
+static bool is_masked_glass(verdict_job *at) {
+    const dp_verdict_input *input = at->input;
+    return dp_became_mask(input->material) && !dapple_is_cut_out(input->coverage) &&
+           decide(at, DP_VERDICT_FIX, "translucent, but made a mask",
+                  "Keep it blended. --blend auto masks only the cut-outs.", DP_RULE_KEEP_BLENDED,
+                  "It is no cut-out: as a mask, its translucent parts turn solid or vanish.");
 }
 
 static bool is_uniform(verdict_job *at) {
-    if (share_of_triangles(at->measured, DAPPLE_OPAQUE) == 1)
-        return decide(
-            at, DP_VERDICT_OPAQUE, "opaque throughout",
-            "Make it OPAQUE, or build it as opaque geometry. That saves as much, on every GPU, for no "
-            "memory.",
-            NULL, "Every point of it passes the alpha test.");
-    if (share_of_triangles(at->measured, DAPPLE_TRANSPARENT) == 1)
-        return decide(at, DP_VERDICT_FIX, "invisible",
-                      "Check its cutoff, its alpha factor and its UVs, or delete it.", NULL,
-                      "No point of it passes the alpha test.");
-    if (at->measured->collapsed > MOSTLY)
-        return decide(at, DP_VERDICT_FIX, "broken UVs", "Check that the material reads the right UV set.",
-                      NULL, "On %.0f%% of its surface the UVs collapse to lines or points.",
-                      100 * at->measured->collapsed);
-    return false;
-}
-
-static bool is_translucent(verdict_job *at) {
-    static const char remedy[] =
-        "Keep it blended. Its shader has to run wherever it is seen, and a mask would change its look.";
     const dp_measurements *measured = at->measured;
-    const double factor = at->input->test->factor,
-                 hazy = measured->visible > 0 ? measured->hazy / measured->visible : 1;
-    if (at->input->material->file_mode != DAPPLE_ALPHA_BLEND)
-        return false;
-    if (hazy > MOSTLY)
-        return decide(at, DP_VERDICT_SKIP, "translucent", remedy, "skip: true",
-                      "It is truly translucent: %.0f%% of what shows lets light through, away from any edge.",
-                      100 * hazy);
-    /* Artists dim cut-outs a little, too. Those have holes. */
-    if (factor < LEAST_CUT_OUT_FACTOR || (factor < 1 && measured->visible > 1 - LEAST_HOLES))
-        return decide(at, DP_VERDICT_SKIP, "translucent", remedy, "skip: true",
-                      "It is truly translucent: its alpha factor of %.2g lets light through everywhere.",
-                      factor);
-    return false;
+    if (measured->opaque_triangles == measured->baked.triangles)
+        return decide(at, DP_VERDICT_OPAQUE, "opaque throughout",
+                      "Make it OPAQUE, or build it as opaque geometry. That saves as much, on every GPU, for "
+                      "no memory.",
+                      DP_RULE_NONE, "Every point of it passes the alpha test.");
+    const bool invisible = measured->transparent_triangles == measured->baked.triangles;
+    if (invisible && at->input->material->hidden_by_vertex_alpha)
+        return decide(at, DP_VERDICT_FIX, "hidden by vertex alpha",
+                      "If that channel holds other data, such as wind, and your renderer ignores it, ignore "
+                      "it here too.",
+                      DP_RULE_IGNORE_VERTEX_ALPHA,
+                      "The alpha of its vertex colours, COLOR_0, makes all of it transparent.");
+    if (invisible)
+        return decide(at, DP_VERDICT_FIX, "invisible",
+                      "Check its cutoff, its alpha factor and its UVs, or delete it.", DP_RULE_NONE,
+                      "No point of it passes the alpha test.");
+    return measured->collapsed > MOSTLY &&
+           decide(at, DP_VERDICT_FIX, "broken UVs", "Check that the material reads the right UV set.",
+                  DP_RULE_NONE, "On %.0f%% of its surface the UVs collapse to lines or points.",
+                  100 * measured->collapsed);
 }
 
-static bool is_blended_cut_out(verdict_job *at) {
-    char remedy[256];
-    snprintf(remedy, sizeof remedy,
-             "Export it as MASK, or bake with --blend mask, which hardens its soft edges. At level %u that "
-             "leaves %.0f%% unknown, in place of %.0f%%.",
-             at->input->affordable_level, 100 * at->input->unknown_as_mask,
-             100 * at->input->unknown_as_blend);
-    return at->input->material->mode == DAPPLE_ALPHA_BLEND && at->input->test->texture &&
-           decide(at, DP_VERDICT_FIX, "a cut-out marked as blended", remedy, "blend: mask",
-                  "It is a cut-out marked as blended: %.0f%% of what shows is solid, or lies at an edge.",
-                  100 * (1 - at->measured->hazy / at->measured->visible));
+static bool should_be_mask(verdict_job *at) {
+    return dp_may_gain_as_mask(at->input->material, &at->measured->baked) &&
+           dapple_is_cut_out(at->input->coverage) &&
+           decide(at, DP_VERDICT_FIX, "a cut-out marked as blended",
+                  "Export it as MASK, or bake with --blend auto, which hardens its soft edges.", DP_RULE_MASK,
+                  "It is a cut-out marked as blended, so its soft edges stay unknown.");
 }
 
-static bool has_empty_triangles(verdict_job *at) {
-    const double empty = share_of_triangles(at->measured, DAPPLE_TRANSPARENT);
-    if (empty < MANY_EMPTY_TRIANGLES)
-        return false;
-    if (at->verdict.cause)
-        return snprintf(at->verdict.also, sizeof at->verdict.also,
-                        "Also delete the %.0f%% of its triangles that are fully transparent.",
-                        100 * empty) > 0;
-    return decide(at, DP_VERDICT_FIX, "fully transparent triangles",
-                  "Delete them from the mesh. A micromap hides them, but they still fill the BLAS.", NULL,
-                  "%.0f%% of its triangles are fully transparent.", 100 * empty);
+static bool is_translucent(const verdict_job *at) {
+    return at->input->material->mode == DAPPLE_ALPHA_BLEND && !dapple_is_cut_out(at->input->coverage);
+}
+
+static bool skip_translucent(verdict_job *at, double unknown) {
+    const dapple_coverage *coverage = at->input->coverage;
+    dapple_coverage undimmed = *coverage;
+    undimmed.factor = 1;
+    if (!dapple_is_cut_out(&undimmed))
+        return decide(at, DP_VERDICT_SKIP, "translucent", KEEP_BLENDED, DP_RULE_SKIP,
+                      "It is translucent, so %.0f%% of it needs its shader whatever the bake.",
+                      100 * unknown);
+    return decide(at, DP_VERDICT_SKIP, "translucent",
+                  at->input->material->maskable ? KEEP_BLENDED
+                      " If it is meant to be solid, set alpha-factor: 1 and blend: auto in a config."
+                                                : KEEP_BLENDED,
+                  DP_RULE_SKIP,
+                  "Its alpha factor of %.2g lets light through everywhere, so %.0f%% of it needs its shader.",
+                  coverage->factor, 100 * unknown);
 }
 
 static bool stays_unknown(verdict_job *at, double unknown) {
+    if (is_translucent(at))
+        return unknown > MOSTLY && skip_translucent(at, unknown);
     if (at->measured->tiled > MOSTLY && unknown > TILED_UNKNOWN)
-        return decide(
-            at, DP_VERDICT_SKIP, "heavily tiled",
-            "Keep the alpha test, or cut the mesh along the texture's repeats, so that its triangles "
-            "share a few records.",
-            "skip: true", "Its texture repeats many times within each triangle, so %.0f%% stays unknown.",
-            100 * unknown);
+        return decide(at, DP_VERDICT_SKIP, "heavily tiled",
+                      "Keep the alpha test, or cut the mesh along the texture's repeats, so that its "
+                      "triangles share a few records.",
+                      DP_RULE_SKIP,
+                      "Its texture repeats many times within each triangle, so %.0f%% stays unknown.",
+                      100 * unknown);
     if (unknown <= MOSTLY)
         return false;
     if (!at->input->test->allow_opaque)
         return decide(
             at, DP_VERDICT_SKIP, "mostly unknown",
             "If your renderer needs no shader call on the visible side, set allow-opaque in a config.",
-            "skip: true", "Its visible side may not be marked opaque, so %.0f%% stays unknown.",
+            DP_RULE_SKIP, "Its visible side may not be marked opaque, so %.0f%% stays unknown.",
             100 * unknown);
     return decide(at, DP_VERDICT_SKIP, "mostly unknown",
-                  "Keep the alpha test, or give the texture coarser detail.", "skip: true",
+                  "Keep the alpha test, or give the texture coarser detail.", DP_RULE_SKIP,
                   "Its detail is so fine that %.0f%% stays unknown at any reasonable size.", 100 * unknown);
 }
 
-static void decide_by_gain(verdict_job *at) {
-    const dapple_stats *baked = &at->measured->baked, *affordable = &at->measured->affordable;
-    const double unknown = dapple_unknown_share(baked), reachable = dapple_unknown_share(affordable);
+static bool decide_by_gain(verdict_job *at) {
+    const dapple_stats *baked = &at->measured->baked;
+    const double unknown = dapple_unknown_share(baked);
     const bool exact = at->input->test->format == DAPPLE_FORMAT_4_STATE;
-    char rule[16];
-    snprintf(rule, sizeof rule, "level: %u", at->input->affordable_level);
     if (exact && unknown <= MOSTLY)
-        decide(at, DP_VERDICT_USE, "gains", NULL, NULL,
-               "Micromaps settle %.0f%% of its surface with no alpha test, for %s.",
-               fmin(100 * (1 - unknown), unknown > 0 ? 99 : 100), dp_format_size(baked->bytes).text);
-    else if (!exact)
-        decide(at, DP_VERDICT_USE, "gains, approximately",
-               "Check its edges in the renders. Four states keep the image exact.", NULL,
-               "Two states remove its alpha test for %s, and move its edges.",
-               dp_format_size(baked->bytes).text);
-    else if (!stays_unknown(at, DP_MIN(unknown, reachable)))
-        decide(at, DP_VERDICT_USE, "gains with more bytes", "Raise its level, its priority or the budget.",
-               rule, "This bake leaves %.0f%% unknown, but level %u would leave %.0f%%, for %s.",
-               100 * unknown, at->input->affordable_level, 100 * reachable,
-               dp_format_size(affordable->bytes).text);
+        return decide(at, DP_VERDICT_USE, "gains", is_translucent(at) ? KEEP_BLENDED : "", DP_RULE_NONE,
+                      "Micromaps settle %.0f%% of its surface with no alpha test, for %s.",
+                      fmin(100 * (1 - unknown), unknown > 0 ? 99 : 100), dp_format_size(baked->bytes).text);
+    if (!exact && is_translucent(at))
+        return decide(at, DP_VERDICT_SKIP, "translucent", KEEP_BLENDED, DP_RULE_SKIP,
+                      "It is translucent, and two states turn every point solid or clear.");
+    if (!exact && unknown <= MOSTLY)
+        return decide(at, DP_VERDICT_USE, "gains, approximately",
+                      "Check its edges in the renders. Four states keep the image exact.", DP_RULE_NONE,
+                      "Two states remove its alpha test for %s, and move its edges.",
+                      dp_format_size(baked->bytes).text);
+    if (at->input->is_speck && !is_translucent(at))
+        return decide(at, DP_VERDICT_USE, "too small to matter",
+                      "If rays often meet it up close, raise its priority.", DP_RULE_NONE,
+                      "It is so little of the scene that the bake leaves %.0f%% of it unknown.",
+                      100 * unknown);
+    return stays_unknown(at, DP_MIN(unknown, at->measured->reachable)) ||
+           decide(at, DP_VERDICT_USE, "gains with more bytes", "Raise its level, its priority or the budget.",
+                  DP_RULE_LEVEL, "This bake leaves %.0f%% unknown, but more bytes would settle most of it.",
+                  100 * unknown);
 }
 
 dp_verdict dp_choose_verdict(const dp_verdict_input *input, const dp_measurements *measured) {
     verdict_job at = {.input = input, .measured = measured};
-    if (is_broken(&at) || is_uniform(&at))
+    if (is_stale(&at) || is_broken(&at) || is_masked_glass(&at) || is_uniform(&at))
         return at.verdict;
-    const bool blended = is_translucent(&at) || is_blended_cut_out(&at);
-    if (!has_empty_triangles(&at) && !blended)
+    const double empty = (double)measured->transparent_triangles / (double)measured->baked.triangles;
+    if (!should_be_mask(&at))
         decide_by_gain(&at);
+    if (empty >= MANY_EMPTY_TRIANGLES && input->material->mode == DAPPLE_ALPHA_BLEND)
+        snprintf(at.verdict.also, sizeof at.verdict.also,
+                 "Also delete the %.0f%% of its triangles that are fully transparent.", 100 * empty);
+    else if (empty >= MANY_EMPTY_TRIANGLES)
+        decide(&at, DP_VERDICT_FIX, "fully transparent triangles",
+               "Delete them from the mesh. A micromap hides them, but they still fill the BLAS.",
+               DP_RULE_NONE, "%.0f%% of its triangles are fully transparent.", 100 * empty);
     return at.verdict;
 }
 
@@ -185,16 +247,18 @@ const char *dp_verdict_name(dp_verdict_kind kind) {
     return names[kind];
 }
 
-const char *dp_advise_on_bake(const dapple_scene_material *material, const dapple_stats *stats) {
+const char *dp_advise_on_bake(const dapple_scene_material *material, const dapple_stats *stats,
+                              const dapple_coverage *coverage) {
+    if (dp_may_gain_as_mask(material, stats) && !material->transmissive && dapple_is_cut_out(coverage))
+        return "a blend is known only at alpha 0 and 1, but this is a cut-out; --blend auto masks the "
+               "cut-outs and leaves glass alone";
     if (dapple_unknown_share(stats) <= MOSTLY)
         return NULL;
-    if (stats->bytes == 0)
-        return "it got no micromap; raise the budget or its priority";
     if (material->transmissive)
-        return "it is transmissive, so its visible side stays unknown unless a config sets allow-opaque";
-    if (material->mode == DAPPLE_ALPHA_BLEND && (!material->alpha_image || material->image_without_alpha))
-        return "it is translucent, which no micromap can speed up";
+        return "the visible side of a transmissive material stays unknown, unless a config sets allow-opaque";
+
     if (material->mode == DAPPLE_ALPHA_BLEND)
-        return "it is blended, so only alpha 0 and 1 can be known; if it is a cut-out, use --blend mask";
-    return "`dapple report` shows whether more bytes would help";
+        return "a translucent surface needs its shader wherever it shows, so keep it blended";
+    return stats->bytes ? "`dapple report` shows whether more bytes would help"
+                        : "no micromap fits the budget; raise that or the material's priority";
 }

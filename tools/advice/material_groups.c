@@ -48,3 +48,15 @@ void dp_summary_free(dp_summary *summary, const dapple_host *host) {
     dp_free(host, summary->groups);
     dp_free(host, summary->members);
 }
+
+double dp_unbaked_share(const dapple_scene *scene, const dapple_stats *baked) {
+    double area = 0, triangles = 0;
+    for (const dapple_scene_primitive *at = scene->primitives;
+         at < scene->primitives + scene->primitive_count; at++) {
+        area += at->skipped ? at->area : 0;
+        triangles += at->skipped ? at->triangle_count : 0;
+    }
+    /* Where no node shows anything, triangles count the same, as in dapple_set_stats(). */
+    return area + baked->weight > 0 ? area / (area + baked->weight)
+                                    : triangles / DP_MAX(triangles + (double)baked->triangles, 1);
+}

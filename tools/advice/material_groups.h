@@ -31,4 +31,7 @@ dapple_status dp_group_by_material(const dapple_set *set, const dapple_scene *sc
                                    dapple_error *error);
 void dp_summary_free(dp_summary *summary, const dapple_host *host);
 
+/* The share of a scene's alpha-tested area that was left unbaked, given the statistics of the rest. */
+double dp_unbaked_share(const dapple_scene *scene, const dapple_stats *baked);
+
 #endif

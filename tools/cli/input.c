@@ -1,5 +1,6 @@
 #include "cli/input.h"
 
+#include "base/memory.h"
 #include "console/bake_options.h"
 #include "console/console.h"
 #include "console/options.h"
@@ -9,9 +10,44 @@
 
 #include <dapple/fingerprint.h>
 
+#include <string.h>
+
+/* Enough to spare two 4K alpha textures a second decoding, where a command measures them after the bake. */
+#define KEEP_DECODED_BYTES ((size_t)32 << 20)
+#define MOST_RULES_NAMED 8
+
+/* One line for warning `first` and the later ones of its kind. Rules are the user's own lines, so several are
+ * named. */
+static void show_warnings_of_kind(const dp_call *call, const dp_input *input, uint32_t first) {
+    const dapple_scene *scene = input->scene;
+    const char *kind = scene->warning_kinds[first];
+    const uint32_t most = strstr(kind, "-rule") ? MOST_RULES_NAMED : 1;
+    dp_text line = {0};
+    uint32_t count = 0;
+    for (uint32_t i = first; i < scene->warning_count; i++) {
+        if (strcmp(scene->warning_kinds[i], kind) != 0)
+            continue;
+        if (count++ < most)
+            dp_text_printf(&line, "%s%s", i > first ? " | " : "", scene->warnings[i]);
+        else
+            json_array_append_new(dp_json_list(call->json, "more_warnings"),
+                                  dp_json_text(scene->warnings[i]));
+    }
+    if (count > most)
+        dp_text_printf(&line, " (and %u more like it, which --json lists)", count - most);
+    dp_warn(call, "%s: %s", input->path, line.data ? line.data : scene->warnings[first]);
+    dp_free(NULL, line.data);
+}
+
 static void show_warnings(const dp_call *call, dp_input *input) {
-    while (input->scene && input->warnings_shown < input->scene->warning_count)
-        dp_warn(call, "%s: %s", input->path, input->scene->warnings[input->warnings_shown++]);
+    json_t *shown_kinds = json_object();
+    for (; input->scene && input->warnings_shown < input->scene->warning_count; input->warnings_shown++) {
+        const char *kind = input->scene->warning_kinds[input->warnings_shown];
+        if (!json_object_get(shown_kinds, kind))
+            show_warnings_of_kind(call, input, input->warnings_shown);
+        json_object_set_new(shown_kinds, kind, json_true());
+    }
+    json_decref(shown_kinds);
 }
 
 /* By its contents, if it has been renamed. */
@@ -36,6 +72,7 @@ static dapple_status load_scene(const dp_call *call, dapple_scene_options option
                        input->path);
     const double start = dp_now();
     options.copy_outside_files = dp_option_given(call, "allow-outside-files");
+    options.keep_decoded_bytes = KEEP_DECODED_BYTES;
     options.outside_files_option = "--allow-outside-files";
     options.for_pictures =
         call->command->picture_option && dp_option_given(call, call->command->picture_option);

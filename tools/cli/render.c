@@ -1,4 +1,5 @@
 #include "base/memory.h"
+#include "cli/bake_notes.h"
 #include "cli/input.h"
 #include "cli/render_options.h"
 #include "console/console.h"
@@ -20,6 +21,7 @@ typedef struct render_job {
     dp_renderer *renderer;
     dp_model *model;
     rendered_frame off, on;
+    bool met; /* alpha-tested geometry shows in the picture */
 } render_job;
 
 static dapple_status load_model(render_job *run, dapple_error *error) {
@@ -33,9 +35,31 @@ static dapple_status load_model(render_job *run, dapple_error *error) {
     DP_TRY(dapple_scene_geometry(run->input.scene, &call->host, &geometry, error));
     DP_TRY(dp_choose_camera(call, geometry, &run->request.draw, error));
     DP_TRY(dp_model_create(run->input.scene, geometry, &call->host, &run->model, error));
-    for (uint32_t i = 0; dp_model_warning(run->model, i); i++)
-        dp_warn(call, "%s", dp_model_warning(run->model, i));
+    if (*dp_model_warning(run->model))
+        dp_warn(call, "%s", dp_model_warning(run->model));
     return DAPPLE_OK;
+}
+
+/* Finds the default camera, and for --compare whether the view can show a difference. */
+static dapple_status choose_view(render_job *run, dapple_error *error) {
+    dp_render_request *request = &run->request;
+    const bool search = !request->draw.camera && request->draw.view != DP_VIEW_SHADOWS &&
+                        (request->output || request->compare);
+    if (!search && !request->compare)
+        return DAPPLE_OK;
+    dp_accel *plain;
+    DP_TRY(dp_accel_create(run->renderer, run->model, NULL, NULL, &plain, error));
+    dapple_status status =
+        search ? dp_find_camera(plain, &request->draw, &request->own_camera, error) : DAPPLE_OK;
+    if (search)
+        request->draw.camera = &request->own_camera;
+    if (status == DAPPLE_OK && request->compare)
+        status = dp_meets_tested_geometry(plain, &request->draw, &run->met, error);
+    if ((request->compare || !request->micromaps) && !request->accel.instance_flags)
+        run->off.accel = plain;
+    else
+        dp_accel_destroy(plain);
+    return status;
 }
 
 static void describe_frame(const rendered_frame *drawn, json_t *into) {
@@ -48,8 +72,9 @@ static void describe_frame(const rendered_frame *drawn, json_t *into) {
 
 static dapple_status draw(render_job *run, bool micromaps, dapple_error *error) {
     rendered_frame *drawn = micromaps ? &run->on : &run->off;
-    DP_TRY(dp_accel_create(run->renderer, run->model, micromaps ? run->input.set : NULL, &run->request.accel,
-                           &drawn->accel, error));
+    if (!drawn->accel)
+        DP_TRY(dp_accel_create(run->renderer, run->model, micromaps ? run->input.set : NULL,
+                               &run->request.accel, &drawn->accel, error));
     if (!run->request.output && !run->request.compare)
         return DAPPLE_OK;
     dp_stage("Drawing");
@@ -88,9 +113,16 @@ static void compare(render_job *run) {
     const uint64_t differing = dp_picture_difference(off, on, NULL);
     const char *reason = reason_to_differ(run);
     const double saved = off->alpha_tests ? 1 - (double)on->alpha_tests / (double)off->alpha_tests : 0;
-    run->call->check_failed |= differing && !reason;
-    dp_say(run->call, "Micromaps save %.1f%% of the alpha tests.", 100 * saved);
-    if (!differing)
+    const bool baked = run->input.set->mesh_count > 0, compared = baked && run->met;
+    run->call->check_failed |= !compared || (differing && !reason);
+    if (compared)
+        dp_say(run->call, "Micromaps save %.1f%% of the alpha tests.", 100 * saved);
+    if (!baked)
+        dp_say(run->call, "FAILED: nothing in the scene has a micromap, so there is nothing to compare.");
+    else if (!compared)
+        dp_say(run->call,
+               "FAILED: no ray met alpha-tested geometry, so nothing was compared. Choose another view.");
+    else if (!differing)
         dp_say(run->call, "The pictures are identical.");
     else if (reason)
         dp_say(run->call, "%" PRIu64 " pixels differ, as %s.", differing, reason);
@@ -103,9 +135,9 @@ static void compare(render_job *run) {
     describe_frame(&run->off, frames[0]);
     describe_frame(&run->on, frames[1]);
     json_object_update_new(run->call->json,
-                           json_pack("{sI sb sf so so}", "differing_pixels", (json_int_t)differing,
-                                     "must_match", !reason, "alpha_tests_saved", saved, "off", frames[0],
-                                     "on", frames[1]));
+                           json_pack("{sb sI sb sf so so}", "compared", compared, "differing_pixels",
+                                     (json_int_t)differing, "must_match", !reason, "alpha_tests_saved", saved,
+                                     "off", frames[0], "on", frames[1]));
 }
 
 static dapple_status check_filter(render_job *run, dapple_error *error) {
@@ -163,6 +195,8 @@ static dapple_status render(render_job *run, dapple_error *error) {
                                      "device", dp_json_text(dp_renderer_device(run->renderer)), "micromaps",
                                      request->micromaps, "baked_on_load", run->input.baked_now, "width",
                                      (int)request->draw.width, "height", (int)request->draw.height));
+    dp_print_new_masks(call, run->input.scene, call->json);
+    DP_TRY(choose_view(run, error));
     if (request->compare || !request->micromaps)
         DP_TRY(draw(run, false, error));
     if (request->compare || request->micromaps)

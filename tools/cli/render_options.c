@@ -23,13 +23,15 @@ const dp_option dp_render_options[] = {
     {"output", "IMAGE.png", "where to write the picture", 'o'},
     {"backend", "cpu|vulkan-pipeline|vulkan-query", "what traces the rays (default: cpu)", 0},
     {"micromaps", "on|off", "off runs the alpha test at every candidate hit (default: on)", 0},
-    {"compare", NULL, "draw off and on, and fail if an exact bake changes a pixel", 0},
+    {"compare", NULL, "draw off and on; fail if an exact bake changes a pixel, or if none of it is in view",
+     0},
     {"view", "shaded|states|heat|shadows",
      "the scene (default), its micromap states, alpha tests per pixel, or its shadow from above", 0},
     {"size", "WxH", "in pixels (default: 960x720)", 0},
     {"samples", "N", "camera rays per pixel (default: 4)", 0},
     {"occlusion", "N", "ambient occlusion rays per sample (default: 0)", 0},
-    {"camera", "NAME", "one of the scene's cameras, by name or by number from 0 (default: frame it all)", 0},
+    {"camera", "NAME",
+     "one of the scene's cameras, by name or by number from 0 (default: find the alpha-tested geometry)", 0},
     {"from", "X,Y,Z", "put the camera here", 0},
     {"to", "X,Y,Z", "and aim it here", 0},
     {"fov", "DEGREES", "with this angle from top to bottom (default: 35)", 0},
@@ -136,7 +138,7 @@ static dapple_status read_own_camera(const dp_call *call, dp_render_request *req
     DP_TRY(read_point(call, "from", from, error));
     DP_TRY(read_point(call, "to", to, error));
     DP_TRY(dp_option_number(call, "fov", 0.1, 170, &degrees, error));
-    if (!dp_look_at(from, to, (float)(degrees * M_PI / 180), &request->own_camera))
+    if (!dp_look_at(from, to, (float)(degrees * acos(-1) / 180), &request->own_camera))
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "--from and --to must be different points");
     request->draw.camera = &request->own_camera;
     return DAPPLE_OK;

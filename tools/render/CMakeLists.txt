@@ -1,5 +1,6 @@
 # The reference renderer, for the command, the benchmark and the tests. It is not installed.
-add_library(dapple_render STATIC accel.c camera.c frame.c model.c model_images.c parts.c picture.c)
+add_library(dapple_render STATIC accel.c camera.c camera_search.c frame.c model.c model_images.c parts.c
+    picture.c)
 dapple_compile_options(dapple_render)
 target_link_libraries(dapple_render PUBLIC dapple_scene)
 

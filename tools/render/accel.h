@@ -79,6 +79,9 @@ dapple_status dp_divide_by_state(dp_accel *accel, uint32_t number, dapple_error 
 dapple_status dp_describe_frame(const dp_accel *accel, const dp_draw_options *options, Frame *frame,
                                 dapple_error *error);
 
+/* Looks at the whole model, or at its alpha-tested primitives, from outside. */
+dapple_scene_camera dp_framing_camera(const dp_model *model, float aspect, bool tested_only);
+
 /* Sets the frame's camera, sun and ground, from its size and view. */
 dapple_status dp_aim_camera(const dp_model *model, const dp_draw_options *options, Frame *frame,
                             dapple_error *error);

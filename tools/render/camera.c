@@ -54,7 +54,7 @@ static void enclose(void *context, vec3 point) {
 }
 
 /* From the front, a little above and aside, as close as the outline allows. Flat things show their face. */
-static dapple_scene_camera framing_camera(const dp_model *model, float aspect) {
+dapple_scene_camera dp_framing_camera(const dp_model *model, float aspect, bool tested_only) {
     const vec3 size = box_size(model);
     const bool lies = size[1] < 0.1f * min(size[0], size[2]), faces_x = size[0] < 0.3f * size[2];
     const vec3 back = normalize(vec3(faces_x ? 1.0f : 0.4f, lies ? 1.0f : 0.3f, faces_x ? 0.4f : 1.0f));
@@ -64,8 +64,9 @@ static dapple_scene_camera framing_camera(const dp_model *model, float aspect) {
     frustum sides = {
         {back * x_slope + right, back * x_slope - right, back * y_slope + up, back * y_slope - up},
         {-INFINITY, -INFINITY, -INFINITY, -INFINITY}};
-    enclose(&sides, box_middle(model));
-    dp_model_visit_outline(model, enclose, &sides);
+    if (!tested_only)
+        enclose(&sides, box_middle(model));
+    dp_model_visit_outline(model, tested_only, enclose, &sides);
     const float *reach = sides.reaches;
     const float distance = max((reach[0] + reach[1]) / x_slope, (reach[2] + reach[3]) / y_slope);
     dapple_scene_camera camera =
@@ -114,7 +115,7 @@ dapple_status dp_aim_camera(const dp_model *model, const dp_draw_options *option
     const dapple_scene_camera camera = options->camera ? *options->camera
                                        : options->view == DP_VIEW_SHADOWS
                                            ? shadow_camera(model, aspect, frame)
-                                           : framing_camera(model, aspect);
+                                           : dp_framing_camera(model, aspect, false);
     const float half_height = camera.orthographic ? camera.half_height : tanf(camera.y_fov / 2);
     frame->eye = column(&camera, 3);
     frame->forward = -normalize(column(&camera, 2));

@@ -39,9 +39,13 @@ static void empty_box(float low[3], float high[3]) {
     }
 }
 
-static vec3 placed(const Instance *instance, vec3 p) {
+vec3 dp_instance_point(const Instance *instance, vec3 p) {
     const vec4 *rows = instance->rows;
     return vec3(dot(rows[0], p) + rows[0][3], dot(rows[1], p) + rows[1][3], dot(rows[2], p) + rows[2][3]);
+}
+
+float dp_instance_scale(const Instance *instance) {
+    return cbrtf(fabsf(dot(cross(instance->rows[0], instance->rows[1]), instance->rows[2])));
 }
 
 static vec2 transformed(const float m[2][3], const float uv[2]) {
@@ -92,6 +96,7 @@ static void add_triangles(dp_model *model, dp_model_primitive *primitive, const 
                 grow_box(primitive->low, primitive->high, model->vertices[corners[i]].position);
             else
                 corners[i] = DP_NULL_VERTEX;
+        primitive->area += dp_model_triangle_area(model, corners);
     }
 }
 
@@ -128,7 +133,8 @@ static void add_primitive(dp_model *model, const dapple_geometry *geometry, uint
     add_triangles(model, &model->primitives[number], drawable, first_vertex);
 }
 
-void dp_model_visit_outline(const dp_model *model, void (*visit)(void *context, vec3 point), void *context) {
+void dp_model_visit_outline(const dp_model *model, bool tested_only, void (*visit)(void *context, vec3 point),
+                            void *context) {
     uint32_t blases_seen = 0;
     for (uint32_t i = 0; i < model->instance_count; i++) {
         const Instance *instance = &model->instances[i];
@@ -137,13 +143,16 @@ void dp_model_visit_outline(const dp_model *model, void (*visit)(void *context, 
         blases_seen += first;
         for (uint32_t j = 0; j < blas.primitive_count; j++) {
             const dp_model_primitive *primitive = &model->primitives[blas.first_primitive + j];
+            if (tested_only && primitive->part.opaque)
+                continue;
             const uint32_t *corners = model->indices + 3 * (size_t)primitive->part.first_triangle;
             const float *ends[2] = {primitive->low, primitive->high};
             for (size_t k = 0; first && k < 3 * (size_t)primitive->triangle_count; k++)
                 if (corners[k] != DP_NULL_VERTEX)
-                    visit(context, placed(instance, model->vertices[corners[k]].position));
+                    visit(context, dp_instance_point(instance, model->vertices[corners[k]].position));
             for (int k = 0; !first && primitive->low[0] <= primitive->high[0] && k < 8; k++)
-                visit(context, placed(instance, vec3(ends[k & 1][0], ends[k >> 1 & 1][1], ends[k >> 2][2])));
+                visit(context, dp_instance_point(instance,
+                                                 vec3(ends[k & 1][0], ends[k >> 1 & 1][1], ends[k >> 2][2])));
         }
     }
 }
@@ -166,7 +175,7 @@ static void add_instance(dp_model *model, const dapple_geometry *geometry, const
         for (uint32_t i = instance->first_primitive;
              i - instance->first_primitive < instance->primitive_count; i++) {
             add_primitive(model, geometry, i);
-            /* measure_texel_density() multiplies this by the texels per unit of the mesh's own space. */
+            /* finish_alpha_test() multiplies this by the texels per unit of the mesh's own space. */
             model->primitives[i].part.alpha.texels_per_unit =
                 1 / cbrtf(fabsf(determinant(instance->transform)));
         }
@@ -213,18 +222,19 @@ static dapple_status lay_out(dp_model *model, const dapple_geometry *geometry, d
     for (uint32_t i = 0; i < geometry->instance_count; i++)
         add_instance(model, geometry, &geometry->instances[i], blases_by_primitive);
     dp_free(&model->host, blases_by_primitive);
-    dp_model_visit_outline(model, add_to_bounds, model);
+    dp_model_visit_outline(model, false, add_to_bounds, model);
     if (!(model->low[0] <= model->high[0]))
         grow_box(model->low, model->high, vec3(0, 0, 0));
     return dp_model_load_images(model, geometry, error);
 }
 
-dapple_status dp_model_create(const dapple_scene *scene, const dapple_geometry *geometry,
-                              const dapple_host *host, dp_model **model, dapple_error *error) {
+static dapple_status create(const dapple_scene *scene, const dapple_geometry *geometry, bool bounded,
+                            const dapple_host *host, dp_model **model, dapple_error *error) {
     *model = dp_alloc_zero(host, 1, sizeof **model);
     if (!*model)
         return DP_OUT_OF_MEMORY(error);
     (*model)->scene = scene;
+    (*model)->bounded = bounded;
     if (host)
         (*model)->host = *host;
     const dapple_status status = lay_out(*model, geometry, error);
@@ -233,6 +243,16 @@ dapple_status dp_model_create(const dapple_scene *scene, const dapple_geometry *
         *model = NULL;
     }
     return status;
+}
+
+dapple_status dp_model_create(const dapple_scene *scene, const dapple_geometry *geometry,
+                              const dapple_host *host, dp_model **model, dapple_error *error) {
+    return create(scene, geometry, false, host, model, error);
+}
+
+dapple_status dp_model_create_bounded(const dapple_scene *scene, const dapple_geometry *geometry,
+                                      const dapple_host *host, dp_model **model, dapple_error *error) {
+    return create(scene, geometry, true, host, model, error);
 }
 
 void dp_model_destroy(dp_model *model) {

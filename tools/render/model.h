@@ -14,10 +14,13 @@
 typedef struct dp_model_image {
     const dapple_texture *texture;
     const dapple_encoded_image *encoded;
-    bool open;
+    bool open;                          /* the texture */
     dapple_image mips[DAPPLE_MAX_MIPS]; /* a colour image's one mip describes its red channel */
     uint32_t mip_count;
-    char *warning;
+    uint8_t *pixels;    /* what mips[0] points to, unless the texture is open */
+    double area;        /* of the primitives that read it */
+    size_t most_texels; /* it is shrunk to these; 0 to keep it whole */
+    char *failure;
 } dp_model_image;
 
 /* An image and how it is read. The sampler's mips are within the image's. */
@@ -31,6 +34,7 @@ typedef struct dp_model_primitive {
     uint32_t triangle_count;
     uint32_t mesh; /* in the scene's set, or DAPPLE_NONE */
     float low[3], high[3];
+    double area; /* in its own space, as is its box */
 } dp_model_primitive;
 
 /* A glTF mesh that some instance shows: one bottom-level structure. */
@@ -62,11 +66,27 @@ struct dp_model {
     uint32_t image_count;
     dp_slot *slots;
     uint32_t slot_count;
+    bool bounded;
+    uint32_t shrunk_alpha_textures;
+    char warning[sizeof(dapple_error) + 128];
 };
 
-/* World-space points that enclose the model: the vertices of each BLAS's first instance, and for speed only
- * the boxes of its others. */
-void dp_model_visit_outline(const dp_model *model, void (*visit)(void *context, vec3 point), void *context);
+vec3 dp_instance_point(const Instance *instance, vec3 point);
+
+/* The mean over the three axes. */
+float dp_instance_scale(const Instance *instance);
+
+static inline float dp_model_triangle_area(const dp_model *model, const uint32_t corners[3]) {
+    const vec3 origin = model->vertices[corners[0]].position;
+    return length(cross(model->vertices[corners[1]].position - origin,
+                        model->vertices[corners[2]].position - origin)) /
+           2;
+}
+
+/* World-space points that enclose the model, or its alpha-tested primitives: the vertices of each BLAS's
+ * first instance, and for speed only the boxes of its others. */
+void dp_model_visit_outline(const dp_model *model, bool tested_only, void (*visit)(void *context, vec3 point),
+                            void *context);
 
 /* Decodes the images of the primitives that have triangles, and sets their parts' slots. */
 dapple_status dp_model_load_images(dp_model *model, const dapple_geometry *geometry, dapple_error *error);

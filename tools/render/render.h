@@ -24,10 +24,19 @@ typedef struct dp_model dp_model;
 /* Decodes the scene's textures and lays out its geometry. */
 dapple_status dp_model_create(const dapple_scene *scene, const dapple_geometry *geometry,
                               const dapple_host *host, dp_model **model, dapple_error *error);
+
+/* The same in bounded memory, for pictures of a modest size. Colour textures are shrunk. So are the alpha
+ * textures that cover least area, once 64 MiB are in use: their primitives are drawn without micromaps, and
+ * count no alpha tests. */
+dapple_status dp_model_create_bounded(const dapple_scene *scene, const dapple_geometry *geometry,
+                                      const dapple_host *host, dp_model **model, dapple_error *error);
+uint32_t dp_model_shrunk_alpha_textures(const dp_model *model);
+
 void dp_model_destroy(dp_model *model);
 
-/* One for each colour image that could not be decoded, and so is drawn white. NULL past the last. */
-const char *dp_model_warning(const dp_model *model, uint32_t number);
+/* One line on the colour images that could not be decoded, and so are drawn white. Empty if there are none.
+ */
+const char *dp_model_warning(const dp_model *model);
 
 /* The world-space box around all instances. */
 void dp_model_bounds(const dp_model *model, float low[3], float high[3]);
@@ -129,6 +138,17 @@ void dp_picture_paint_heat(dp_picture *picture);
 /* Counts the pixels of two pictures of one size that differ in colour or in their hits. `mask`, if not
  * NULL, gets a byte a pixel: 255 where they differ, else 0. */
 uint64_t dp_picture_difference(const dp_picture *a, const dp_picture *b, uint8_t *mask);
+
+/* ---- Finding the alpha-tested geometry. `plain` has neither micromaps nor instance flags ---- */
+
+/* A view of the whole model, if enough alpha-tested geometry shows in that. Else a closer one, indoors if
+ * need be. */
+dapple_status dp_find_camera(dp_accel *plain, const dp_draw_options *options, dapple_scene_camera *camera,
+                             dapple_error *error);
+
+/* Whether such geometry, or its shadow, is in the picture. If not, micromaps can make no difference to it. */
+dapple_status dp_meets_tested_geometry(dp_accel *plain, const dp_draw_options *options, bool *met,
+                                       dapple_error *error);
 
 /* ---- Checking a bake against a device's texture filter ---- */
 

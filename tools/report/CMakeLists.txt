@@ -1,6 +1,7 @@
 # The adoption report, for the command. It is not installed.
 add_library(dapple_report STATIC
-    alpha_samples.c config.c devices.c json.c levels.c page.c renders.c report.c state_files.c states.c)
+    batches.c config.c devices.c json.c levels.c materials.c page.c renders.c report.c state_files.c states.c
+    suggestion.c uvs.c)
 dapple_compile_options(dapple_report)
 target_include_directories(dapple_report SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${DAPPLE_XXHASH_INCLUDE_DIR})
 target_link_libraries(dapple_report PUBLIC dapple_advice dapple_export dapple_render dapple_textures PkgConfig::JANSSON)
@@ -17,4 +18,4 @@ endfunction()
 
 embed(markup report.html)
 embed(style report.css)
-embed(script parts.js chart.js viewer.js materials.js evidence.js main.js)
+embed(script parts.js config.js chart.js viewer.js materials.js browser.js evidence.js main.js)

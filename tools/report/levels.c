@@ -1,17 +1,20 @@
 /* What each level would cost a material, and what it would leave unknown or wrong. */
 #include "base/memory.h"
+#include "base/surface_points.h"
+#include "core/mesh/sampler.h"
 #include "report/measurements.h"
 
-#include <math.h>
+#include <dapple/settings.h>
 
-/* The bounds keep a report on any corpus model to a few seconds. */
+/* The bounds keep a report on any of the benchmark's models to a few seconds. */
 enum {
-    SAMPLES_PER_MATERIAL = 1 << 16,
-    SAMPLES_PER_SCENE = 1 << 21,
-    LEAST_SAMPLES_PER_MESH = 32,
-    /* A level costs little up to the greater of these. */
-    AFFORDABLE_BYTES = 1 << 20,
-    AFFORDABLE_BYTES_PER_TRIANGLE = 64,
+    SAMPLES = 1 << 14, /* for the error of two states */
+    LEAST_SAMPLES_PER_MESH = 16,
+    /* A level is affordable up to the material's share of the first figure, kept within the next two. */
+    AFFORDABLE_PER_SCENE = 64 << 20,
+    LEAST_AFFORDABLE = 8 << 10,
+    MOST_AFFORDABLE = 1 << 20,
+    AFFORDABLE_PER_TRIANGLE = 64, /* if that is more */
     /* Levels are tried until one takes more than an equal share of this, and more than a quarter of what is
      * affordable, as the next would take about four times as much. */
     TRIED_BYTES_PER_SCENE = 2 << 20
@@ -22,157 +25,187 @@ enum {
 /* A bake's time goes into the micro-triangles that stay unknown, and two states cost more than four. */
 #define MOST_UNDECIDED 0x1p20
 
+/* A point of the surface, and what the alpha test gives there: 0 or 1, or a blend's alpha. */
+typedef struct alpha_sample {
+    uint32_t mesh, triangle;
+    float u, v, opacity;
+    double weight;
+} alpha_sample;
+
 typedef struct level_job {
-    const dapple_host *host;
-    dp_report *report;
-    const dp_material_group *group;
-    dp_material_report *result;
-    uint32_t count, samples_per_mesh;
-    bool has_two_states;
+    const dp_level_request *request;
+    dapple_bake_options options;
     dapple_mesh *meshes;
-    dapple_material *materials;
+    dapple_material *materials; /* of the members */
     dapple_worth *worth;
-    dapple_stats *stats;
-    dp_sample *samples;
+    dapple_stats *stats, members; /* after a bake: of each mesh, and of the members together */
+    alpha_sample *samples;
+    size_t sample_count;
 } level_job;
 
-/* How far the set's states are from the samples, weighted as the meshes' statistics are. */
-static double sampled_error(const level_job *job, const dapple_set *set, const dapple_stats *total) {
-    double error = 0;
-    for (uint32_t m = 0; m < job->count; m++) {
-        const dp_sample *samples = job->samples + (size_t)m * job->samples_per_mesh;
-        double wrong = 0;
-        for (uint32_t i = 0; job->stats[m].triangles && i < job->samples_per_mesh; i++)
-            wrong +=
-                fabs((double)(dapple_lookup(set, m, samples[i].triangle, samples[i].u, samples[i].v) & 1) -
-                     samples[i].coverage);
-        error += wrong / job->samples_per_mesh *
-                 (total->weight > 0 ? job->stats[m].weight / total->weight
-                                    : (double)job->stats[m].triangles / (double)DP_MAX(total->triangles, 1));
-    }
-    return error;
+static uint32_t member(const level_job *job, uint32_t i) {
+    return job->request->members ? job->request->members[i] : i;
 }
 
-/* Leaves each mesh's statistics in the job. */
-static dapple_status try_level(level_job *job, uint32_t level, dapple_format format, dp_level_cost *cost,
-                               dapple_error *error) {
-    for (uint32_t m = 0; m < job->count; m++) {
-        job->materials[m].level_rule = DAPPLE_LEVEL_FIXED;
-        job->materials[m].level = level;
-        job->materials[m].format = format;
+static void close_job(level_job *job) {
+    void *const arrays[] = {job->meshes, job->materials, job->worth, job->stats, job->samples};
+    for (size_t i = 0; i < DP_COUNT(arrays); i++)
+        dp_free(job->request->host, arrays[i]);
+}
+
+/* Close it even if this fails. A budget or an aim would lower the levels, so a config with a level has
+ * neither. */
+static dapple_status open_job(const dp_level_request *request, level_job *job, dapple_error *error) {
+    const dapple_host *host = request->host;
+    *job = (level_job){.request = request,
+                       .options = dapple_settings_bake_options(request->scene->settings),
+                       .meshes = dp_alloc(host, request->mesh_count, sizeof *job->meshes),
+                       .materials = dp_alloc(host, request->member_count, sizeof *job->materials),
+                       .worth = dp_alloc_zero(host, request->mesh_count, sizeof *job->worth),
+                       .stats = dp_alloc(host, request->mesh_count, sizeof *job->stats)};
+    if (!job->meshes || !job->materials || !job->worth || !job->stats)
+        return DP_OUT_OF_MEMORY(error);
+    job->options.target.max_bytes = DAPPLE_NO_BUDGET;
+    job->options.max_unknown = -1;
+    job->options.fingerprints = false;
+    for (uint32_t m = 0; m < request->mesh_count; m++) {
+        job->meshes[m] = request->meshes[m];
+        job->worth[m].weights = request->meshes[m].weights;
     }
-    dapple_bake_options options = dapple_default_bake_options();
-    options.fingerprints = false;
+    for (uint32_t i = 0; i < request->member_count; i++) {
+        dapple_surface *surface = &job->meshes[member(job, i)].surface;
+        job->materials[i] = *surface->material;
+        surface->material = &job->materials[i];
+    }
+    return DAPPLE_OK;
+}
+
+static dapple_status bake_level(level_job *job, uint32_t level, dapple_format format, dp_level_cost *cost,
+                                dapple_error *error) {
+    const dp_level_request *request = job->request;
+    for (uint32_t i = 0; i < request->member_count; i++) {
+        job->materials[i].level_rule = DAPPLE_LEVEL_FIXED;
+        job->materials[i].level = level;
+        job->materials[i].format = format;
+    }
     dapple_set *set;
-    dapple_stats total;
-    DP_TRY(dapple_bake(job->meshes, job->count, &options, job->host, &set, NULL, error));
-    const dapple_status status = dapple_set_stats(set, job->worth, job->host, job->stats, &total, error);
-    if (status == DAPPLE_OK && format == DAPPLE_FORMAT_2_STATE) {
-        cost->two_state_bytes = total.bytes;
-        cost->two_state_error = sampled_error(job, set, &total);
-    } else if (status == DAPPLE_OK) {
-        cost->records = total.records;
-        cost->bytes = total.bytes;
-        cost->unknown = dapple_unknown_share(&total);
-    }
+    dapple_stats total = {0};
+    DP_TRY(dapple_bake(job->meshes, request->mesh_count, &job->options, request->host, &set, NULL, error));
+    const dapple_status status = dapple_set_stats(set, job->worth, request->host, job->stats, &total, error);
+    job->members = (dapple_stats){0};
+    for (uint32_t i = 0; status == DAPPLE_OK && i < request->member_count; i++)
+        dapple_stats_add(&job->members, &job->stats[member(job, i)]);
+    *cost = (dp_level_cost){job->members.bytes, total.bytes, dapple_unknown_share(&job->members),
+                            dapple_unknown_share(&total), 0};
+    for (const alpha_sample *at = job->samples;
+         format == DAPPLE_FORMAT_2_STATE && at < job->samples + job->sample_count; at++)
+        cost->error +=
+            at->weight *
+            fabs((double)(dapple_lookup(set, at->mesh, at->triangle, at->u, at->v) & 1) - at->opacity);
+    job->members.records = DP_MIN(job->members.records, total.records);
     dapple_set_destroy(set);
     return status;
 }
 
-static dp_measurements sum_meshes(const dp_material_group *group, const dp_measurements *meshes) {
-    dp_measurements sum = {0};
-    for (uint32_t m = 0; m < group->mesh_count; m++)
-        dp_measurements_add(&sum, &meshes[group->meshes[m]]);
-    return sum;
+dapple_status dp_bake_whole_triangles(const dp_level_request *request, dapple_stats *stats,
+                                      dapple_error *error) {
+    level_job job;
+    dp_level_cost cost;
+    dapple_status status = open_job(request, &job, error);
+    if (status == DAPPLE_OK)
+        status = bake_level(&job, 0, DAPPLE_FORMAT_4_STATE, &cost, error);
+    if (status == DAPPLE_OK)
+        memcpy(stats, job.stats, request->mesh_count * sizeof *stats);
+    close_job(&job);
+    return status;
 }
 
-static dapple_status try_levels(level_job *job, dapple_error *error) {
-    const dp_material_group *group = job->group;
-    dp_measurements *meshes = job->report->meshes;
-    dp_material_report *result = job->result;
-    const dp_measurements whole = sum_meshes(group, meshes);
-    const uint64_t triangles = whole.baked.triangles;
-    const uint64_t affordable = DP_MAX(AFFORDABLE_BYTES, AFFORDABLE_BYTES_PER_TRIANGLE * triangles);
-    const uint64_t enough = DP_MAX(affordable / 4, TRIED_BYTES_PER_SCENE / job->report->summary.group_count);
+static bool allows_two_states(const level_job *job) {
+    bool allowed = true;
+    for (uint32_t i = 0; i < job->request->member_count; i++)
+        for (uint32_t s = 0; s <= job->meshes[member(job, i)].variant_count; s++)
+            allowed = allowed && dp_mesh_surface(&job->meshes[member(job, i)], s)->material->allow_opaque;
+    return allowed;
+}
+
+static dapple_status take_samples(level_job *job, const dapple_stats *whole, dapple_error *error) {
+    const uint32_t member_count = job->request->member_count;
+    job->samples = dp_alloc(job->request->host, SAMPLES + (size_t)LEAST_SAMPLES_PER_MESH * member_count + 1,
+                            sizeof *job->samples);
+    if (!job->samples)
+        return DP_OUT_OF_MEMORY(error);
+    for (uint32_t i = 0; i < member_count; i++) {
+        const dapple_mesh *mesh = &job->meshes[member(job, i)];
+        const dapple_material *test = mesh->surface.material;
+        const double share = whole->weight > 0 ? dp_mesh_weight(mesh) / whole->weight : 1.0 / member_count;
+        const uint32_t count = (uint32_t)DP_MAX(share * SAMPLES, LEAST_SAMPLES_PER_MESH);
+        dp_surface_point point;
+        for (dp_surface_walk walk = dp_surface_walk_start(mesh, count);
+             dp_surface_walk_next(&walk, &point);) {
+            const double alpha = point.vertex_alpha * test->factor *
+                                 (test->texture ? dp_sample_alpha(dp_tested_image(test), &test->sampler,
+                                                                  point.uv[0], point.uv[1])
+                                                : 1);
+            const double opacity = alpha >= test->opaque_from         ? 1
+                                   : alpha >= test->transparent_below ? alpha
+                                                                      : 0;
+            job->samples[job->sample_count++] = (alpha_sample){member(job, i), point.triangle, point.u,
+                                                               point.v,        (float)opacity, share / count};
+        }
+    }
+    return DAPPLE_OK;
+}
+
+static dapple_status try_levels(level_job *job, const dp_report *report, const dp_material_group *group,
+                                dp_material_report *material, dp_measurements *meshes, dapple_error *error) {
+    const dapple_stats *whole = &group->stats;
+    const dapple_target *target = &job->options.target;
+    const double share =
+        whole->weight > 0 ? whole->weight / report->summary.total.weight : 1.0 / report->summary.group_count;
+    const double affordable =
+        fmax(fmin(fmax(share * AFFORDABLE_PER_SCENE, LEAST_AFFORDABLE), MOST_AFFORDABLE),
+             AFFORDABLE_PER_TRIANGLE * (double)whole->triangles);
+    const double enough = fmax(affordable / 4, (double)TRIED_BYTES_PER_SCENE / report->summary.group_count);
     /* Vertex alpha has no texels to run out of. */
-    const double texels = job->meshes->surface.vertex_alpha.data ? DP_MAX(whole.texels, 16) : whole.texels;
-    for (uint32_t level = 0; level <= DAPPLE_MAX_LEVEL; level++) {
-        dp_level_cost *cost = &result->levels[result->level_count++];
-        DP_TRY(try_level(job, level, DAPPLE_FORMAT_4_STATE, cost, error));
-        for (uint32_t m = 0; cost->bytes <= affordable && m < job->count; m++) {
-            meshes[group->meshes[m]].affordable = job->stats[m];
-            result->verdict_input.affordable_level = level;
+    const double texels =
+        DP_MAX(material->measured.texels, job->meshes[member(job, 0)].surface.vertex_alpha.data ? 16 : 0);
+    const bool two_states = material->detailed && allows_two_states(job);
+    if (two_states)
+        DP_TRY(take_samples(job, whole, error));
+    dp_level_chart *chart = &material->chart;
+    *chart = (dp_level_chart){0};
+    for (uint32_t level = 0;
+         level <= dapple_level_limit(&target->limits, DAPPLE_FORMAT_4_STATE, target->lossy); level++) {
+        dp_level_cost *cost = &chart->four_states[chart->four_state_count++];
+        DP_TRY(bake_level(job, level, DAPPLE_FORMAT_4_STATE, cost, error));
+        for (uint32_t i = 0; meshes && (double)cost->bytes <= affordable && i < group->mesh_count; i++) {
+            meshes[group->meshes[i]].reachable = dapple_unknown_share(&job->stats[member(job, i)]);
+            material->measured.reachable = cost->unknown;
+            material->verdict_input.affordable_level = level;
         }
         const double undecided =
-            cost->unknown * (double)((cost->records ? cost->records : triangles) << 2 * level);
-        if (job->has_two_states && result->two_state_count == level &&
-            (undecided <= MOST_UNDECIDED / 2 || level == 0)) {
-            DP_TRY(try_level(job, level, DAPPLE_FORMAT_2_STATE, cost, error));
-            result->two_state_count++;
-        }
+            cost->unknown *
+            (double)((job->members.records ? job->members.records : whole->triangles) << 2 * level);
+        if (two_states && chart->two_state_count == level && level <= target->limits.max_2_state_level &&
+            (undecided <= MOST_UNDECIDED / 2 || level == 0))
+            DP_TRY(bake_level(job, level, DAPPLE_FORMAT_2_STATE, &chart->two_states[chart->two_state_count++],
+                              error));
         const bool finer_than_texels =
-            texels < (1 << level) && level >= DP_MAX(whole.baked.max_level, LEAST_LEVELS);
-        if (cost->unknown < NEGLIGIBLE_UNKNOWN || cost->bytes > enough || finer_than_texels ||
+            texels < (1 << level) && level >= DP_MAX(whole->max_level, LEAST_LEVELS);
+        if (cost->unknown < NEGLIGIBLE_UNKNOWN || (double)cost->bytes > enough || finer_than_texels ||
             undecided > MOST_UNDECIDED)
             break;
     }
-    result->measured = sum_meshes(group, meshes);
     return DAPPLE_OK;
 }
 
-static dapple_status sample_and_try_levels(level_job *job, const dapple_mesh *decoded, dapple_error *error) {
-    const dp_material_group *group = job->group;
-    dp_verdict_input *input = &job->result->verdict_input;
-    if (!job->meshes || !job->materials || !job->worth || !job->stats || !job->samples)
-        return DP_OUT_OF_MEMORY(error);
-    job->has_two_states = true;
-    for (uint32_t m = 0; m < job->count; m++) {
-        dapple_mesh *mesh = &job->meshes[m];
-        *mesh = decoded[group->meshes[m]];
-        job->materials[m] = *mesh->surface.material;
-        job->worth[m] = (dapple_worth){.weights = mesh->weights};
-        mesh->surface.material = &job->materials[m];
-        for (uint32_t s = 0; s < mesh->variant_count; s++)
-            job->has_two_states &= mesh->variants[s].material->allow_opaque;
-        job->has_two_states &= job->materials[m].allow_opaque;
-        dp_sample_mesh(mesh, job->samples + (size_t)m * job->samples_per_mesh, job->samples_per_mesh,
-                       &job->report->meshes[group->meshes[m]]);
-    }
-    DP_TRY(try_levels(job, error));
-    if (input->material->mode != DAPPLE_ALPHA_BLEND)
-        return DAPPLE_OK;
-    for (uint32_t m = 0; m < job->count; m++)
-        job->materials[m].transparent_below = job->materials[m].opaque_from = 0.5f;
-    dp_level_cost as_mask;
-    DP_TRY(try_level(job, input->affordable_level, DAPPLE_FORMAT_4_STATE, &as_mask, error));
-    input->unknown_as_blend = job->result->levels[input->affordable_level].unknown;
-    input->unknown_as_mask = as_mask.unknown;
-    return DAPPLE_OK;
-}
-
-dapple_status dp_measure_material(dp_report *report, uint32_t number, const dapple_mesh *meshes,
-                                  const dapple_host *host, dapple_error *error) {
-    const dp_material_group *group = &report->summary.groups[number];
-    const dapple_scene *scene = report->request.scene;
-    const uint32_t samples = DP_MIN(SAMPLES_PER_MATERIAL, SAMPLES_PER_SCENE / report->summary.group_count);
-    level_job job = {.host = host,
-                     .report = report,
-                     .group = group,
-                     .result = &report->materials[number],
-                     .count = group->mesh_count,
-                     .samples_per_mesh = DP_MAX(samples / group->mesh_count, LEAST_SAMPLES_PER_MESH)};
-    job.result->verdict_input = (dp_verdict_input){.material = &scene->materials[group->material],
-                                                   .test = scene->meshes[group->meshes[0]].surface.material};
-    job.meshes = dp_alloc(host, job.count, sizeof *job.meshes);
-    job.materials = dp_alloc(host, job.count, sizeof *job.materials);
-    job.worth = dp_alloc(host, job.count, sizeof *job.worth);
-    job.stats = dp_alloc(host, job.count, sizeof *job.stats);
-    job.samples = dp_alloc(host, job.count, job.samples_per_mesh * sizeof *job.samples);
-    const dapple_status status = sample_and_try_levels(&job, meshes, error);
-    dp_free(host, job.meshes);
-    dp_free(host, job.materials);
-    dp_free(host, job.worth);
-    dp_free(host, job.stats);
-    dp_free(host, job.samples);
+dapple_status dp_try_levels(const dp_level_request *request, const dp_report *report,
+                            const dp_material_group *group, dp_material_report *material,
+                            dp_measurements *meshes, dapple_error *error) {
+    level_job job;
+    dapple_status status = open_job(request, &job, error);
+    if (status == DAPPLE_OK)
+        status = try_levels(&job, report, group, material, meshes, error);
+    close_job(&job);
     return status;
 }

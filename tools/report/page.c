@@ -57,7 +57,7 @@ static void print_picture(dp_text *page, const char *name, const dp_png *png) {
     dp_text_printf(page, "\"></data>\n");
 }
 
-static void print_page(const dp_report *report, const json_t *figures, dp_text *page) {
+static void print_page(const dp_report *report, dp_text *page) {
     static const char *const shot_names[DP_SHOT_COUNT] = {"off", "on", "difference", "heat-off", "heat-on"};
     const char *rest = print_until(page, (const char *)markup, "/* style */");
     dp_text_append(page, (const char *)style, sizeof style - 1);
@@ -70,18 +70,21 @@ static void print_page(const dp_report *report, const json_t *figures, dp_text *
         print_picture(page, name, &report->materials[g].states);
     }
     rest = print_until(page, rest, "\"figures go here\"");
-    page->failed |=
-        json_dump_callback(figures, print_json_piece, page, JSON_COMPACT | JSON_REAL_PRECISION(6)) != 0;
+    json_t *figures = dp_report_to_json(report, true);
+    const bool dumped =
+        json_dump_callback(figures, print_json_piece, page, JSON_COMPACT | JSON_REAL_PRECISION(6)) == 0;
+    page->failed |= !dumped;
+    json_decref(figures);
     rest = print_until(page, rest, "/* script */");
     dp_text_append(page, (const char *)script, sizeof script - 1);
     dp_text_append(page, rest, strlen(rest));
 }
 
-dapple_status dp_report_write_page(const dp_report *report, const json_t *figures, const char *path,
-                                   dp_guard *guard, dapple_error *error) {
+dapple_status dp_report_write_page(const dp_report *report, const char *path, dp_guard *guard,
+                                   dapple_error *error) {
     dp_text page = {.host = report->host};
     dp_output output = {.host = report->host, .guard = guard};
-    print_page(report, figures, &page);
+    print_page(report, &page);
     const dapple_status status =
         page.failed ? DP_OUT_OF_MEMORY(error) : dp_output_add(&output, path, page.data, page.size, error);
     dp_free(report->host, page.data);

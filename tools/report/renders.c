@@ -4,7 +4,6 @@
 #include "render/render.h"
 #include "report/measurements.h"
 #include "scene/image/image.h"
-#include "scene/io/text.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -14,18 +13,24 @@ typedef struct render_job {
     dp_renders *result;
     dp_renderer *renderer;
     dp_model *model;
+    dapple_scene_camera camera;
     dp_picture pictures[2]; /* off and on */
     uint8_t *pixels[DP_SHOT_COUNT];
 } render_job;
 
-static dapple_status draw(render_job *job, const dapple_set *set, dp_picture *picture, dapple_error *error) {
+static dapple_status draw(render_job *job, const dapple_set *set, dapple_error *error) {
     dp_draw_options options = dp_default_draw_options();
     options.width = job->result->width;
     options.height = job->result->height;
     options.samples = DP_REPORT_SAMPLES;
+    options.camera = &job->camera;
     dp_accel *accel;
     DP_TRY(dp_accel_create(job->renderer, job->model, set, NULL, &accel, error));
-    const dapple_status status = dp_accel_draw(accel, &options, picture, error);
+    dapple_status status = set ? DAPPLE_OK : dp_find_camera(accel, &options, &job->camera, error);
+    if (status == DAPPLE_OK && !set)
+        status = dp_meets_tested_geometry(accel, &options, &job->result->met, error);
+    if (status == DAPPLE_OK)
+        status = dp_accel_draw(accel, &options, &job->pictures[set != NULL], error);
     dp_accel_destroy(accel);
     return status;
 }
@@ -34,10 +39,18 @@ static dapple_status draw_both(render_job *job, const dp_report_request *request
     const dapple_geometry *geometry;
     DP_TRY(dp_renderer_create(DP_BACKEND_CPU, job->host, &job->renderer, error));
     DP_TRY(dapple_scene_geometry(request->scene, job->host, &geometry, error));
-    DP_TRY(dp_model_create(request->scene, geometry, job->host, &job->model, error));
-    DP_TRY(draw(job, NULL, &job->pictures[0], error));
-    DP_TRY(draw(job, request->set, &job->pictures[1], error));
-    job->result->differing_pixels = dp_picture_difference(&job->pictures[0], &job->pictures[1], NULL);
+    DP_TRY(dp_model_create_bounded(request->scene, geometry, job->host, &job->model, error));
+    DP_TRY(draw(job, NULL, error));
+    DP_TRY(draw(job, request->set, error));
+    dp_renders *result = job->result;
+    const dp_picture *off = &job->pictures[0], *on = &job->pictures[1];
+    result->met = result->met && request->set->mesh_count > 0;
+    result->differing_pixels = dp_picture_difference(off, on, NULL);
+    result->off = (dp_frame_counts){off->rays, off->alpha_tests, off->seconds};
+    result->on = (dp_frame_counts){on->rays, on->alpha_tests, on->seconds};
+    result->textures_left_out = dp_model_shrunk_alpha_textures(job->model);
+    snprintf(result->tracer, sizeof result->tracer, "%s", dp_renderer_device(job->renderer));
+    snprintf(result->warning, sizeof result->warning, "%s", dp_model_warning(job->model));
     return DAPPLE_OK;
 }
 
@@ -71,22 +84,6 @@ static dapple_status encode_shots(render_job *job, dapple_error *error) {
     return status;
 }
 
-static dapple_status keep_figures(const render_job *job, dapple_error *error) {
-    dp_renders *result = job->result;
-    const dp_picture *off = &job->pictures[0], *on = &job->pictures[1];
-    result->off = (dp_frame_counts){off->rays, off->alpha_tests, off->seconds};
-    result->on = (dp_frame_counts){on->rays, on->alpha_tests, on->seconds};
-    snprintf(result->tracer, sizeof result->tracer, "%s", dp_renderer_device(job->renderer));
-    size_t capacity = 0;
-    for (const char *warning; (warning = dp_model_warning(job->model, result->warning_count));) {
-        if (!dp_reserve(job->host, (void *)&result->warnings, &capacity, result->warning_count + 1,
-                        sizeof(char *)))
-            return DP_OUT_OF_MEMORY(error);
-        result->warnings[result->warning_count++] = dp_format(job->host, "%s", warning);
-    }
-    return DAPPLE_OK;
-}
-
 dapple_status dp_report_renders(dp_report *report, dapple_error *error) {
     const dp_report_request *request = &report->request;
     dapple_error *failure = &report->renders.failure;
@@ -94,8 +91,7 @@ dapple_status dp_report_renders(dp_report *report, dapple_error *error) {
     job.result->width = request->render_width;
     job.result->height = request->render_width * 3 / 4;
     dapple_status status = draw_both(&job, request, failure);
-    if (status == DAPPLE_OK)
-        status = keep_figures(&job, failure);
+
     if (status == DAPPLE_OK && request->pictures)
         status = encode_shots(&job, failure);
     dp_picture_free(&job.pictures[0]);

@@ -26,6 +26,7 @@ typedef struct dp_gates {
 typedef struct dp_report_request {
     dapple_scene *scene;
     const dapple_set *set; /* of the scene's meshes */
+    const char *pack;      /* the file that it came from, if not the scene */
     double bake_seconds;   /* negative if the set came from a file */
     const dp_device *devices;
     uint32_t device_count;
@@ -41,19 +42,27 @@ typedef struct dp_png {
     size_t size;
 } dp_png;
 
-/* A material baked at one fixed level. */
+/* A bake with one material at a fixed level. */
 typedef struct dp_level_cost {
-    uint64_t records, bytes, two_state_bytes;
-    double unknown, two_state_error;
+    uint64_t bytes, scene_bytes;
+    double unknown, scene_unknown;
+    double error; /* of two states: the share in the wrong one, estimated */
 } dp_level_cost;
+
+typedef struct dp_level_chart {
+    dp_level_cost four_states[DAPPLE_MAX_LEVEL + 1], two_states[DAPPLE_MAX_LEVEL + 1];
+    uint32_t four_state_count, two_state_count;
+    bool in_scene; /* it was baked with the rest of the scene, under the report's config; else alone */
+} dp_level_chart;
 
 typedef struct dp_material_report {
     dp_measurements measured;
     dp_verdict_input verdict_input;
     dp_verdict verdict;
-    dp_level_cost levels[DAPPLE_MAX_LEVEL + 1];
-    uint32_t level_count, two_state_count;
-    char *selector; /* the line of YAML that selects it in a config */
+    bool detailed;          /* among the largest, which get a chart and a picture */
+    dp_level_chart chart;   /* after the verdict's rule, if that changes the alpha test */
+    dapple_stats suggested; /* under the report's config; no triangles if that leaves it out */
+    char *selector;         /* the line of YAML that selects it in a config */
     dp_png states;
 } dp_material_report;
 
@@ -86,12 +95,23 @@ typedef struct dp_renders {
     dapple_error failure; /* if there are none, why */
     char tracer[256];
     uint32_t width, height;
+    bool met; /* alpha-tested geometry shows in them */
     dp_frame_counts off, on;
     uint64_t differing_pixels;
-    char **warnings;
-    uint32_t warning_count;
+    uint32_t textures_left_out; /* alpha textures that are drawn shrunk, and not compared */
+    char warning[1024];
     dp_png shots[DP_SHOT_COUNT];
 } dp_renders;
+
+/* What the report's config bakes. */
+typedef struct dp_suggestion {
+    dapple_error failure; /* if it cannot be baked, why */
+    dapple_stats total;
+    double unbaked;
+    /* Where the default size limit stops that bake early, a budget and what it bakes; else 0. */
+    uint64_t budget;
+    dapple_stats with_budget;
+} dp_suggestion;
 
 typedef struct dp_check {
     const char *name;
@@ -103,15 +123,19 @@ typedef struct dp_report {
     dp_report_request request;
     const dapple_host *host;
     dp_summary summary;
+    double unbaked;                /* the share of the alpha-tested area that has no mesh */
+    dapple_stats total;            /* the summary's, with that share added as unknown */
     dp_material_report *materials; /* one for each of the summary's groups */
     dp_measurements *meshes;
     dapple_findings verified;
     double verify_seconds;
-    char *config; /* this bake's settings, and the verdicts' rules */
+    char *config;       /* this bake's settings, and the verdicts' rules */
+    char *level_config; /* the same, ready for a rule with a fixed level to be appended */
+    dp_suggestion suggested;
     dp_device_fit *devices;
     uint32_t device_count;
     dp_renders renders;
-    dp_check checks[4];
+    dp_check checks[5];
     uint32_t check_count;
 } dp_report;
 
@@ -120,11 +144,11 @@ dapple_status dp_report_measure(const dp_report_request *request, const dapple_h
                                 dapple_error *error);
 void dp_report_free(dp_report *report);
 
-/* The object that `--json` prints and the page shows. */
-json_t *dp_report_to_json(const dp_report *report);
+/* The object that `--json` prints. The page's copy leaves out what it does not show. */
+json_t *dp_report_to_json(const dp_report *report, bool for_page);
 
-dapple_status dp_report_write_page(const dp_report *report, const json_t *figures, const char *path,
-                                   dp_guard *guard, dapple_error *error);
+dapple_status dp_report_write_page(const dp_report *report, const char *path, dp_guard *guard,
+                                   dapple_error *error);
 
 /* Writes NUMBER-NAME.png into `folder` for each material that has an alpha texture, all or none. */
 dapple_status dp_write_state_pictures(const dapple_scene *scene, const dapple_set *set,

@@ -17,6 +17,7 @@ enum {
     TINT_OUTLINE = 2 * COLOR_COUNT,
     MARK_COUNT = 3 * COLOR_COUNT,
     SHADES = 16,
+    PIXELS_PER_TEXEL = 4, /* micro-triangles are rarely much smaller than a texel */
     RECENT_TRIANGLES = 1 << 12,
     /* In pixels across. Below these, tints would be noise. */
     LEAST_TINTED_MICRO_TRIANGLE = 5,
@@ -55,11 +56,12 @@ static bool folded_uvs(const dapple_mesh *mesh, uint32_t triangle, double uvs[3]
 
 /* What the triangles cover, up to a little past one period of the texture, and a margin. */
 static void choose_view(const dapple_mesh *meshes, const dp_material_group *group,
-                        const dapple_material *material, uint32_t side, canvas *view) {
+                        const dapple_material *material, uint32_t least_side, uint32_t most_side,
+                        canvas *view) {
     const dapple_image *image = dp_tested_image(material);
     double low[2] = {2, 2}, high[2] = {-1, -1}, texels[2], uvs[3][2];
     for (uint32_t m = 0; m < group->mesh_count; m++) {
-        const dapple_mesh *mesh = &meshes[group->meshes[m]];
+        const dapple_mesh *mesh = &meshes[m];
         for (uint32_t t = 0; t < mesh->triangle_count; t++)
             for (int i = folded_uvs(mesh, t, uvs) ? 0 : 6; i < 6; i++) {
                 low[i % 2] = DP_MIN(low[i % 2], uvs[i / 2][i % 2]);
@@ -78,6 +80,7 @@ static void choose_view(const dapple_mesh *meshes, const dp_material_group *grou
         view->high[axis] = DP_MAX(low[axis], high[axis]) + margin;
         texels[axis] = (view->high[axis] - view->low[axis]) * size;
     }
+    const double side = fmin(fmax(PIXELS_PER_TEXEL * fmax(texels[0], texels[1]), least_side), most_side);
     for (int axis = 0; axis < 2; axis++)
         view->size[axis] = (uint32_t)DP_MAX(side * texels[axis] / DP_MAX(texels[0], texels[1]), side / 16.0);
 }
@@ -189,19 +192,20 @@ static void paint(const canvas *view, const dapple_material *material, uint8_t *
 }
 
 dapple_status dp_draw_states(const dapple_mesh *meshes, const dp_material_group *group, const dapple_set *set,
-                             uint32_t side, const dapple_host *host, dp_png *png, dapple_error *error) {
-    const dapple_material *material = meshes[group->meshes[0]].surface.material;
+                             uint32_t least_side, uint32_t most_side, const dapple_host *host, dp_png *png,
+                             dapple_error *error) {
+    const dapple_material *material = meshes[0].surface.material;
     *png = (dp_png){0};
     if (!material->texture)
         return DAPPLE_OK;
     canvas view = {0};
-    choose_view(meshes, group, material, side, &view);
+    choose_view(meshes, group, material, least_side, most_side, &view);
     const size_t pixels = (size_t)view.size[0] * view.size[1];
     view.marks = dp_alloc_zero(host, pixels, 1 + 3);
     if (!view.marks)
         return DP_OUT_OF_MEMORY(error);
     for (uint32_t m = 0; m < group->mesh_count; m++)
-        draw_mesh(&view, &meshes[group->meshes[m]], set, group->meshes[m]);
+        draw_mesh(&view, &meshes[m], set, group->meshes[m]);
     paint(&view, material, view.marks + pixels);
     const dapple_status status = dp_png_encode(view.marks + pixels, view.size[0], view.size[1], 3, host,
                                                &png->bytes, &png->size, error);

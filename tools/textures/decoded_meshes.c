@@ -24,6 +24,9 @@ static uint32_t copy_meshes(const dapple_mesh *meshes, dp_decoded_meshes *decode
         decoded->meshes[m] = meshes[m];
         decoded->meshes[m].surface = *first;
         decoded->meshes[m].variants = first + 1;
+        /* Neighbours that shared a material still do, as dapple_measure_coverage() goes by that. */
+        if (m > 0 && meshes[m].surface.material == meshes[m - 1].surface.material)
+            decoded->meshes[m].surface.material = decoded->meshes[m - 1].surface.material;
     }
     return count;
 }

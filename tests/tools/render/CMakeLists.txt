@@ -7,7 +7,7 @@ endfunction()
 
 if(DAPPLE_HAVE_EMBREE)
     backend_test(cpu CPU)
-    dapple_test(render_command SOURCES command_test.c LIBRARIES test_command)
+    dapple_test(render_command SOURCES command_test.c LIBRARIES test_card)
 endif()
 
 if(DAPPLE_HAVE_VULKAN)

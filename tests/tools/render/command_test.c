@@ -1,5 +1,5 @@
 /* `dapple render` on the example tree. */
-#include "support/command.h"
+#include "tools/cli/card.h"
 
 #include "base/memory.h"
 #include "scene/image/image.h"
@@ -135,9 +135,44 @@ static void draws_the_ground_under_an_empty_scene(void **state) {
     assert_true(same_bytes(scratch_path("empty.png"), scratch_path("hidden.png")));
 }
 
+/* The card, at this scale, inside a closed box made of opaque copies of it. */
+static const char *write_room(double scale) {
+    const char *scene = write_card(scratch_path("room/room.gltf"), (card){0});
+    json_t *nodes = json_pack("[{si s[fff]}]", "mesh", 0, "scale", scale, scale, scale);
+    for (int wall = 0; wall < 6; wall++) {
+        double m[16] = {[12] = -2, -2, -2, 1};
+        for (int axis = 0; axis < 3; axis++)
+            m[4 * axis + (axis + wall) % 3] = 5;
+        m[12 + (2 + wall) % 3] += wall < 3 ? 0 : 5;
+        json_t *matrix = json_array();
+        for (int i = 0; i < 16; i++)
+            json_array_append_new(matrix, json_real(m[i]));
+        json_array_append_new(nodes, json_pack("{si so}", "mesh", 1, "matrix", matrix));
+    }
+    json_t *root = json_load_file(scene, 0, NULL);
+    json_object_set_new(root, "nodes", nodes);
+    json_object_set_new(json_at(root, "scenes.0"), "nodes", json_pack("[iiiiiii]", 0, 1, 2, 3, 4, 5, 6));
+    json_array_append_new(json_at(root, "meshes"),
+                          json_pack("{s[{s{si}}]}", "primitives", "attributes", "POSITION", 0));
+    assert_int_equal(json_dump_file(root, scene, 0), 0);
+    json_decref(root);
+    return scene;
+}
+
+static void finds_a_card_indoors_and_fails_a_view_without_it(void **state) {
+    (void)state;
+    /* The larger card would be framed from outside the room. */
+    for (int i = 0; i < 2; i++)
+        assert_true(number_at(render(0, write_room(i ? 2.9 : 0.01), "--compare").json, "off.alpha_tests") >
+                    96 * 72 / 12.0);
+    json_t *outside = render(1, write_room(1), "--compare", "--from=0.5,0.5,20", "--to=0.5,0.5,0").json;
+    assert_true(json_is_false(json_at(outside, "compared")));
+    render(1, write_small_scene("0"), "--compare");
+}
+
 static void refuses_rays_that_no_tracer_takes(void **state) {
     (void)state;
-    render(0, write_small_scene("0, 4"), "--compare");
+    render(0, write_small_scene("0, 4"), "-o", scratch_path("flat.png"));
     assert_contains(render(2, write_small_scene("0, 5"), "--compare").err, "too large");
     assert_contains(render(2, write_small_scene("0, 6"), "--compare", "--camera=0").err, "scale of 0");
     assert_contains(render(2, TREE, "--compare", "--from=1e19,0,0", "--to=0,0,0").err, "the camera");
@@ -187,6 +222,7 @@ int main(void) {
         cmocka_unit_test(solid_parts_need_no_alpha_test),
         cmocka_unit_test(follows_the_scenes_cameras_and_warns_of_a_missing_texture),
         cmocka_unit_test(draws_the_ground_under_an_empty_scene),
+        cmocka_unit_test(finds_a_card_indoors_and_fails_a_view_without_it),
         cmocka_unit_test(refuses_rays_that_no_tracer_takes),
         cmocka_unit_test(names_what_is_wrong),
         cmocka_unit_test(never_switches_back_end)};

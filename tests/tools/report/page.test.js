@@ -1,7 +1,7 @@
 // The report in a real browser. run_page_test starts this.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, describe, it } from "node:test";
@@ -67,7 +67,7 @@ function writeCards(names, radius = 12) {
  * @param {string[]} options the scene first
  * @param {(page: Page, figures: any) => Promise<void>} check
  */
-async function withReport(options, check) {
+async function withReport(options, check, hasTouch = false) {
   const path = join(folder, "report.html");
   const printed = execFileSync(
     DAPPLE,
@@ -79,20 +79,35 @@ async function withReport(options, check) {
     },
   );
   const address = pathToFileURL(path).href;
-  const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, offline: true });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, offline: true, hasTouch });
   /** @type {string[]} */
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => faults.push(message.text()));
   page.on(
     "request",
-    (request) => request.url() === address || request.url().startsWith("data:") || faults.push(request.url()),
+    (request) =>
+      request.url() === address || /^(data|blob):/.test(request.url()) || faults.push(request.url()),
   );
   await page.goto(address);
   await check(page, JSON.parse(printed));
   assert.doesNotMatch(await page.innerText("body"), /\b(undefined|NaN|null)\b/);
   assert.deepEqual(faults, []);
   await page.close();
+}
+
+/** Bakes the config that the page shows, and compares that with the figures beside it.
+ * @param {Page} page @param {string} scene */
+async function assertConfigBakesAsShown(page, scene) {
+  const config = join(folder, "shown.yaml");
+  writeFileSync(config, await page.innerText(".config pre"));
+  const options = ["bake", scene, "-o", join(folder, "shown.dapple"), "-c", config, "--json"];
+  const baked = JSON.parse(execFileSync(DAPPLE, options, { encoding: "utf8", stdio: "pipe" }));
+  const [, bytes, unknown] =
+    (await page.innerText(".outcome")).match(/\(([\d,]+) bytes?\), and leaves [<>]?([\d.]+)%/) ??
+    assert.fail();
+  assert.equal(Number(bytes.replaceAll(",", "")), baked.bytes);
+  assert.ok(Math.abs(Number(unknown) - 100 * baked.unknown_share) <= 0.1);
 }
 
 /** @param {Page} page */
@@ -158,7 +173,7 @@ describe("the report's page", () => {
       await assertFitsAnyWindow(page);
     }));
 
-  it("zooms, pans, and gives settings that bake what the chart says", () =>
+  it("zooms, pans and enlarges", () =>
     withReport([writeCards(["leaf"])], async (page, figures) => {
       const box = async () => (await page.locator(".viewport img").boundingBox()) ?? assert.fail();
       await page.click(".viewport");
@@ -168,23 +183,65 @@ describe("the report's page", () => {
       await page.click("text=Fit >> nth=0");
       assert.equal(Math.round(zoomed.width / (await box()).width), 2);
 
-      await page.locator(".four .point").nth(3).press("Enter");
-      const config = join(folder, "picked.yaml");
-      writeFileSync(config, await page.innerText("#materials pre"));
-      const options = [
-        "bake",
-        writeCards(["leaf"]),
-        "-o",
-        join(folder, "picked.dapple"),
-        "-c",
-        config,
-        "--json",
-      ];
-      assert.equal(
-        JSON.parse(execFileSync(DAPPLE, options, { encoding: "utf8" })).bytes,
-        figures.materials[0].levels[3].bytes,
-      );
+      if (!figures.render) return;
+      const small = (await page.locator(".shot").first().boundingBox()) ?? assert.fail();
+      await page.locator(".shot").first().click();
+      assert.ok(((await page.locator("dialog img").boundingBox())?.width ?? 0) > 2 * small.width);
+      await page.keyboard.press("Escape");
+      assert.equal(await page.locator("dialog img:visible").count(), 0);
     }));
+
+  it("offers only configs that bake what it says, under a budget too", () => {
+    // The last is a blend, and two share a name.
+    const scene = writeCards(["a", "twin", "twin", "b", "blend"]);
+    return withReport([scene, "--budget", "300", "--max-level", "5"], async (page) => {
+      await assertConfigBakesAsShown(page, scene);
+      for (const label of ["twin #2", "blend"]) {
+        await page.locator(".choice", { hasText: label }).click();
+        const points = await page.locator(".point").all();
+        assert.ok(points.length > 6);
+        for (const point of points) {
+          await point.press("Space");
+          assert.equal(await point.getAttribute("aria-pressed"), "true");
+          await assertConfigBakesAsShown(page, scene);
+        }
+        const [download] = await Promise.all([page.waitForEvent("download"), page.click("text=Download")]);
+        assert.equal(readFileSync(await download.path(), "utf8"), await page.textContent(".config pre"));
+        await page.click("text=Forget the chosen levels");
+      }
+      await page.locator(".point").last().press("Enter");
+      await page.locator(".choice").first().click();
+      await page.locator(".point").last().press("Enter");
+      assert.doesNotMatch(await page.innerText(".outcome"), /\d/);
+
+      await page.getByLabel("Sort by").selectOption("Name");
+      assert.deepEqual(await page.locator(".choice strong").allInnerTexts(), [
+        "a",
+        "b",
+        "blend",
+        "twin #1",
+        "twin #2",
+      ]);
+    });
+  });
+
+  it("can be tapped and read on a phone", () =>
+    withReport(
+      [writeCards(["leaf"])],
+      async (page) => {
+        await page.setViewportSize({ width: 360, height: 740 });
+        const point = page.locator(".four .point").last();
+        await point.scrollIntoViewIfNeeded();
+        const box = (await point.locator(".dot").boundingBox()) ?? assert.fail();
+        await page.touchscreen.tap(box.x + box.width / 2, box.y - 12);
+        assert.equal(await point.getAttribute("aria-pressed"), "true");
+        const overflows = await page
+          .locator(".scroller")
+          .evaluateAll((all) => all.some((one) => one.scrollWidth > one.clientWidth));
+        assert.ok(!overflows);
+      },
+      true,
+    ));
 
   it("keeps names as text, and stays usable with 500 materials", () => {
     const names = [...awkwardNames, ...Array.from({ length: 495 }, (_, i) => `Leaf ${i}`)];
@@ -194,7 +251,13 @@ describe("the report's page", () => {
         assert.equal(await page.textContent("h3"), name);
       }
       await assertFitsAnyWindow(page);
-      assert.equal(await page.title(), "cards-500.gltf: micromap report");
+      assert.match(await page.title(), /^cards-500.gltf: micromap report \w{6}$/);
+      await page.emulateMedia({ media: "print" });
+      await page.waitForSelector(".printed article");
+      const printed = await page.innerText("#materials");
+      assert.equal(new Set(printed.match(/Leaf \d+/g)).size, 495);
+      await page.emulateMedia({ media: "screen" });
+      await page.evaluate(() => dispatchEvent(new Event("afterprint")));
       assert.equal(await page.locator("script").count(), 2);
       assert.ok((await page.evaluate(() => document.body.scrollHeight)) < 5000);
       await page.click(".chooser >> text=Fix first 100");
@@ -208,7 +271,7 @@ describe("the report's page", () => {
   it("offers no level where whole triangles settle the material", () =>
     withReport([writeCards(["solid"], 99)], async (page) => {
       assert.match(await page.innerText("#materials"), /no level to choose/);
-      assert.equal(await page.locator("#materials :is(.chart, pre)").count(), 0);
+      assert.equal(await page.locator(".chart").count(), 0);
     }));
 
   it("has words for two states, for no micromap and for no alpha test", async () => {

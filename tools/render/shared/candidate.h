@@ -82,7 +82,7 @@ FUNCTION HitResult resolve_candidate(Tracer tracer, RayState ray_state, Hit hit)
     if (action == ACTION_ASK) {
         AlphaTest test = FRAME.parts.at[hit.part].alpha;
         result.passes = passes_alpha_test(tracer, test, ray_state, hit);
-        result.alpha_tests = to_uint(test.texture_slot != NOTHING);
+        result.alpha_tests = to_uint(test.texture_slot != NOTHING && (test.extras & EXTRA_UNCOUNTED) == 0u);
     }
     return result;
 }

@@ -30,6 +30,7 @@ STRUCT(AlphaTest) {
 #define EXTRA_HALF_UVS 2u
 #define EXTRA_BLEND 4u
 #define EXTRA_MIPS 8u
+#define EXTRA_UNCOUNTED 16u
 
 /* One geometry of a BLAS: a primitive, or some of its triangles. */
 STRUCT(Part) {

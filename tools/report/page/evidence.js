@@ -1,19 +1,34 @@
 // The sections about the whole scene: renders, devices and the record.
 
+/** @param {string} name @param {string} title */
+function enlarge(name, title) {
+  const dialog = /** @type {HTMLDialogElement} */ (byId("enlarged"));
+  const image = picture(name, title);
+  if (!image) return;
+  dialog.replaceChildren(
+    zoomable(
+      title,
+      image,
+      button("Close", () => dialog.close()),
+    ),
+  );
+  dialog.onclick = (event) => event.target === dialog && dialog.close();
+  dialog.showModal();
+}
+
 /** @param {string} name @param {string} title @param {string} caption @param {Child} [overlay] */
 function shot(name, title, caption, overlay = null) {
-  return element(
-    "figure",
-    "",
-    element("div", "shot", picture(name, title), overlay),
-    element("figcaption", "", element("strong", "", title), " ", caption),
-  );
+  const opener = element("button", "shot", picture(name, title), overlay);
+  opener.ariaLabel = `Enlarge: ${title}`;
+  opener.addEventListener("click", () => enlarge(name, title));
+  return element("figure", "", opener, element("figcaption", "", element("strong", "", title), " ", caption));
 }
 
 /** @param {Figures} figures */
-function rendersSection({ render, not_rendered }) {
+function rendersSection({ render, not_rendered, materials }) {
   if (!render) return element("p", "card", "The scene was not rendered: ", named(not_rendered ?? ""));
   const same = render.differing_pixels === 0;
+  const masked = materials.some(wasMadeMask);
   const saved = render.alpha_tests_saved === null ? "" : `, ${percent(render.alpha_tests_saved)} fewer`;
   return element(
     "div",
@@ -27,7 +42,7 @@ function rendersSection({ render, not_rendered }) {
         "difference",
         "Difference.",
         `${whole(render.differing_pixels)} of ${counted(render.width * render.height, "pixel")}.`,
-        same ? element("p", "", "No pixel differs") : null,
+        same ? element("span", "", render.compared ? "No pixel differs" : "No ray met a micromap") : null,
       ),
     ),
     element(
@@ -46,7 +61,21 @@ function rendersSection({ render, not_rendered }) {
         element("span", "heat"),
         `${render.hottest} or more`,
       ),
-      ...render.warnings.slice(0, 5).map((warning) => element("p", "note", named(warning))),
+      masked
+        ? element(
+            "p",
+            "note",
+            "Both pictures show blends as the masks that they became. Each material says how much that changes its look.",
+          )
+        : null,
+      render.textures_left_out
+        ? element(
+            "p",
+            "note",
+            `To save memory, the materials of ${counted(render.textures_left_out, "alpha texture")} are drawn coarsely, without micromaps, and are neither compared nor counted. The verifier checks them all.`,
+          )
+        : null,
+      ...render.warnings.map((warning) => element("p", "note", named(warning))),
     ),
   );
 }
@@ -121,7 +150,7 @@ function measuredFacts(figures) {
         .join(", "),
     ],
     [
-      "Verifier",
+      "Verifier, which checks every known state",
       verifier.wrong_triangles
         ? `Wrong states in ${counted(verifier.wrong_triangles, "triangle")}`
         : "No wrong 4-state data",
@@ -132,7 +161,9 @@ function measuredFacts(figures) {
     ],
     [
       "Bake, decoding included",
-      figures.bake_seconds === null ? "Read from a file" : duration(figures.bake_seconds),
+      figures.bake_seconds === null
+        ? "Not run: the micromaps came from a file"
+        : duration(figures.bake_seconds),
     ],
     ["Verification", duration(verifier.seconds)],
     [
@@ -211,7 +242,7 @@ function recordSection(figures) {
       table(figures.sources, [
         ["Source", "", ({ file }) => named(file)],
         ["Size", "number", ({ bytes }) => (bytes === null ? "missing" : size(bytes))],
-        ["XXH128", "hash number", ({ xxh128 }) => xxh128],
+        ["Hash (XXH128)", "hash number", ({ xxh128 }) => xxh128],
       ]),
     ),
   );

@@ -1,61 +1,117 @@
-// The list of materials, and the verdict and evidence of the one that is open.
+// One material: its verdict, and the evidence for it.
 
 /** @param {Material} material */
 function describeBake(material) {
   const { min_level: low, max_level: high } = material;
   const levels = low === high ? `level ${high}` : `levels ${low}\u2013${high}`;
   if (!material.bytes) return "This bake gives it no micromap.";
-  return `This bake: ${material.records ? levels : "whole triangles only"}, ${material.states}-state, ${size(material.bytes)}.`;
-}
-
-/** @param {Material} material @param {Option | null} option */
-function ruleFor(material, option) {
-  const asBaked = [`max-level: ${material.max_level}`, `states: ${material.states}`];
-  const lines = option
-    ? [`level: ${option.level}`, `states: ${option.states}`]
-    : material.rule
-      ? [material.rule]
-      : asBaked;
-  return `materials:\n  - ${[material.selector, ...lines].join("\n    ")}\n`;
+  return `This bake: ${material.records ? levels : "whole triangles only"}, ${material.states}-state, ${describeResult(material)}.`;
 }
 
 /** @param {Material} material */
-function choicePanel(material) {
-  const picked = element("div", "");
-  /** @param {Option | null} option */
-  const show = (option) =>
-    picked.replaceChildren(
-      element(
-        "p",
-        "pick",
-        option ? describeOption(option) : describeBake(material),
-        !option && material.rule ? " Suggested:" : null,
-      ),
-      // With no record, the bake has no level to keep: level 0 would outlive the repair of the asset.
-      option || material.rule || material.records ? snippet(ruleFor(material, option)) : "",
-    );
-  show(null);
-  if (material.levels.length < 2 && material.levels[0].unknown_share < 0.01)
-    return element(
-      "div",
-      "",
-      picked,
-      element("p", "note", "Whole triangles settle it, so there is no level to choose."),
-    );
+function wasMadeMask({ look_change, mode }) {
+  return look_change !== null && mode === "MASK";
+}
+
+/** What this bake gives the material, and what the suggested config does. @param {Material} material */
+function outcomes(material) {
+  const { rule, suggested, look_change } = material;
+  const changes = wasMadeMask(material)
+    ? "It was made a mask, so its look changes"
+    : "As a mask, its look would change";
   return element(
     "div",
-    "",
-    element("div", "row heading", element("h4", "", "What each level costs")),
-    levelChart(material, show),
+    "outcomes",
+    element("p", "", describeBake(material)),
+    rule && suggested
+      ? element(
+          "p",
+          "",
+          "With ",
+          element("code", "", rule),
+          `, as in the config: ${describeResult(suggested)}.`,
+        )
+      : null,
+    rule?.startsWith("skip") ? element("p", "", "The config leaves it unbaked.") : null,
+    look_change === null
+      ? null
+      : element(
+          "p",
+          "",
+          `${changes} on `,
+          element("strong", "", percent(look_change)),
+          " of its visible surface, against the source file.",
+        ),
+  );
+}
+
+/** @param {Material} material */
+function levelsPanel(material) {
+  if (!material.levels.length) return null;
+  if (material.levels.length < 2 && material.levels[0].unknown_share < 0.01)
+    return element("p", "note", "Whole triangles settle it, so there is no level to choose.");
+  const series = optionsOf(material);
+  const options = series.flat();
+  const chosen = () => {
+    const kept = chosenLevels.get(material);
+    return options.find(({ level, states }) => level === kept?.level && states === kept.states);
+  };
+  const { chart, points } = levelChart(material, series, (option) =>
+    chooseLevel(material, option === chosen() ? null : option),
+  );
+  const { select, labelled } = dropdown("Level", ["As suggested", ...options.map(describeOption)], (i) =>
+    chooseLevel(material, options[i - 1] ?? null),
+  );
+  const picked = element("p", "pick");
+  const link = Object.assign(element("a", "", "the config"), { href: "#settings" });
+
+  function show() {
+    const option = chosen();
+    for (const [other, point] of points) point.setAttribute("aria-pressed", String(other === option));
+    select.selectedIndex = option ? options.indexOf(option) + 1 : 0;
+    picked.replaceChildren(
+      option ? `${describeOption(option)}. It is now in ` : "Choose a level to put it in ",
+      link,
+      ".",
+    );
+  }
+  const afterRule = material.rule && !/^(skip|level)/.test(material.rule);
+  const panel = element(
+    "div",
+    "levels",
+    element(
+      "div",
+      "row heading",
+      element(
+        "h4",
+        "",
+        "What each level costs",
+        ...(afterRule ? [", with ", element("code", "", material.rule)] : []),
+      ),
+    ),
+    chart,
     element(
       "div",
       "row legend",
-      legendEntry("four", "4-state: unknown"),
-      material.two_state_levels.length ? legendEntry("two", "2-state: wrong (estimated)") : null,
+      legendEntry("four", "4-state: exact; the share left unknown"),
+      material.two_state_levels.length
+        ? legendEntry("two", "2-state: no alpha test; the share that is wrong, estimated")
+        : null,
     ),
+    labelled,
     picked,
-    element("p", "note", "Click a level for its rule, to add to the settings to keep."),
+    element(
+      "p",
+      "note",
+      "Each level cuts the micro-triangles of the last in four. ",
+      material.levels[0].scene
+        ? "Each point is a bake of the scene."
+        : "Each point is a bake of this material alone.",
+    ),
   );
+  panel.addEventListener("refresh", show);
+  show();
+  return panel;
 }
 
 /** @param {Material} material */
@@ -66,7 +122,7 @@ function statesPanel(material) {
     element(
       "figure",
       "",
-      zoomable("States over the alpha texture", image),
+      zoomable("This bake's states over the alpha texture", image),
       element(
         "figcaption",
         "",
@@ -78,8 +134,8 @@ function statesPanel(material) {
 
 /** @param {Material} material */
 function meshTable(material) {
-  const differing = material.meshes.filter(({ cause }) => cause !== material.cause);
-  const rest = material.meshes.filter(({ cause }) => cause === material.cause);
+  const differing = material.meshes.filter(({ reason }) => reason);
+  const rest = material.meshes.filter(({ reason }) => !reason);
   const details = element(
     "details",
     "",
@@ -96,7 +152,7 @@ function meshTable(material) {
         ["Triangles", "number", (mesh) => whole(mesh.triangles)],
         ["Instances", "number", (mesh) => whole(mesh.instances)],
         ["Verdict", "", (mesh) => pill(mesh.verdict)],
-        ["Why", "prose", (mesh) => named(mesh.reason)],
+        ["Why", "prose", (mesh) => named(mesh.reason ?? "As for the material.")],
       ],
     ),
   );
@@ -104,27 +160,31 @@ function meshTable(material) {
   return details;
 }
 
-/** @param {Material} material */
-function materialCard(material) {
+/** @param {Material} material @param {string} label its name, made unique */
+function materialCard(material, label) {
   const test =
-    material.cutoff === null ? material.mode : `${material.mode} at ${Number(material.cutoff.toFixed(3))}`;
+    material.cutoff === null
+      ? `${material.mode} (see-through by its alpha)`
+      : `${material.mode} (cut out below alpha ${Number(material.cutoff.toFixed(3))})`;
   const shares = stateShares(material).map(([state, share]) =>
     legendEntry(`state-${state}`, element("b", "", percent(share)), ` ${state}`),
   );
+  const panels = [statesPanel(material), levelsPanel(material)].filter((panel) => panel !== null);
   return element(
     "article",
     "card stack",
     element(
       "div",
       "",
-      element("div", "row", element("h3", "", named(material.name)), pill(material.verdict)),
+      element("div", "row", element("h3", "", named(label)), pill(material.verdict)),
       element("p", "reason", material.reason),
-      material.remedy && element("p", "remedy", material.remedy, " ", material.also),
+      element("p", "remedy", material.remedy, " ", material.also),
       element(
         "p",
         "note",
         `${test} \u00b7 ${counted(material.triangles, "triangle")} \u00b7 ${percent(material.area_share)} of the alpha-tested area`,
         ...(material.alpha_image ? [" \u00b7 ", named(material.alpha_image)] : []),
+        material.transcodes && ` \u00b7 holds for its Basis image transcoded to ${material.transcodes}`,
       ),
     ),
     element(
@@ -140,90 +200,8 @@ function materialCard(material) {
             "Its visible side stays unknown on purpose, so that the shader sees those hits: allow-opaque is off, as it is for transmissive materials.",
           ),
     ),
-    element("div", "columns", statesPanel(material), choicePanel(material)),
+    outcomes(material),
+    panels.length ? element("div", "columns", ...panels) : null,
     meshTable(material),
-  );
-}
-
-/** A search box and a button for each verdict. @param {Material[]} materials @param {HTMLElement[]} choices */
-function materialFilters(materials, choices) {
-  const search = Object.assign(element("input", ""), {
-    type: "search",
-    placeholder: "Find a material",
-    ariaLabel: "Find a material",
-  });
-  const nothing = element("p", "note", "No material matches.");
-  const chips = element("div", "row");
-  /** @type {string | null} */
-  let wanted = null;
-
-  function apply() {
-    const words = search.value.toLowerCase();
-    materials.forEach(({ name, verdict }, i) => {
-      choices[i].hidden = !name.toLowerCase().includes(words) || (wanted !== null && verdict !== wanted);
-    });
-    nothing.hidden = choices.some((choice) => !choice.hidden);
-  }
-  for (const [verdict, label] of Object.entries(verdictLabels)) {
-    const count = materials.filter((material) => material.verdict === verdict).length;
-    const chip = button(`${label} ${whole(count)}`, () => {
-      wanted = wanted === verdict ? null : verdict;
-      for (const other of chips.children) other.ariaPressed = String(other === chip && wanted !== null);
-      apply();
-    });
-    if (count) chips.append(chip);
-  }
-  search.addEventListener("input", apply);
-  apply();
-  return [search, chips, nothing];
-}
-
-/** The largest surfaces come first, as they cost the most rays. @param {Material[]} all */
-function materialBrowser(all) {
-  const materials = [...all].sort((a, b) => b.area_share - a.area_share);
-  if (materials.length === 1) return element("div", "browser single", materialCard(materials[0]));
-  const open = element("div", "");
-  const choices = materials.map((material) => {
-    const choice = element(
-      "button",
-      `choice ${material.verdict}`,
-      element("strong", "", named(material.name)),
-      element("span", "row", element("b", "", verdictLabels[material.verdict]), size(material.bytes)),
-      stateBar(material),
-    );
-    choice.addEventListener("click", () => {
-      for (const other of choices) other.ariaCurrent = String(other === choice);
-      open.replaceChildren(materialCard(material));
-    });
-    return choice;
-  });
-  choices[0].click();
-  const filters = materials.length > 8 ? materialFilters(materials, choices) : [];
-  return element(
-    "div",
-    "browser",
-    element("div", "card stack chooser", ...filters, element("div", "choices", ...choices)),
-    open,
-  );
-}
-
-/** @param {Figures} figures */
-function materialsSection({ materials, skipped }) {
-  return element(
-    "div",
-    "stack",
-    materials.length ? materialBrowser(materials) : null,
-    skipped.length
-      ? element(
-          "div",
-          "card",
-          element("h4", "", "Not baked"),
-          table(skipped, [
-            ["Mesh", "", ({ name }) => named(name)],
-            ["Material", "", ({ material }) => named(material)],
-            ["Why", "prose", ({ reason }) => named(reason)],
-          ]),
-        )
-      : null,
   );
 }

@@ -33,6 +33,13 @@ function button(label, action) {
   return made;
 }
 
+/** @param {string} label @param {string[]} options @param {(index: number) => void} onChange */
+function dropdown(label, options, onChange) {
+  const select = element("select", "", ...options.map((text) => element("option", "", text)));
+  select.addEventListener("change", () => onChange(select.selectedIndex));
+  return { select, labelled: element("label", "dropdown", label, select) };
+}
+
 /** @param {string} name @param {string} description */
 function picture(name, description) {
   const data = document.getElementById(`picture-${name}`);
@@ -121,7 +128,15 @@ function table(items, columns) {
   function showRows(count) {
     for (const item of items.slice(body.rows.length, count))
       body.append(
-        element("tr", "", ...columns.map(([, classes, cell]) => element("td", classes, cell(item)))),
+        element(
+          "tr",
+          "",
+          ...columns.map(([heading, classes, cell]) => {
+            const made = element("td", classes, cell(item));
+            made.dataset.heading = heading; // A narrow window shows it before each cell.
+            return made;
+          }),
+        ),
       );
     more.textContent = `Show more (${whole(items.length - body.rows.length)} left)`;
     more.hidden = body.rows.length === items.length;
@@ -143,17 +158,4 @@ function facts(rows) {
     "",
     ...shown.flatMap(([term, value]) => [element("dt", "", term), element("dd", "", value)]),
   );
-}
-
-/** Text with a button that copies it. Where the browser refuses, it is left selected. @param {string} text */
-function snippet(text) {
-  const code = element("pre", "", text);
-  const copy = button("Copy", () => {
-    getSelection()?.selectAllChildren(code);
-    navigator.clipboard?.writeText(text).then(
-      () => (copy.textContent = "Copied"),
-      () => {},
-    );
-  });
-  return element("div", "snippet", code, copy);
 }

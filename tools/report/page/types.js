@@ -1,4 +1,4 @@
-// The figures as report.c writes them, for the type checker alone. docs/report.md describes them.
+// The figures as json.c writes them for the page, for the type checker alone. docs/report.md describes them.
 
 /** @typedef {"use" | "fix" | "opaque" | "skip"} Verdict */
 
@@ -7,9 +7,6 @@
  * @property {number} triangles
  * @property {number} records
  * @property {number} bytes
- * @property {number} state_bytes
- * @property {number} record_bytes
- * @property {number} index_bytes
  * @property {number} min_level
  * @property {number} max_level
  * @property {number} unknown_share
@@ -20,14 +17,23 @@
  * @typedef {object} Judgement
  * @property {string} name
  * @property {Verdict} verdict
- * @property {string} cause
  * @property {string} reason
  * @property {string | null} remedy
  * @property {string | null} also
  * @property {string | null} rule
  */
 
-/** @typedef {Stats & Judgement & {mesh: number, primitive: number, instances: number}} Mesh */
+/** @typedef {{bytes: number, unknown_share: number}} Result */
+
+/**
+ * @typedef {object} Mesh
+ * @property {string} name
+ * @property {number} primitive
+ * @property {number} instances
+ * @property {number} triangles
+ * @property {Verdict} verdict
+ * @property {string} [reason] if its cause is not the material's
+ */
 
 /**
  * @typedef {object} MaterialFacts
@@ -36,11 +42,14 @@
  * @property {string} mode
  * @property {number | null} cutoff
  * @property {string | null} alpha_image
+ * @property {string | null} transcodes
+ * @property {number | null} look_change
+ * @property {Result | null} suggested
  * @property {boolean} allow_opaque
  * @property {number} states
  * @property {number} area_share
- * @property {{level: number, bytes: number, unknown_share: number}[]} levels
- * @property {{level: number, bytes: number, estimated_error: number}[]} two_state_levels
+ * @property {{level: number, bytes: number, unknown_share: number, scene: Result | null}[]} levels
+ * @property {{level: number, bytes: number, estimated_error: number, scene: Result | null}[]} two_state_levels
  * @property {Mesh[]} meshes
  */
 
@@ -50,6 +59,8 @@
 
 /**
  * @typedef {object} Render
+ * @property {boolean} compared
+ * @property {number} textures_left_out
  * @property {string} tracer
  * @property {number} width
  * @property {number} height
@@ -82,7 +93,18 @@
  * @property {string} scene
  * @property {string} version
  * @property {object} settings
+ * @property {string} title
+ * @property {"bake" | "scene" | "pack"} micromaps_from
+ * @property {string | null} pack
+ * @property {boolean} scene_has_micromaps
+ * @property {number} state_bytes
+ * @property {number} record_bytes
+ * @property {number} index_bytes
+ * @property {number} unbaked_share
  * @property {string} config
+ * @property {string} level_config
+ * @property {Result & {unbaked_share: number, larger_budget: Result & {budget: number} | null} | null} suggested
+ * @property {string | null} suggestion_failed
  * @property {{name: string, threads: number, instructions: string}} machine
  * @property {number | null} bake_seconds
  * @property {{file: string, bytes: number | null, xxh128: string | null}[]} sources

@@ -1,7 +1,7 @@
 // A picture that zooms by click, wheel or button, and pans by drag or arrow key.
 
-/** @param {string} title @param {HTMLImageElement} image */
-function zoomable(title, image) {
+/** @param {string} title @param {HTMLImageElement} image @param {...HTMLElement} extraControls */
+function zoomable(title, image, ...extraControls) {
   const closest = 32;
   const viewport = element("div", "viewport", image);
   viewport.tabIndex = 0;
@@ -67,5 +67,10 @@ function zoomable(title, image) {
   ];
   controls[0].ariaLabel = "Zoom in";
   controls[1].ariaLabel = "Zoom out";
-  return element("div", "", element("div", "row heading", element("h4", "", title), ...controls), viewport);
+  return element(
+    "div",
+    "",
+    element("div", "row heading", element("h4", "", title), ...controls, ...extraControls),
+    viewport,
+  );
 }
