@@ -1,8 +1,11 @@
-# How all of the project's code is compiled, the examples included.
+# How all of the project's code is compiled, the examples included. Nothing is contracted into a fused
+# multiply-add, which rounds once and would make the bytes depend on the processor.
 if(MSVC)
-    set(DAPPLE_COMPILE_OPTIONS /W3 /fp:precise)
+    set(DAPPLE_COMPILE_OPTIONS /W3 /fp:precise /utf-8 /D_CRT_SECURE_NO_WARNINGS)
+    if(CMAKE_C_COMPILER_ID STREQUAL "Clang")
+        list(APPEND DAPPLE_COMPILE_OPTIONS /clang:-ffp-contract=off /clang:-fno-math-errno)
+    endif()
 else()
-    # A fused multiply-add rounds once, which would make the bytes depend on the processor.
     set(DAPPLE_COMPILE_OPTIONS -ffp-contract=off -fno-math-errno
         -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wvla -Wundef -Wformat=2
         $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes> $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>
@@ -24,10 +27,8 @@ function(dapple_compile_options target)
         C_VISIBILITY_PRESET hidden CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
         POSITION_INDEPENDENT_CODE ON)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
-    target_compile_definitions(${target} PRIVATE ${DAPPLE_HAVE_DEFINITIONS})
-    if(NOT WIN32)
-        target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
-    endif()
+    target_compile_definitions(${target} PRIVATE ${DAPPLE_HAVE_DEFINITIONS}
+        $<IF:$<PLATFORM_ID:Windows>,_USE_MATH_DEFINES,_GNU_SOURCE>)
     target_compile_options(${target} PRIVATE ${DAPPLE_COMPILE_OPTIONS})
     target_link_options(${target} PUBLIC ${DAPPLE_LINK_OPTIONS})
     set_property(GLOBAL APPEND PROPERTY DAPPLE_TARGETS ${target})

@@ -11,4 +11,7 @@ add_subdirectory(render)
 add_subdirectory(report)
 add_subdirectory(console)
 add_subdirectory(cli)
-add_subdirectory(bench)
+# The benchmark measures in child processes, in the way of POSIX.
+if(NOT WIN32)
+    add_subdirectory(bench)
+endif()

@@ -14,3 +14,4 @@ target_link_libraries(make-tree PRIVATE PkgConfig::TREE_NEEDS $<$<BOOL:${UNIX}>:
 cmake_path(SET scene NORMALIZE ${CMAKE_CURRENT_BINARY_DIR}/../tree.glb)
 add_custom_command(OUTPUT ${scene} COMMAND make-tree ${scene} DEPENDS make-tree VERBATIM)
 add_custom_target(example_tree ALL DEPENDS ${scene})
+set_target_properties(example_tree PROPERTIES EXCLUDE_FROM_ALL ${CMAKE_CROSSCOMPILING})

@@ -1,6 +1,6 @@
 add_subdirectory(headers)
 add_subdirectory(cross)
-if(DAPPLE_BUILD_COMMAND)
+if(DAPPLE_BUILD_COMMAND AND NOT WIN32)
     add_subdirectory(docs)
     add_subdirectory(layout)
 endif()

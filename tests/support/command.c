@@ -12,8 +12,12 @@ static void free_parsed_outputs(void) {
     json_decref(parsed_outputs);
 }
 
+bool dapple_is_for_windows(void) {
+    return getenv("DAPPLE_TEST_WINDOWS_PROGRAM") != NULL;
+}
+
 const char *dapple_program(void) {
-    return DAPPLE_PROGRAM;
+    return dapple_is_for_windows() ? getenv("DAPPLE_TEST_WINDOWS_PROGRAM") : DAPPLE_PROGRAM;
 }
 
 static const char *capture_path(pid_t process, int stream) {

@@ -23,7 +23,12 @@ typedef struct command_result {
 
 #define ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* This build's command, unless DAPPLE_TEST_WINDOWS_PROGRAM names a script that runs dapple.exe under Wine. */
 const char *dapple_program(void);
+bool dapple_is_for_windows(void);
+
+/* For a test of what only POSIX has, such as a limit on file size. */
+#define skip_for_windows() (dapple_is_for_windows() ? skip() : (void)0)
 
 /* The program is looked for on PATH. `prepare`, if not NULL, runs in the new process first. */
 pid_t start_program(const char *const *arguments, void (*prepare)(void));

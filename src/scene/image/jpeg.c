@@ -63,7 +63,7 @@ static dapple_status read_guarded(jpeg_reading *reading, dp_encoded file, const 
     j_decompress_ptr jpeg = &reading->jpeg;
     jpeg_create_decompress(jpeg);
     jpeg->progress = &reading->progress;
-    jpeg_mem_src(jpeg, file.bytes, file.size);
+    jpeg_mem_src(jpeg, file.bytes, (unsigned long)file.size);
     jpeg_read_header(jpeg, TRUE);
     if (jpeg->out_color_space != JCS_RGB && jpeg->out_color_space != JCS_GRAYSCALE)
         return DP_FAIL(reading->error, DAPPLE_ERROR_UNSUPPORTED,

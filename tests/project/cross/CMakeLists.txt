@@ -1,4 +1,10 @@
 add_executable(print_hashes print_hashes.c)
 dapple_compile_options(print_hashes)
 set_target_properties(print_hashes PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(print_hashes PRIVATE dapple)
+if(WIN32)
+    # So that the DLL is run too. The other tests link the static library.
+    target_link_libraries(print_hashes PRIVATE dapple_shared)
+    set_target_properties(dapple_shared PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+else()
+    target_link_libraries(print_hashes PRIVATE dapple)
+endif()

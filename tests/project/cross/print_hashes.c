@@ -105,7 +105,12 @@ static void print_bake(const char *name, const dapple_material *material, const 
     dapple_set_destroy(set);
 }
 
-int main(void) {
+/* With any argument, it first names the kernels that take part. */
+int main(int argc, char **argv) {
+    (void)argv;
+    for (dapple_isa isa = DAPPLE_ISA_SCALAR; argc > 1 && isa <= DAPPLE_ISA_NEON; isa++)
+        if (dapple_isa_available(isa))
+            puts(dapple_isa_name(isa));
     make_input();
     const dapple_material mask = dapple_mask_material(&texture, 0.45f),
                           blend = dapple_blend_material(&texture);

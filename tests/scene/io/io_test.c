@@ -3,6 +3,7 @@
 #include "scene/io/output.h"
 #include "scene/io/path.h"
 #include "scene/io/text.h"
+#include "scene/io/watch.h"
 #include "support/files.h"
 #include "support/test.h"
 
@@ -11,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void reads_small_and_mapped_files_up_to_a_limit(void **state) {
+static void reads_small_and_large_files_up_to_a_limit(void **state) {
     (void)state;
     static uint8_t bytes[300000];
     uint64_t seed = 1;
@@ -92,6 +93,17 @@ static void release(void *user, void *memory) {
     free(memory);
 }
 
+static dapple_status write_pair(const dapple_host *host, const char *first, const char *second,
+                                void (*before_finish)(const char *second)) {
+    dp_output output = {.host = host};
+    dapple_status status = dp_output_add(&output, first, "new", 3, NULL);
+    if (status == DAPPLE_OK)
+        status = dp_output_add(&output, second, "new", 3, NULL);
+    if (before_finish)
+        before_finish(second);
+    return dp_output_finish(&output, status, NULL);
+}
+
 static void changes_all_files_or_none(void **state) {
     (void)state;
     const char *paths[] = {write_text(scratch_path("pair/a"), "old"),
@@ -102,16 +114,82 @@ static void changes_all_files_or_none(void **state) {
         int steps = ++failures;
         const dapple_host host = {
             .allocator = {allocate_until_last_step, release, &steps}, .cancel = is_last_step, .user = &steps};
-        dp_output output = {.host = &host};
-        status = dp_output_add(&output, paths[0], "new", 3, NULL);
-        if (status == DAPPLE_OK)
-            status = dp_output_add(&output, paths[1], "new", 3, NULL);
-        status = dp_output_finish(&output, status, NULL);
+        status = write_pair(&host, paths[0], paths[1], NULL);
         for (int i = 0; i < 2; i++)
             assert_string_equal(read_bytes(paths[i], NULL), status == DAPPLE_OK ? "new" : "old");
         assert_int_equal(count_entries(scratch_path("pair")), 2);
     }
     assert_true(failures > 5);
+}
+
+static void put_folder_in_the_way(const char *path) {
+    write_text(text_of("%s/file", path), "");
+}
+
+static void undoes_the_first_rename_if_the_second_fails(void **state) {
+    (void)state;
+    const char *old = write_text(scratch_path("undo/old"), "old"), *absent = scratch_path("undo/absent");
+    assert_int_equal(write_pair(NULL, old, scratch_path("undo/b"), put_folder_in_the_way), DAPPLE_ERROR_IO);
+    assert_int_equal(write_pair(NULL, absent, scratch_path("undo/c"), put_folder_in_the_way),
+                     DAPPLE_ERROR_IO);
+    assert_string_equal(read_bytes(old, NULL), "old");
+    assert_int_equal(count_entries(scratch_path("undo")), 3);
+}
+
+static void a_failure_removes_the_folders_that_it_made(void **state) {
+    (void)state;
+    assert_int_equal(mkdir(scratch_path("empty"), 0700), 0);
+    int steps = 2;
+    const dapple_host host = {.cancel = is_last_step, .user = &steps};
+    assert_int_equal(
+        write_pair(&host, scratch_path("empty/a/b/first"), scratch_path("empty/a/c/d/second"), NULL),
+        DAPPLE_ERROR_CANCELLED);
+    assert_true(dp_path_is_folder(scratch_path("empty")));
+    assert_int_equal(count_entries(scratch_path("empty")), 0);
+}
+
+static void waits_for_another_writer_of_the_folder(void **state) {
+    (void)state;
+    const char *first = write_text(scratch_path("turns/a"), "old"), *second = scratch_path("turns/b"),
+               *lock_path = scratch_path("turns/.dapple-lock");
+    const dp_os_file lock = dp_os_lock(lock_path);
+    assert_true(lock != DP_NO_FILE);
+    int steps = 20;
+    const dapple_host host = {.cancel = is_last_step, .user = &steps};
+    assert_int_equal(write_pair(&host, first, second, NULL), DAPPLE_ERROR_CANCELLED);
+    assert_string_equal(read_bytes(first, NULL), "old");
+    /* As a writer that is killed leaves it: the file stays, but nobody holds it. */
+    dp_os_close(lock);
+    steps = 20;
+    assert_int_equal(write_pair(&host, first, second, NULL), DAPPLE_OK);
+    assert_int_equal(count_entries(scratch_path("turns")), 2);
+}
+
+/* Returns the file's last byte as it reads after the file has been emptied. */
+static uint8_t read_across_truncation(const char *path, dp_file *file) {
+    static uint8_t bytes[1 << 20];
+    bytes[sizeof bytes - 1] = 7;
+    assert_ok(dp_write_file(path, bytes, sizeof bytes, NULL, &error));
+    assert_ok(dp_file_open(path, SIZE_MAX, NULL, file, &error));
+    assert_int_equal(truncate(path, 0), 0);
+    return file->data[sizeof bytes - 1];
+}
+
+/* It comes last, as watching cannot be turned off. */
+static void survives_an_input_that_is_cut_short(void **state) {
+    (void)state;
+    const char *path = scratch_path("cut/input");
+    dp_file file;
+    assert_int_equal(read_across_truncation(path, &file), 7);
+    dp_file_close(&file, NULL);
+
+    dp_watch_inputs();
+    assert_int_equal(read_across_truncation(path, &file), 0);
+    dapple_error error;
+    assert_int_equal(dp_write_file(scratch_path("cut/output"), file.data, 1, NULL, &error), DAPPLE_ERROR_IO);
+    assert_non_null(strstr(error.message, "cut/input: it changed"));
+    assert_int_equal(count_entries(scratch_path("cut")), 1);
+    dp_file_close(&file, NULL);
 }
 
 static void names_one_file_from_another(void **state) {
@@ -153,12 +231,16 @@ static void makes_text_safe(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(reads_small_and_mapped_files_up_to_a_limit),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(reads_small_and_large_files_up_to_a_limit),
                                        cmocka_unit_test(reads_pipes_and_refuses_what_is_no_file),
                                        cmocka_unit_test(keeps_links_and_permissions),
                                        cmocka_unit_test(refuses_an_input_under_another_name),
                                        cmocka_unit_test(changes_all_files_or_none),
                                        cmocka_unit_test(names_one_file_from_another),
-                                       cmocka_unit_test(makes_text_safe)};
+                                       cmocka_unit_test(makes_text_safe),
+                                       cmocka_unit_test(undoes_the_first_rename_if_the_second_fails),
+                                       cmocka_unit_test(a_failure_removes_the_folders_that_it_made),
+                                       cmocka_unit_test(waits_for_another_writer_of_the_folder),
+                                       cmocka_unit_test(survives_an_input_that_is_cut_short)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

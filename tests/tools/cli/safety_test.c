@@ -73,6 +73,68 @@ static void no_input_is_overwritten_under_any_name(void **state) {
     assert_int_equal(count_entries(scratch_path("own")), 6);
 }
 
+/* The command must refuse to overwrite `kept`, and add nothing to its folder. */
+static void assert_refused(const char *kept, const char *const *arguments) {
+    const char *before = read_bytes(kept, NULL),
+               *folder = text_of("%.*s", (int)(strrchr(kept, '/') - kept), kept);
+    const int entries = count_entries(folder);
+    assert_contains(expect_status(2, finish_program(start_program(arguments, NULL))).err, "overwrite");
+    assert_string_equal(read_bytes(kept, NULL), before);
+    assert_int_equal(count_entries(folder), entries);
+}
+
+static void side_files_spare_the_inputs_too(void **state) {
+    (void)state;
+    const char *scene = write_card(scratch_path("side/card.gltf"), (card){0}),
+               *out = scratch_path("side/c.gltf");
+    const char *side = write_text(scratch_path("side/c.omm.bin"), "level: 2\n"), *dapple = dapple_program();
+    assert_refused(side, ARGUMENTS(dapple, "bake", scene, "-o", out, "-c", side));
+    assert_refused(side, ARGUMENTS(dapple, "bake", scene, "-o", out, "--depfile", side));
+    const char *described = write_text(scratch_path("side/micromaps.json"), "{\"level\": 2}");
+    assert_refused(described,
+                   ARGUMENTS(dapple, "export", scene, "-o", scratch_path("side/"), "-c", described));
+    const char *mask = scratch_path("side/mask/leaf.png");
+    write_card(scratch_path("side/mask/card.gltf"), (card){0});
+    const char *config = write_text(scratch_path("side/mask/c.yaml"), "alpha-image: leaf.png\n");
+    assert_refused(mask, ARGUMENTS(dapple, "bake", scene, "-o", out, "-c", config, "--depfile", mask));
+}
+
+static void no_scene_overwrites_what_another_reads(void **state) {
+    (void)state;
+    const char *writer = write_card(scratch_path("both/a.gltf"), (card){0}),
+               *reader = write_card(scratch_path("both/b.gltf"), (card){0});
+    const char *buffer = scratch_path("both/out/a.omm.bin"), *folder = scratch_path("both/out/");
+    write_text(buffer, "");
+    assert_int_equal(unlink(buffer) | link(scratch_path("both/card.bin"), buffer), 0);
+    edit_gltf(reader, "buffers.0", "uri", json_string("out/a.omm.bin"));
+    assert_refused(buffer,
+                   ARGUMENTS(dapple_program(), "bake", writer, reader, "-o", folder, "--format=gltf"));
+    assert_refused(buffer,
+                   ARGUMENTS(dapple_program(), "bake", reader, writer, "-o", folder, "--format=gltf"));
+    /* Even if the reader is damaged. */
+    assert_int_equal(unlink(scratch_path("both/card.bin")), 0);
+    edit_gltf(reader, "accessors.0", "bufferView", json_integer(99));
+    assert_refused(buffer,
+                   ARGUMENTS(dapple_program(), "bake", writer, reader, "-o", folder, "--format=gltf"));
+}
+
+static void an_input_that_is_cut_short_meanwhile_is_an_error(void **state) {
+    (void)state;
+    skip_for_windows();
+    const char *scene = scratch_path("cut.glb"), *pipe = scratch_path("pipe.glb");
+    run_dapple(0, "bake", DAPPLE_EXAMPLE_TREE, "-o", scene, "--level=1");
+    /* The output is a pipe, which holds the command up halfway through copying the scene. */
+    assert_int_equal(mkfifo(pipe, 0600), 0);
+    const pid_t process =
+        start_program(ARGUMENTS(dapple_program(), "bake", scene, "-o", pipe, "--level=1"), NULL);
+    FILE *output = fopen(pipe, "rb");
+    assert_int_equal(truncate(scene, 100), 0);
+    while (fgetc(output) != EOF)
+        continue;
+    fclose(output);
+    assert_contains(expect_status(2, finish_program(process)).err, "cut.glb: it changed");
+}
+
 static void two_scenes_never_share_an_output(void **state) {
     (void)state;
     const char *scene = write_card(scratch_path("twin/card.gltf"), (card){0}),
@@ -172,6 +234,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_write_that_runs_out_of_room_loses_nothing),
                                        cmocka_unit_test(a_read_only_folder_loses_nothing),
                                        cmocka_unit_test(no_input_is_overwritten_under_any_name),
+                                       cmocka_unit_test(side_files_spare_the_inputs_too),
+                                       cmocka_unit_test(no_scene_overwrites_what_another_reads),
+                                       cmocka_unit_test(an_input_that_is_cut_short_meanwhile_is_an_error),
                                        cmocka_unit_test(two_scenes_never_share_an_output),
                                        cmocka_unit_test(outside_files_are_copied_only_on_request),
                                        cmocka_unit_test(outside_images_are_drawn_only_on_request),

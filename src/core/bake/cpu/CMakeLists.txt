@@ -1,20 +1,26 @@
 target_sources(dapple PRIVATE backend.c classify.c isa.c prepared.c pyramid.c texture_cache.c sampled_mip.c)
 
+# Whether the compiler has the vector types and the flags of GCC. clang-cl takes those flags behind a prefix.
+if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
+    set(gnu_vectors TRUE)
+endif()
+
 # dapple_kernel(NAME [FLAG...]): the kernel, compiled for one instruction set.
 function(dapple_kernel name)
     set(source ${CMAKE_CURRENT_SOURCE_DIR}/kernel/${name}.c)
     target_sources(dapple PRIVATE ${source})
-    if(NOT MSVC)
+    if(gnu_vectors)
         # Its plain loops count on the vectoriser.
+        set(prefix $<$<BOOL:${MSVC}>:/clang:>)
+        list(TRANSFORM ARGN PREPEND ${prefix} OUTPUT_VARIABLE flags)
         set_source_files_properties(${source} TARGET_DIRECTORY dapple
-            PROPERTIES COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O3>;${ARGN}")
+            PROPERTIES COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:${prefix}-O3>;${flags}")
     endif()
 endfunction()
 
 dapple_kernel(scalar)
 
-# The others use the vector types of GCC and Clang.
-if(NOT MSVC)
+if(gnu_vectors)
     include(CheckSymbolExists)
     check_symbol_exists(__x86_64__ "" DAPPLE_TARGET_X86_64)
     check_symbol_exists(__aarch64__ "" DAPPLE_TARGET_AARCH64)
