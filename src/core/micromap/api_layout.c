@@ -169,6 +169,15 @@ static void write_bytes(upload_writer *writer, uint64_t offset, const void *byte
         memcpy(to, (const uint8_t *)bytes + (writer->at - size - offset), size);
 }
 
+static inline uint64_t shader_entry(const dapple_record *records, const dapple_mesh_map *mesh,
+                                    uint32_t triangle) {
+    const int64_t number = dapple_triangle_record(mesh, triangle);
+    uint64_t entry = (uint64_t)~number;
+    if (number >= 0)
+        memcpy(&entry, &records[number], sizeof entry);
+    return entry;
+}
+
 static void write_mesh(upload_writer *writer, const dapple_set *set, const dapple_mesh_map from,
                        const dapple_layout_mesh mesh) {
     const uint64_t bytes = (uint64_t)mesh.triangle_count * mesh.index_size;
@@ -181,14 +190,16 @@ static void write_mesh(upload_writer *writer, const dapple_set *set, const dappl
     void *to = advance(writer, mesh.index_offset + bytes, &size);
     const uint64_t skipped = writer->at - size - mesh.index_offset;
     if (mesh.index_size == sizeof(dapple_record)) {
-        /* Word by word, as a range may begin or end within a triangle's entry. */
-        for (size_t i = 0; i < size / 4; i++) {
-            const uint64_t word = skipped / 4 + i;
-            const int64_t number = dapple_triangle_record(&from, (uint32_t)(word / 2));
-            const dapple_record entry =
-                number < 0 ? (dapple_record){(uint32_t)~number, 0, 0} : set->records[number];
-            ((uint32_t *)to)[i] = word % 2 ? entry.level | (uint32_t)entry.format << 16 : entry.offset;
+        /* The bytes may begin or end in the middle of a triangle's entry. */
+        uint32_t *word = to, *end = word + size / 4, triangle = (uint32_t)(skipped / 8);
+        if (skipped % 8 && word < end)
+            *word++ = (uint32_t)(shader_entry(set->records, &from, triangle++) >> 32);
+        for (const dapple_record *records = set->records; end - word >= 2; word += 2) {
+            const uint64_t entry = shader_entry(records, &from, triangle++);
+            memcpy(word, &entry, sizeof entry);
         }
+        if (word < end)
+            *word = (uint32_t)shader_entry(set->records, &from, triangle);
     } else if (size) {
         const uint32_t first = (uint32_t)(skipped / mesh.index_size),
                        count = (uint32_t)(size / mesh.index_size);
