@@ -31,8 +31,9 @@ static void the_listing_gives_support_and_limits(void **state) {
 static void a_bake_follows_the_profile(void **state) {
     (void)state;
     const char *profile = scratch_path("profile.json");
-    offer("neither");
+    offer("neither 3 3 3 3 5");
     json_t *listed = json_at(run_dapple(0, "device", "-o", profile, "--json").json, "devices.0.profile");
+    assert_int_equal(number_at(listed, "subTexelPrecisionBits"), 5);
     assert_int_equal(number_at(listed, "maxOpacity4StateSubdivisionLevel"), 12);
     offer("EXT 2 2");
     run_dapple(2, "device", "-o", profile, "--gpu", "99");

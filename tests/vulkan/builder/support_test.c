@@ -19,8 +19,8 @@ static void the_best_path_on_offer_is_taken(void **state) {
         const char *offer;
         dapple_vk_path best, path;
         const char *reason;
-    } cases[] = {{"KHR+EXT 3 4 5 600", DAPPLE_VK_KHR, DAPPLE_VK_KHR, ""},
-                 {"KHR+EXT 3 4 5 600", DAPPLE_VK_EXT, DAPPLE_VK_EXT, ""},
+    } cases[] = {{"KHR+EXT 3 4 5 600 6", DAPPLE_VK_KHR, DAPPLE_VK_KHR, ""},
+                 {"KHR+EXT 3 4 5 600 16", DAPPLE_VK_EXT, DAPPLE_VK_EXT, ""},
                  {"KHR+EXT", DAPPLE_VK_NONE, DAPPLE_VK_NONE, "switched off"},
                  {"EXT 3 4", DAPPLE_VK_KHR, DAPPLE_VK_EXT, "VK_KHR_opacity_micromap is not offered"},
                  {"KHR", DAPPLE_VK_EXT, DAPPLE_VK_NONE, "VK_EXT_opacity_micromap is not offered"}};
@@ -35,7 +35,7 @@ static void the_best_path_on_offer_is_taken(void **state) {
         assert_int_equal(support.limits.max_lossy_level, none ? 12 : khr ? 5 : 4);
         assert_int_equal(support.limits.max_records, khr ? 600 : dapple_no_limits().max_records);
         assert_int_equal(support.byte_indices, khr);
-        assert_int_equal(support.limits.fraction_bits, rig.gpu.properties.limits.subTexelPrecisionBits);
+        assert_int_equal(support.limits.fraction_bits, khr ? 6 : 8);
         rig_start((dapple_vk_options){.updatable = true, .allow_disable = true});
         const dapple_vk_opt_in opt_in = dapple_vk_get_opt_in(rig.builder);
         assert_int_equal(opt_in.ray_query_mode, khr);
@@ -65,6 +65,25 @@ static void vulkan_1_2_gets_its_dependencies(void **state) {
         assert_int_equal(rig_closed(0), 0);
     }
     dapple_set_destroy(baked);
+}
+
+/* The feature then has a place in the version's own structure, and needs no extension. */
+static void vulkan_1_4_enables_byte_indices_in_its_features(void **state) {
+    (void)state;
+    rig_open("KHR", (dp_gpu_options){.micromaps = DAPPLE_VK_KHR, .api_version = DP_VK_API_VERSION_1_4},
+             false);
+    struct {
+        VkBaseOutStructure head;
+        VkBool32 features[21];
+    } core = {{DP_VK_VULKAN_1_4_FEATURES, NULL}, {0}};
+    VkDeviceCreateInfo info = {.pNext = &core};
+    dapple_vk_enabled room;
+    assert_ok(dapple_vk_enable(&rig.gpu.support, &info, &room, &error));
+    const bool is_core = rig.gpu.properties.apiVersion >= DP_VK_API_VERSION_1_4;
+    assert_true(rig.gpu.support.byte_indices && core.features[13]);
+    assert_int_equal(
+        lists(info.ppEnabledExtensionNames, info.enabledExtensionCount, "VK_KHR_index_type_uint8"), !is_core);
+    assert_int_equal(rig_closed(0), 0);
 }
 
 static log_text names_asked;
@@ -200,7 +219,8 @@ static void submitting_signals_once_with_work_or_without(void **state) {
 
 int main(void) {
     const struct CMUnitTest choice[] = {cmocka_unit_test(the_best_path_on_offer_is_taken),
-                                        cmocka_unit_test(vulkan_1_2_gets_its_dependencies)};
+                                        cmocka_unit_test(vulkan_1_2_gets_its_dependencies),
+                                        cmocka_unit_test(vulkan_1_4_enables_byte_indices_in_its_features)};
     const struct CMUnitTest ext[] = {RIG_TEST(function_names_follow_the_api_version),
                                      RIG_TEST(enabling_merges_with_the_applications_own),
                                      RIG_TEST(submitting_signals_once_with_work_or_without)};

@@ -17,8 +17,9 @@ static void read_offer(void) {
     layer.offers_ext = strstr(offer, "EXT");
     layer.max_levels[0] = layer.max_levels[1] = layer.max_lossy_level = 12;
     layer.max_records = 1u << 27;
-    sscanf(offer, "%*s %u %u %u %" SCNu64, &layer.max_levels[0], &layer.max_levels[1], &layer.max_lossy_level,
-           &layer.max_records);
+    layer.fraction_bits = 8;
+    sscanf(offer, "%*s %u %u %u %" SCNu64 " %u", &layer.max_levels[0], &layer.max_levels[1],
+           &layer.max_lossy_level, &layer.max_records, &layer.fraction_bits);
 }
 
 /* The instance's and the device's links start alike. */
@@ -95,9 +96,15 @@ static void layer_GetPhysicalDeviceFeatures2(VkPhysicalDevice gpu, VkPhysicalDev
                     : layer.offers_khr;
 }
 
+static void layer_GetPhysicalDeviceProperties(VkPhysicalDevice gpu, VkPhysicalDeviceProperties *properties) {
+    layer.GetPhysicalDeviceProperties(gpu, properties);
+    properties->limits.subTexelPrecisionBits = layer.fraction_bits;
+}
+
 static void layer_GetPhysicalDeviceProperties2(VkPhysicalDevice gpu,
                                                VkPhysicalDeviceProperties2 *properties) {
     layer.GetPhysicalDeviceProperties2(gpu, properties);
+    layer_GetPhysicalDeviceProperties(gpu, &properties->properties);
     VkPhysicalDeviceOpacityMicromapPropertiesKHR *khr =
         (void *)find_in_chain(properties, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_OPACITY_MICROMAP_PROPERTIES_KHR);
     VkPhysicalDeviceOpacityMicromapPropertiesEXT *ext =

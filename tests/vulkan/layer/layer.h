@@ -2,7 +2,7 @@
  * extension is used and keeps what a driver would, but rays still ignore micromaps. It serves one device.
  *
  * DAPPLE_TEST_DEVICE says what it offers: "KHR", "EXT" or "KHR+EXT", then optionally the 2-state, 4-state and
- * lossy level limits and the record limit, as in "KHR 3 3 6 100".
+ * lossy level limits, the record limit and subTexelPrecisionBits, as in "KHR 3 3 6 100 4".
  *
  * A process that destroys its device with `violations` above 0 is aborted. */
 #ifndef LAYER_H

@@ -108,6 +108,7 @@ struct object {
 #define INSTANCE_FUNCTIONS(X)             \
     X(EnumerateDeviceExtensionProperties) \
     X(GetPhysicalDeviceFeatures2)         \
+    X(GetPhysicalDeviceProperties)        \
     X(GetPhysicalDeviceProperties2)
 
 /* Lavapipe has these, and the layer intercepts them. */
@@ -160,7 +161,7 @@ struct object {
 
 typedef struct layer_state {
     bool offers_khr, offers_ext;
-    uint32_t max_levels[2], max_lossy_level;
+    uint32_t max_levels[2], max_lossy_level, fraction_bits;
     uint64_t max_records;
     bool khr, ext; /* extension and feature are enabled */
     bool byte_indices;
