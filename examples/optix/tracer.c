@@ -132,7 +132,7 @@ static float read_number(const dapple_attribute *attribute, size_t vertex, size_
 
 static cudaArray_t upload_texels(const dapple_texture *texture, uint32_t mip) {
     dapple_image mips[DAPPLE_MAX_MIPS];
-    CHECK(dapple_texture_open(texture, mips, NULL));
+    CHECK(dapple_texture_open(texture, NULL, mips, NULL));
     const dapple_image image = mips[mip];
     const size_t size = size_of(image.type), row = image.width * size;
     uint8_t *packed = host_memory(row * image.height);
@@ -140,7 +140,7 @@ static cudaArray_t upload_texels(const dapple_texture *texture, uint32_t mip) {
         for (size_t x = 0; x < image.width; x++)
             memcpy(packed + y * row + x * size,
                    (const uint8_t *)image.pixels + y * image.row_stride + x * image.pixel_stride, size);
-    dapple_texture_close(texture, mips);
+    dapple_texture_close(texture, NULL, mips);
     const struct cudaChannelFormatDesc format = {
         .x = 8 * (int)size, .f = size == 4 ? cudaChannelFormatKindFloat : cudaChannelFormatKindUnsigned};
     resource *made = new_resource(0);

@@ -18,10 +18,33 @@ typedef enum dapple_type {
     DAPPLE_FLOAT32 = 0,
     DAPPLE_FLOAT16, /* not for images */
     DAPPLE_UNORM16,
-    DAPPLE_UNORM8
+    DAPPLE_UNORM8,
+    DAPPLE_SNORM16, /* not for images */
+    DAPPLE_SINT16,  /* not for images. A whole number: put its scale in the material's uv_transform */
+    /* For images alone: one channel of block-compressed texels, in UNORM. */
+    DAPPLE_BC1_RED = 8,
+    DAPPLE_BC1_GREEN,
+    DAPPLE_BC1_BLUE,
+    DAPPLE_BC1_ALPHA,
+    DAPPLE_BC2_RED,
+    DAPPLE_BC2_GREEN,
+    DAPPLE_BC2_BLUE,
+    DAPPLE_BC2_ALPHA,
+    DAPPLE_BC3_RED,
+    DAPPLE_BC3_GREEN,
+    DAPPLE_BC3_BLUE,
+    DAPPLE_BC3_ALPHA,
+    DAPPLE_BC4_RED,
+    DAPPLE_BC5_RED = 24,
+    DAPPLE_BC5_GREEN,
+    DAPPLE_BC7_RED = 28,
+    DAPPLE_BC7_GREEN,
+    DAPPLE_BC7_BLUE,
+    DAPPLE_BC7_ALPHA
 } dapple_type;
 
-/* One channel of alpha. Row 0 is at v = 0. */
+/* One channel of alpha. Row 0 is at v = 0. For a type of blocks, `pixels` is the first block and the strides
+ * are those of blocks and of their rows, while the width and the height still count texels. */
 typedef struct dapple_image {
     const void *pixels; /* the first alpha value: for RGBA8, the image's address + 3 */
     uint32_t width, height;
@@ -33,26 +56,32 @@ typedef struct dapple_image {
 typedef struct dapple_texture {
     const dapple_image *mips; /* largest first */
     uint32_t mip_count;       /* 1 to DAPPLE_MAX_MIPS */
-    /* How far a GPU's texel may lie from the one given, as block decoders differ. 0 and 1 are exact. */
+    /* How far a GPU's texel may lie from the one given, as block decoders differ. 0 and 1 are exact. A
+     * type of blocks raises this to what its format allows. */
     float tolerance;
     /* Stands for the texels in fingerprints, which then need not read them. 0 to have them hashed. */
     uint64_t hash;
-    /* Optional, to hold only a few textures in memory. `mips` then gives sizes alone, and `load` fills in
-     * the rest of a copy of it, which stays valid until `unload`. Several textures may load at once, on
-     * any working thread, and one may be loaded again after its unload. */
+    /* Optional, to hold only a few textures in memory. `mips` then gives only sizes, and the type if it is
+     * one of blocks, and `load` fills in the rest of a copy of it, which stays valid until `unload`. Several
+     * textures may load at once, on any working thread, and one may be loaded again after its unload. */
     dapple_status (*load)(void *user, dapple_image *mips, dapple_error *error);
     void (*unload)(void *user, const dapple_image *mips);
     void *user;
     /* Optional, and asked when `hash` is 0: the hash if `load` has worked it out by now, else 0. A bake asks
      * after it has loaded its textures, so none is loaded a second time for its fingerprint. */
     uint64_t (*known_hash)(void *user);
+    /* Mips before this one are not in memory, and give their sizes alone. Samplers must start here or later.
+     * The hash is that of the others, so it changes with this number. */
+    uint32_t first_resident_mip;
 } dapple_texture;
 
-/* Gets at a texture's texels, whether the caller holds them or loads them on demand. Fills `mips` with
- * checked images whose strides are never 0. After a success, close the texture. */
-DAPPLE_API dapple_status dapple_texture_open(const dapple_texture *texture,
+/* Gets at a texture's texels, whether the caller holds them or loads them on demand. Fills the resident
+ * `mips` with checked images whose strides are never 0. Blocks are decoded to DAPPLE_UNORM8, on this thread
+ * and in the host's memory. After a success, close the texture with the same host. */
+DAPPLE_API dapple_status dapple_texture_open(const dapple_texture *texture, const dapple_host *host,
                                              dapple_image mips[DAPPLE_MAX_MIPS], dapple_error *error);
-DAPPLE_API void dapple_texture_close(const dapple_texture *texture, const dapple_image mips[DAPPLE_MAX_MIPS]);
+DAPPLE_API void dapple_texture_close(const dapple_texture *texture, const dapple_host *host,
+                                     const dapple_image mips[DAPPLE_MAX_MIPS]);
 
 typedef enum dapple_filter {
     DAPPLE_FILTER_LINEAR = 0,
@@ -132,7 +161,7 @@ typedef enum dapple_topology {
 } dapple_topology;
 
 typedef struct dapple_mesh {
-    dapple_surface surface;
+    dapple_surface surface; /* may be all zero if there are no triangles */
     uint32_t triangle_count;
     uint32_t vertex_count;
     const void *indices; /* NULL for vertices in order */
@@ -144,8 +173,15 @@ typedef struct dapple_mesh {
     uint32_t variant_count;
     float priority;        /* multiplies `weights`; 0 for 1 */
     const uint8_t *levels; /* optional level per triangle, in place of the material's rule */
-    const float *weights;  /* optional importance per triangle, such as world area times instances; else 1 */
+    const float *weights;  /* optional importance per triangle, such as world area times instances */
+    /* Optional, three numbers a vertex. Without `weights`, a triangle weighs its area by these, or else 1.
+     * Put the instances and the square of their scale in `priority`. */
+    dapple_attribute positions;
 } dapple_mesh;
+
+/* Each triangle's area by the mesh's positions, as a bake weighs it: for dapple_fit() and dapple_set_stats().
+ */
+DAPPLE_API dapple_status dapple_area_weights(const dapple_mesh *mesh, float *weights, dapple_error *error);
 
 #ifdef __cplusplus
 }

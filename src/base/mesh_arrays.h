@@ -32,7 +32,12 @@ static inline float dp_read_number(const void *at, dapple_type type) {
         return (float)*(const uint8_t *)at / 255;
     uint16_t bits;
     memcpy(&bits, at, sizeof bits);
-    return type == DAPPLE_UNORM16 ? (float)bits / 65535 : dp_half_to_float(bits);
+    if (type == DAPPLE_UNORM16)
+        return (float)bits / 65535;
+    if (type == DAPPLE_FLOAT16)
+        return dp_half_to_float(bits);
+    const int32_t whole = (int32_t)(bits ^ 0x8000u) - 0x8000;
+    return type == DAPPLE_SINT16 ? (float)whole : whole < -32767 ? -1 : (float)whole / 32767;
 }
 
 /* The UV as stored, before the material's transform. */

@@ -3,6 +3,7 @@
 #ifndef DP_SHARED_MATERIAL_H
 #define DP_SHARED_MATERIAL_H
 
+#include "base/blocks.h"
 #include "base/mesh_arrays.h"
 #include "shared/guard_band.h"
 
@@ -35,7 +36,7 @@ static inline dp_alpha_test dp_alpha_test_of(const dapple_material *material, da
     if (format == DAPPLE_FORMAT_2_STATE)
         return (dp_alpha_test){material->factor, middle, middle, 0};
     return (dp_alpha_test){material->factor, material->transparent_below, material->opaque_from,
-                           material->texture ? material->texture->tolerance : 0};
+                           material->texture ? dp_texture_tolerance(material->texture) : 0};
 }
 
 static inline dp_uv_mapping dp_uv_mapping_of(const dapple_material *material) {

@@ -132,7 +132,7 @@ static dapple_status shrink(const dapple_host *host, dp_model_image *image, dapp
             memcpy(pixels + 4 * i, image->pixels + y * whole.row_stride + 4 * x, 4);
     }
     if (image->open)
-        dapple_texture_close(image->texture, image->mips);
+        dapple_texture_close(image->texture, NULL, image->mips);
     dp_free(host, image->pixels);
     image->open = false;
     image->pixels = pixels;
@@ -162,7 +162,7 @@ static dapple_status open_image(void *context, size_t item, uint32_t worker, dap
     (void)worker;
     dp_model *model = context;
     dp_model_image *image = &model->images[item];
-    DP_TRY(image->texture ? dapple_texture_open(image->texture, image->mips, error)
+    DP_TRY(image->texture ? dapple_texture_open(image->texture, NULL, image->mips, error)
                           : decode_colors(&model->host, image, error));
     image->open = image->texture != NULL;
     return image->most_texels && !image->failure ? shrink(&model->host, image, error) : DAPPLE_OK;
@@ -242,7 +242,7 @@ void dp_model_free_images(dp_model *model) {
     for (uint32_t i = 0; i < model->image_count; i++) {
         const dp_model_image *image = &model->images[i];
         if (image->open)
-            dapple_texture_close(image->texture, image->mips);
+            dapple_texture_close(image->texture, NULL, image->mips);
         dp_free(&model->host, image->pixels);
         dp_free(&model->host, image->failure);
     }

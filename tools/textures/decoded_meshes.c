@@ -56,7 +56,7 @@ static dapple_status decode_texture(void *textures, size_t item, uint32_t worker
     (void)worker;
     dp_decoded_texture *entry = (dp_decoded_texture *)textures + item;
     const dapple_texture *source = entry->source;
-    DP_TRY(dapple_texture_open(source, entry->mips, error));
+    DP_TRY(dapple_texture_open(source, NULL, entry->mips, error));
     entry->texture =
         (dapple_texture){.mips = entry->mips,
                          .mip_count = source->mip_count,
@@ -89,7 +89,7 @@ void dp_decoded_meshes_free(dp_decoded_meshes *decoded, const dapple_host *host)
     for (uint32_t i = 0; i < decoded->texture_count; i++) {
         const dp_decoded_texture *entry = &decoded->textures[i];
         if (entry->texture.mips)
-            dapple_texture_close(entry->source, entry->mips);
+            dapple_texture_close(entry->source, NULL, entry->mips);
     }
     dp_free(host, decoded->meshes);
     dp_free(host, decoded->surfaces);

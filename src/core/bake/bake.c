@@ -6,6 +6,7 @@
 #include "core/bake/levels.h"
 #include "core/bake/measure.h"
 #include "core/bake/refine.h"
+#include "core/mesh/complete.h"
 #include "core/mesh/fingerprint.h"
 #include "core/plan/layout.h"
 #include "core/plan/plan.h"
@@ -78,9 +79,11 @@ static dapple_status classify(dapple_baker *baker, dapple_error *error) {
     return dp_refine(baker, error);
 }
 
-static dapple_status find_trees(dapple_baker *baker, dapple_bake_notes *notes, dapple_error *error) {
+static dapple_status find_trees(dapple_baker *baker, void **completed, dapple_bake_notes *notes,
+                                dapple_error *error) {
     DP_TRY(check_options(&baker->options, error));
     DP_TRY(dapple_check_meshes(baker->meshes, baker->mesh_count, error));
+    DP_TRY(dp_complete_meshes(&baker->meshes, baker->mesh_count, true, &baker->workers, completed, error));
     DP_TRY(dp_pending_begin(&baker->pending, &baker->workers, baker->mesh_count, error));
     DP_TRY(describe_meshes(baker, error));
     DP_TRY(dp_material_classes_create(&baker->classes, baker->meshes, baker->mesh_count, &baker->workers.host,
@@ -115,11 +118,13 @@ dapple_status dp_bake(const dapple_backend *backend, const dapple_mesh *meshes, 
                           .options = options ? *options : dapple_default_bake_options()};
     dp_workers_init(&baker.workers, host);
     baker.pending.workers = &baker.workers;
-    dapple_status status = set ? find_trees(&baker, notes, error)
+    void *completed = NULL;
+    dapple_status status = set ? find_trees(&baker, &completed, notes, error)
                                : DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "dapple_bake needs `set`");
     backend->close(backend->user);
     if (status == DAPPLE_OK)
         status = plan_set(&baker, set, error);
+    dp_free(host, completed);
     dp_free(host, baker.groups);
     dp_free(host, baker.first_group);
     dp_free(host, baker.estimates);

@@ -1,1 +1,1 @@
-target_sources(dapple PRIVATE changes.c check.c coverage.c fingerprint.c material.c mips.c texture.c texture_hash.c)
+target_sources(dapple PRIVATE changes.c check.c complete.c coverage.c fingerprint.c material.c mips.c texture.c texture_hash.c)

@@ -1,5 +1,6 @@
 #include "core/mesh/check.h"
 
+#include "base/blocks.h"
 #include "base/mark.h"
 #include "base/mesh_arrays.h"
 
@@ -10,12 +11,18 @@ static bool is_finite_nonnegative(float value) {
     return value >= 0 && value <= FLT_MAX;
 }
 
-static dapple_status check_texture(const dapple_texture *texture, dapple_error *error) {
+dapple_status dp_check_texture(const dapple_texture *texture, dapple_error *error) {
     DP_REQUIRE(texture->mips && texture->mip_count >= 1 && texture->mip_count <= DAPPLE_MAX_MIPS,
                "texture->mips must hold 1 to %d images", DAPPLE_MAX_MIPS);
     DP_REQUIRE(is_finite_nonnegative(texture->tolerance), "texture->tolerance must be finite and 0 or more");
+    DP_REQUIRE(texture->first_resident_mip < texture->mip_count,
+               "texture->first_resident_mip must be below mip_count");
+    const dapple_type first_type = texture->mips[texture->first_resident_mip].type;
     for (uint32_t mip = 0; mip < texture->mip_count; mip++) {
         const dapple_image *image = &texture->mips[mip];
+        DP_REQUIRE(mip < texture->first_resident_mip || image->type == first_type ||
+                       !(dp_block_bytes(image->type) || dp_block_bytes(first_type)),
+                   "texture->mips must all have the same type if any has one of blocks");
         DP_REQUIRE(image->width && image->height, "texture->mips[%" PRIu32 "] has a width or height of 0",
                    mip);
         if (image->width > DAPPLE_MAX_IMAGE_SIZE || image->height > DAPPLE_MAX_IMAGE_SIZE)
@@ -27,15 +34,19 @@ static dapple_status check_texture(const dapple_texture *texture, dapple_error *
     return DAPPLE_OK;
 }
 
-static dapple_status check_sampler(const dapple_sampler *sampler, uint32_t mip_count, dapple_error *error) {
+static dapple_status check_sampler(const dapple_sampler *sampler, const dapple_texture *texture,
+                                   dapple_error *error) {
     DP_REQUIRE((unsigned)sampler->filter <= DAPPLE_FILTER_NEAREST, "sampler.filter is no dapple_filter");
     DP_REQUIRE((unsigned)sampler->wrap_u <= DAPPLE_WRAP_MIRROR_ONCE, "sampler.wrap_u is no dapple_wrap");
     DP_REQUIRE((unsigned)sampler->wrap_v <= DAPPLE_WRAP_MIRROR_ONCE, "sampler.wrap_v is no dapple_wrap");
     DP_REQUIRE(sampler->border_alpha >= 0 && sampler->border_alpha <= 1,
                "sampler.border_alpha must be 0 to 1");
-    DP_REQUIRE(sampler->first_mip <= sampler->last_mip && sampler->last_mip < mip_count,
+    DP_REQUIRE(sampler->first_mip <= sampler->last_mip && sampler->last_mip < texture->mip_count,
                "sampler.first_mip to last_mip must be a range within the texture's %" PRIu32 " mips",
-               mip_count);
+               texture->mip_count);
+    DP_REQUIRE(sampler->first_mip >= texture->first_resident_mip,
+               "sampler.first_mip must be texture->first_resident_mip, which is %" PRIu32 ", or more",
+               texture->first_resident_mip);
     DP_REQUIRE(!sampler->fraction_bits || (sampler->fraction_bits >= 4 && sampler->fraction_bits <= 8),
                "sampler.fraction_bits must be 4 to 8, or 0 for 8");
     return DAPPLE_OK;
@@ -60,15 +71,16 @@ dapple_status dapple_check_material(const dapple_material *material, dapple_erro
         return DAPPLE_OK;
     for (int i = 0; i < 6; i++)
         DP_REQUIRE(isfinite(material->uv_transform[i / 3][i % 3]), "material->uv_transform must be finite");
-    DP_TRY(check_texture(material->texture, error));
-    return check_sampler(&material->sampler, material->texture->mip_count, error);
+    DP_TRY(dp_check_texture(material->texture, error));
+    return check_sampler(&material->sampler, material->texture, error);
 }
 
 static dapple_status check_attribute(const dapple_attribute *attribute, const char *name, size_t numbers,
                                      dapple_error *error) {
     if (!attribute->data)
         return DAPPLE_OK;
-    DP_REQUIRE((unsigned)attribute->type <= DAPPLE_UNORM8, "%s.type is no dapple_type", name);
+    DP_REQUIRE((unsigned)attribute->type <= DAPPLE_SINT16,
+               "%s.type is not a dapple_type that vertices can have", name);
     DP_REQUIRE(!attribute->stride || attribute->stride >= numbers * dp_type_size(attribute->type),
                "%s.stride is smaller than one element; strides are in bytes", name);
     return DAPPLE_OK;
@@ -85,7 +97,9 @@ static dapple_status check_surface(const dapple_surface *surface, bool has_trian
 }
 
 static dapple_status check_surfaces(const dapple_mesh *mesh, bool with_materials, dapple_error *error) {
-    DP_TRY(check_surface(&mesh->surface, mesh->triangle_count > 0, with_materials, error));
+    DP_TRY(check_surface(&mesh->surface, mesh->triangle_count > 0,
+                         with_materials && (mesh->triangle_count || mesh->surface.material), error));
+    DP_TRY(check_attribute(&mesh->positions, "positions", 3, error));
     DP_REQUIRE(mesh->variants || !mesh->variant_count, "variants is NULL, but variant_count is not 0");
     for (uint32_t v = 0; v < mesh->variant_count; v++) {
         const dapple_status status =

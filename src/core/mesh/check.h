@@ -12,6 +12,8 @@
             return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, __VA_ARGS__); \
     } while (0)
 
+dapple_status dp_check_texture(const dapple_texture *texture, dapple_error *error);
+
 /* The arrays of a mesh alone: its materials may be NULL, and are not checked. */
 dapple_status dp_check_triangles(const dapple_mesh *mesh, dapple_error *error);
 

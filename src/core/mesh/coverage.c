@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/surface_points.h"
 #include "base/workers.h"
+#include "core/mesh/complete.h"
 #include "core/mesh/sampler.h"
 
 #include <stdlib.h>
@@ -27,6 +28,7 @@
 #define LEAST_HOLES 0.01
 
 typedef struct coverage_job {
+    const dapple_host *host;
     const dapple_mesh *meshes;
     dapple_coverage *results;
     const dapple_mesh **sorted; /* by texture, and then by material */
@@ -110,11 +112,11 @@ static dapple_status sample_texture(void *context, size_t item, uint32_t worker,
     const dapple_texture *texture = job->sorted[first]->surface.material->texture;
     dapple_image mips[DAPPLE_MAX_MIPS];
     if (texture)
-        DP_TRY(dapple_texture_open(texture, mips, error));
+        DP_TRY(dapple_texture_open(texture, job->host, mips, error));
     for (uint32_t next = first; next < end;)
         next = sample_material(job, mips, next, end);
     if (texture)
-        dapple_texture_close(texture, mips);
+        dapple_texture_close(texture, job->host, mips);
     return DAPPLE_OK;
 }
 
@@ -128,7 +130,7 @@ static int compare_meshes(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
-static dapple_status measure(coverage_job *job, uint32_t mesh_count, const dapple_host *host,
+static dapple_status measure(coverage_job *job, uint32_t mesh_count, dp_workers *workers,
                              dapple_error *error) {
     if (!job->sorted || !job->texture_starts)
         return DP_OUT_OF_MEMORY(error);
@@ -144,11 +146,7 @@ static dapple_status measure(coverage_job *job, uint32_t mesh_count, const dappl
             job->sorted[i]->surface.material->texture != job->sorted[i - 1]->surface.material->texture)
             job->texture_starts[texture_count++] = i;
     job->texture_starts[texture_count] = count;
-    dp_workers workers;
-    dp_workers_init(&workers, host);
-    const dapple_status status = dp_parallel_for(&workers, texture_count, sample_texture, job, error);
-    dp_workers_destroy(&workers);
-    return status;
+    return dp_parallel_for(workers, texture_count, sample_texture, job, error);
 }
 
 dapple_status dapple_measure_coverage(const dapple_mesh *meshes, uint32_t mesh_count, const dapple_host *host,
@@ -156,11 +154,19 @@ dapple_status dapple_measure_coverage(const dapple_mesh *meshes, uint32_t mesh_c
     if (mesh_count && !per_mesh)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "dapple_measure_coverage needs `per_mesh`");
     DP_TRY(dapple_check_meshes(meshes, mesh_count, error));
-    coverage_job job = {.meshes = meshes,
+    coverage_job job = {.host = host,
+                        .meshes = meshes,
                         .results = per_mesh,
                         .sorted = (const dapple_mesh **)dp_alloc(host, mesh_count, sizeof(dapple_mesh *)),
                         .texture_starts = dp_alloc(host, (size_t)mesh_count + 1, sizeof(uint32_t))};
-    const dapple_status status = measure(&job, mesh_count, host, error);
+    dp_workers workers;
+    dp_workers_init(&workers, host);
+    void *completed = NULL;
+    dapple_status status = dp_complete_meshes(&job.meshes, mesh_count, true, &workers, &completed, error);
+    if (status == DAPPLE_OK)
+        status = measure(&job, mesh_count, &workers, error);
+    dp_workers_destroy(&workers);
+    dp_free(host, completed);
     dp_free(host, (void *)job.sorted);
     dp_free(host, job.texture_starts);
     return status;

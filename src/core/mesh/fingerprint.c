@@ -1,11 +1,13 @@
 #include "core/mesh/fingerprint.h"
 
 #include "base/bits.h"
+#include "base/blocks.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/mesh_arrays.h"
 #include "core/mesh/check.h"
+#include "core/mesh/complete.h"
 #include "core/mesh/texture_hash.h"
 
 enum {
@@ -23,6 +25,7 @@ typedef struct corner_run {
 } corner_run;
 
 typedef struct fingerprint_job {
+    const dapple_host *host;
     const dapple_mesh *meshes;
     uint32_t mesh_count;
     hashed_texture *textures; /* distinct ones that lack a hash */
@@ -60,22 +63,24 @@ static void list_work(fingerprint_job *job) {
     }
 }
 
-static dapple_status find_hash(hashed_texture *entry, dp_workers *workers, dapple_error *error) {
+static dapple_status find_hash(const fingerprint_job *job, size_t number, dp_workers *workers,
+                               dapple_error *error) {
+    hashed_texture *entry = &job->textures[number];
     const dapple_texture *texture = entry->texture;
     entry->hash = texture->known_hash ? texture->known_hash(texture->user) : 0;
-    return entry->hash ? DAPPLE_OK : dp_hash_texture(texture, workers, &entry->hash, error);
+    return entry->hash ? DAPPLE_OK : dp_hash_texture(texture, job->host, workers, &entry->hash, error);
 }
 
 static dapple_status hash_one_texture(void *context, size_t item, uint32_t worker, dapple_error *error) {
     (void)worker;
-    return find_hash(&((fingerprint_job *)context)->textures[item], NULL, error);
+    return find_hash(context, item, NULL, error);
 }
 
 static dapple_status hash_textures(fingerprint_job *job, dp_workers *workers, dapple_error *error) {
     if (job->texture_count >= workers->count)
         return dp_parallel_for(workers, job->texture_count, hash_one_texture, job, error);
     for (size_t i = 0; i < job->texture_count; i++)
-        DP_TRY(find_hash(&job->textures[i], workers, error));
+        DP_TRY(find_hash(job, i, workers, error));
     return DAPPLE_OK;
 }
 
@@ -168,7 +173,8 @@ static void add_material(const fingerprint_job *job, const dapple_material *mate
         return;
     }
     const uint64_t texels = texture->hash ? texture->hash : job->textures[*find_slot(job, texture) - 1].hash;
-    fingerprint->alpha = append_float(dp_hash_append(fingerprint->alpha, texels), texture->tolerance);
+    fingerprint->alpha =
+        append_float(dp_hash_append(fingerprint->alpha, texels), dp_texture_tolerance(texture));
     fingerprint->sampler = append_sampler(fingerprint->sampler, &material->sampler);
     for (int i = 0; i < 6; i++)
         fingerprint->transform = append_float(fingerprint->transform, material->uv_transform[i / 3][i % 3]);
@@ -264,7 +270,8 @@ dapple_status dp_fingerprint_meshes(const dapple_mesh *meshes, uint32_t mesh_cou
         surfaces += 1 + (size_t)meshes[m].variant_count;
         runs += meshes[m].triangle_count / RUN_TRIANGLES + 1;
     }
-    fingerprint_job job = {.meshes = meshes, .mesh_count = mesh_count, .slot_count = 2 * surfaces + 1};
+    fingerprint_job job = {
+        .host = host, .meshes = meshes, .mesh_count = mesh_count, .slot_count = 2 * surfaces + 1};
     job.textures = dp_alloc_zero(host, surfaces, sizeof *job.textures);
     job.slots = dp_alloc_zero(host, job.slot_count, sizeof *job.slots);
     job.runs = dp_alloc(host, runs, sizeof *job.runs);
@@ -283,7 +290,11 @@ dapple_status dapple_fingerprint_meshes(const dapple_mesh *meshes, uint32_t mesh
     DP_TRY(dapple_check_meshes(meshes, mesh_count, error));
     dp_workers workers;
     dp_workers_init(&workers, host);
-    const dapple_status status = dp_fingerprint_meshes(meshes, mesh_count, &workers, fingerprints, error);
+    void *completed = NULL;
+    dapple_status status = dp_complete_meshes(&meshes, mesh_count, false, &workers, &completed, error);
+    if (status == DAPPLE_OK)
+        status = dp_fingerprint_meshes(meshes, mesh_count, &workers, fingerprints, error);
+    dp_free(host, completed);
     dp_workers_destroy(&workers);
     return status;
 }

@@ -1,3 +1,4 @@
+#include "base/blocks.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/mesh_arrays.h"
@@ -144,8 +145,12 @@ dapple_status dapple_generate_mips(dapple_image *mips, uint32_t mip_count, void 
     if (mip_count < 1 || mip_count > dapple_mip_count(width, height))
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "mip_count must be 1 to %" PRIu32 " for this image",
                        dapple_mip_count(width, height));
+    if (dp_block_bytes(mips->type))
+        return DP_FAIL(
+            error, DAPPLE_ERROR_ARGUMENT,
+            "mips[0] has blocks, whose mips only their encoder can make; give those that the renderer has");
     dapple_image opened[DAPPLE_MAX_MIPS];
-    DP_TRY(dapple_texture_open(&(dapple_texture){.mips = mips, .mip_count = 1}, opened, error));
+    DP_TRY(dapple_texture_open(&(dapple_texture){.mips = mips, .mip_count = 1}, NULL, opened, error));
 
     const size_t texel_size = dp_type_size(mips->type);
     uint8_t *next = memory;

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/mesh_arrays.h"
+#include "core/mesh/texture.h"
 
 #include <dapple/fingerprint.h>
 
@@ -89,20 +90,20 @@ static dapple_status hash_image(const dapple_image *image, dp_workers *workers, 
     return DAPPLE_OK;
 }
 
-dapple_status dp_hash_texture(const dapple_texture *texture, dp_workers *workers, uint64_t *hash,
-                              dapple_error *error) {
+dapple_status dp_hash_texture(const dapple_texture *texture, const dapple_host *host, dp_workers *workers,
+                              uint64_t *hash, dapple_error *error) {
     dapple_image mips[DAPPLE_MAX_MIPS];
-    DP_TRY(dapple_texture_open(texture, mips, error));
+    DP_TRY(dp_texture_open(texture, host, workers, mips, error));
     dapple_status status = DAPPLE_OK;
     uint64_t whole = 0;
-    for (uint32_t mip = 0; mip < texture->mip_count && status == DAPPLE_OK; mip++) {
+    for (uint32_t mip = texture->first_resident_mip; mip < texture->mip_count && status == DAPPLE_OK; mip++) {
         const dapple_image *image = &mips[mip];
         uint64_t texels = 0;
         status = hash_image(image, workers, &texels, error);
         whole = dp_hash_append(whole, (uint64_t)image->width << 32 | image->height);
         whole = dp_hash_append(dp_hash_append(whole, image->type), texels);
     }
-    dapple_texture_close(texture, mips);
+    dapple_texture_close(texture, host, mips);
     *hash = whole ? whole : 1;
     return status;
 }
@@ -113,7 +114,7 @@ dapple_status dapple_hash_texture(const dapple_texture *texture, const dapple_ho
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "dapple_hash_texture needs `texture` and `hash`");
     dp_workers workers;
     dp_workers_init(&workers, host);
-    const dapple_status status = dp_hash_texture(texture, &workers, hash, error);
+    const dapple_status status = dp_hash_texture(texture, host, &workers, hash, error);
     dp_workers_destroy(&workers);
     return status;
 }

@@ -28,7 +28,7 @@ static inline uint32_t dp_float_bits(float value) {
 }
 
 /* `workers` may be NULL, to stay on this thread. */
-dapple_status dp_hash_texture(const dapple_texture *texture, dp_workers *workers, uint64_t *hash,
-                              dapple_error *error);
+dapple_status dp_hash_texture(const dapple_texture *texture, const dapple_host *host, dp_workers *workers,
+                              uint64_t *hash, dapple_error *error);
 
 #endif

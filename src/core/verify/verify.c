@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/mesh_arrays.h"
+#include "core/mesh/complete.h"
 #include "core/verify/queue.h"
 #include <dapple/check.h>
 
@@ -101,7 +102,8 @@ static dapple_status open_one(void *context, size_t item, uint32_t worker, dappl
         const dapple_image image = {&opaque, 1, 1, DAPPLE_UNORM8, 1, 1};
         return dp_range_pyramid_build(&texture->mips[0], &image, &self->workers.host, error);
     }
-    const dapple_status status = dapple_texture_open(texture_of(texture->first), texture->images, error);
+    const dapple_status status =
+        dapple_texture_open(texture_of(texture->first), &self->workers.host, texture->images, error);
     if (status != DAPPLE_OK) {
         dp_error_prefix(error, "meshes[%" PRIu32 "]", texture->first->mesh);
         return status;
@@ -121,7 +123,7 @@ static void close_one(const verifier *self, open_texture *texture) {
     for (int mip = 0; mip < DAPPLE_MAX_MIPS; mip++)
         dp_free(&self->workers.host, texture->mips[mip].blocks);
     if (texture->open)
-        dapple_texture_close(texture_of(texture->first), texture->images);
+        dapple_texture_close(texture_of(texture->first), &self->workers.host, texture->images);
 }
 
 static dapple_status run_queue(verifier *self, dapple_error *error) {
@@ -236,10 +238,15 @@ dapple_status dapple_verify(const dapple_set *set, const dapple_mesh *meshes, ui
     verifier self = {.set = set, .meshes = meshes, .queue = {.set = set, .verdict = verdict}};
     self.queue.workers = &self.workers;
     dp_workers_init(&self.workers, host);
-    const dapple_status status = check_all(&self, error);
+    void *completed = NULL;
+    dapple_status status =
+        dp_complete_meshes(&self.meshes, mesh_count, true, &self.workers, &completed, error);
+    if (status == DAPPLE_OK)
+        status = check_all(&self, error);
     if (status == DAPPLE_OK)
         sum_findings(&self, &verdict->total, per_mesh);
     dp_verify_queue_destroy(&self.queue);
+    dp_free(host, completed);
     dp_free(host, self.surfaces);
     dp_free(host, self.wrong_shares);
     dp_free(host, self.textures);

@@ -82,17 +82,6 @@ static void unpack_fields(const dp_texel_format *format, const uint8_t *texels, 
     }
 }
 
-/* Gives four rows of `stride` texels. */
-static void decode_channel(const dp_texel_format *format, const uint8_t *blocks, dapple_channel channel,
-                           size_t stride, uint8_t *rows) {
-    for (size_t x = 0; x < stride; x += 4, blocks += format->stored_size) {
-        uint8_t texels[16];
-        format->decode(blocks, channel, texels);
-        for (size_t y = 0; y < 4; y++)
-            memcpy(rows + y * stride + x, texels + 4 * y, 4);
-    }
-}
-
 /* Decodes only the channels that the output takes, each into rows of its own. */
 static void decode_blocks(const dp_texel_format *format, const uint8_t *blocks, const dp_image_output *output,
                           uint32_t top, uint8_t *rows) {
@@ -102,7 +91,8 @@ static void decode_blocks(const dp_texel_format *format, const uint8_t *blocks, 
         const int32_t stored = format->layout.offsets[c];
         planes.offsets[c] = stored < 0 ? stored : (int32_t)(4 * c * stride);
         if (stored >= 0 && (output->rgba || c == output->channel))
-            decode_channel(format, blocks, (dapple_channel)stored, stride, rows + 4 * c * stride);
+            dp_decode_blocks(format->bc + (uint32_t)stored, blocks, format->stored_size, stride / 4,
+                             rows + 4 * c * stride);
     }
     for (uint32_t y = 0; y < 4 && top + y < output->height; y++)
         dp_store_row(output, &planes, rows + y * stride, top + y);
@@ -125,7 +115,7 @@ static dapple_status decode_strips(const dp_texel_format *format, strips *from, 
     for (uint32_t y = 0; y < output->height; y += format->block_height) {
         const uint8_t *strip;
         DP_TRY(next_strip(from, size, &strip, error));
-        if (format->decode) {
+        if (format->bc) {
             decode_blocks(format, strip, output, y, from->decoded);
         } else if (format->astc) {
             DP_TRY(decode_astc(format, from, strip, size, output, y, error));

@@ -2,7 +2,7 @@
 #ifndef DP_GPU_IMAGE_H
 #define DP_GPU_IMAGE_H
 
-#include "scene/image/blocks.h"
+#include "base/blocks.h"
 #include "scene/image/decoder.h"
 
 #define DP_NOT_FLAT \
@@ -26,7 +26,7 @@ typedef struct dp_texel_format {
     dp_pixel_layout layout;
     uint32_t stored_size;              /* bytes of a texel or a block */
     uint8_t block_width, block_height; /* in texels; 1 if there are no blocks */
-    dp_block_decoder *decode;          /* for BC blocks */
+    dapple_type bc;                    /* the type of red in BC blocks, else 0 */
     bool astc;
     bool packed; /* channels are `fields`, not whole bytes */
     dp_bit_field fields[4];

@@ -119,7 +119,7 @@ dapple_status dp_image_decode(const void *bytes, size_t size, dapple_transcode t
 }
 
 float dp_transcode_tolerance(dapple_transcode target) {
-    return target == DAPPLE_TRANSCODE_BC3    ? DP_BLOCK_TOLERANCE
+    return target == DAPPLE_TRANSCODE_BC3    ? dp_block_tolerance(DAPPLE_BC3_ALPHA)
            : target == DAPPLE_TRANSCODE_ASTC ? DP_ASTC_TOLERANCE
                                              : 0;
 }

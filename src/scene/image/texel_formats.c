@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define INEXACT DP_BLOCK_TOLERANCE
-
 /* The numbers of VkFormat and DXGI_FORMAT: UNORM or float, then sRGB, then typeless. 0 where there is none.
  */
 typedef struct format_numbers {
@@ -50,16 +48,13 @@ static const struct {
 
 static const struct {
     format_numbers numbers;
-    dp_block_decoder *decode;
-    uint32_t size, channels;
-    float colour_tolerance, alpha_tolerance;
-} block_formats[] = {{{{131, 132}, {0}}, dp_bc1_decode, 8, 3, INEXACT, 0},
-                     {{{133, 134}, {71, 72, 70}}, dp_bc1_decode, 8, 4, INEXACT, 0},
-                     {{{135, 136}, {74, 75, 73}}, dp_bc2_decode, 16, 4, INEXACT, 0},
-                     {{{137, 138}, {77, 78, 76}}, dp_bc3_decode, 16, 4, INEXACT, INEXACT},
-                     {{{139}, {80, 0, 79}}, dp_bc5_decode, 8, 1, INEXACT, 0},
-                     {{{141}, {83, 0, 82}}, dp_bc5_decode, 16, 2, INEXACT, 0},
-                     {{{145, 146}, {98, 99, 97}}, dp_bc7_decode, 16, 4, 0, 0}};
+    dapple_type red;
+    uint32_t channels;
+} block_formats[] = {
+    {{{131, 132}, {0}}, DAPPLE_BC1_RED, 3},          {{{133, 134}, {71, 72, 70}}, DAPPLE_BC1_RED, 4},
+    {{{135, 136}, {74, 75, 73}}, DAPPLE_BC2_RED, 4}, {{{137, 138}, {77, 78, 76}}, DAPPLE_BC3_RED, 4},
+    {{{139}, {80, 0, 79}}, DAPPLE_BC4_RED, 1},       {{{141}, {83, 0, 82}}, DAPPLE_BC5_RED, 2},
+    {{{145, 146}, {98, 99, 97}}, DAPPLE_BC7_RED, 4}};
 
 static int32_t absent(size_t channel) {
     return channel == DAPPLE_CHANNEL_ALPHA ? DP_ONE : DP_ZERO;
@@ -125,15 +120,14 @@ static bool find_format(bool dxgi, uint32_t number, dp_texel_format *format) {
         if (!is_listed(&block_formats[i].numbers, dxgi, number))
             continue;
         *format = (dp_texel_format){.layout = dp_packed_layout(DAPPLE_UNORM8, 4),
-                                    .stored_size = block_formats[i].size,
+                                    .stored_size = (uint32_t)dp_block_bytes(block_formats[i].red),
                                     .block_width = 4,
                                     .block_height = 4,
-                                    .decode = block_formats[i].decode};
+                                    .bc = block_formats[i].red};
         for (size_t c = 0; c < 4; c++) {
             if (c >= block_formats[i].channels)
                 format->layout.offsets[c] = absent(c);
-            format->tolerance[c] =
-                c < 3 ? block_formats[i].colour_tolerance : block_formats[i].alpha_tolerance;
+            format->tolerance[c] = dp_block_tolerance(format->bc + (c < 3 ? 0 : 3));
         }
         return true;
     }

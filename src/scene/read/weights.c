@@ -6,6 +6,7 @@
  * two are equal unless the instances of one mesh are stretched in different ways. */
 #include "scene/read/weights.h"
 
+#include "base/area.h"
 #include "base/memory.h"
 #include "base/mesh_arrays.h"
 #include "scene/gltf/json.h"
@@ -13,9 +14,6 @@
 enum {
     RUN_TRIANGLES = 1 << 14 /* about 0.1 ms of work, which is worth handing to a thread */
 };
-
-/* Far above any real area, and low enough for sums and priorities to stay finite. */
-#define MAX_WEIGHT 1e24
 
 typedef struct stretch {
     double form[3][3]; /* sum(G / s) */
@@ -32,22 +30,12 @@ typedef struct triangle_run {
     double area;
 } triangle_run;
 
-static void cross(const double a[3], const double b[3], double product[3]) {
-    product[0] = a[1] * b[2] - a[2] * b[1];
-    product[1] = a[2] * b[0] - a[0] * b[2];
-    product[2] = a[0] * b[1] - a[1] * b[0];
-}
-
-static double dot(const double a[3], const double b[3]) {
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
 static void add_instance(void *stretches, uint32_t mesh, const dp_affine *world) {
     stretch *sum = (stretch *)stretches + mesh;
     double c[3][3];
     for (int row = 0; row < 3; row++)
-        cross(world->m[(row + 1) % 3], world->m[(row + 2) % 3], c[row]);
-    const double size = sqrt(dot(c[0], c[0]) + dot(c[1], c[1]) + dot(c[2], c[2]));
+        dp_cross(world->m[(row + 1) % 3], world->m[(row + 2) % 3], c[row]);
+    const double size = sqrt(dp_dot(c[0], c[0]) + dp_dot(c[1], c[1]) + dp_dot(c[2], c[2]));
     if (!isnormal(size))
         return;
     sum->size += size;
@@ -95,13 +83,10 @@ static dapple_status weigh_run(void *runs, size_t item, uint32_t worker, dapple_
         read_position(run.positions, vertices[0], a);
         read_position(run.positions, vertices[1], b);
         read_position(run.positions, vertices[2], c);
-        const double ab[3] = {b[0] - a[0], b[1] - a[1], b[2] - a[2]};
-        const double ac[3] = {c[0] - a[0], c[1] - a[1], c[2] - a[2]};
         double n[3];
-        cross(ab, ac, n);
-        const double stretched[3] = {dot(sum.form[0], n), dot(sum.form[1], n), dot(sum.form[2], n)};
-        const double area = sqrt(sum.size * dot(n, stretched)) / 2;
-        const float weight = isfinite(area) ? (float)DP_MIN(area, MAX_WEIGHT) : 0;
+        dp_area_vector(a, b, c, n);
+        const double stretched[3] = {dp_dot(sum.form[0], n), dp_dot(sum.form[1], n), dp_dot(sum.form[2], n)};
+        const float weight = dp_area_weight(sum.size * dp_dot(n, stretched));
         if (run.weights)
             run.weights[t] = weight;
         total += weight;

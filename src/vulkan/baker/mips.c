@@ -186,7 +186,7 @@ static dapple_status open_textures(void *context, uint32_t first, uint32_t end, 
             continue;
         dapple_image *images = dp_alloc(mips->host, DAPPLE_MAX_MIPS, sizeof *images);
         const dapple_status status =
-            images ? dapple_texture_open(use->texture, images, error) : DP_OUT_OF_MEMORY(error);
+            images ? dapple_texture_open(use->texture, mips->host, images, error) : DP_OUT_OF_MEMORY(error);
         if (status != DAPPLE_OK) {
             dp_free(mips->host, images);
             return status;
@@ -206,7 +206,7 @@ dapple_status dp_vk_mips_open(dp_vk_mips *mips, dapple_error *error) {
 static void close_textures(dp_vk_mips *mips) {
     for (dp_vk_mip_use *use = mips->uses; use && use < mips->uses + mips->count; use++) {
         if (use->opened)
-            dapple_texture_close(use->texture, use->opened);
+            dapple_texture_close(use->texture, mips->host, use->opened);
         dp_free(mips->host, use->opened);
         use->opened = NULL;
     }

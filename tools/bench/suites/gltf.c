@@ -32,8 +32,8 @@ static dapple_status decode(void *context, dapple_error *error) {
     const trip *self = context;
     for (uint32_t i = 0; i < self->model->decoded.texture_count; i++) {
         dapple_image mips[DAPPLE_MAX_MIPS];
-        DP_TRY(dapple_texture_open(self->model->decoded.textures[i].source, mips, error));
-        dapple_texture_close(self->model->decoded.textures[i].source, mips);
+        DP_TRY(dapple_texture_open(self->model->decoded.textures[i].source, NULL, mips, error));
+        dapple_texture_close(self->model->decoded.textures[i].source, NULL, mips);
     }
     return DAPPLE_OK;
 }

@@ -9,12 +9,12 @@ typedef struct texture_run {
 
 static dapple_status decode(void *context, dapple_error *error) {
     texture_run *self = context;
-    return dapple_texture_open(self->texture, self->mips, error);
+    return dapple_texture_open(self->texture, NULL, self->mips, error);
 }
 
 static void discard(void *context) {
     texture_run *self = context;
-    dapple_texture_close(self->texture, self->mips);
+    dapple_texture_close(self->texture, NULL, self->mips);
 }
 
 static dapple_status make_mips(void *context, dapple_error *error) {

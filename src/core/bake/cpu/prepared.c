@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "core/bake/cpu/pyramid.h"
+#include "core/mesh/texture.h"
 #include <dapple/check.h>
 
 struct dapple_prepared {
@@ -22,7 +23,7 @@ static bool is_same_test(dp_mip_key a, dp_mip_key b) {
 
 bool dp_prepared_suits(const dapple_prepared *prepared, const dapple_material *material) {
     const dp_mip_key key = dp_mip_key_of(material, DAPPLE_FORMAT_4_STATE, 0);
-    const dapple_image *image = key.texture->mips, *source = &prepared->image;
+    const dapple_image *image = dp_finest_mip(key.texture), *source = &prepared->image;
     return is_same_test(key, prepared->source) && image->width == source->width &&
            image->height == source->height &&
            (key.texture->load
@@ -77,15 +78,15 @@ dapple_status dapple_prepare(const dapple_material *material, const dapple_host 
     made->host = dp_memory_host(host);
     made->source = dp_mip_key_of(material, DAPPLE_FORMAT_4_STATE, 0);
     const dapple_texture *texture = made->source.texture;
-    made->image = texture->mips[0];
+    made->image = *dp_finest_mip(texture);
     if (texture->load)
         made->image.pixels = texture->user;
 
     dapple_image images[DAPPLE_MAX_MIPS];
-    dapple_status status = dapple_texture_open(texture, images, error);
+    dapple_status status = dapple_texture_open(texture, host, images, error);
     if (status == DAPPLE_OK) {
         status = fill(made, material, images, host, error);
-        dapple_texture_close(texture, images);
+        dapple_texture_close(texture, host, images);
     }
     if (status == DAPPLE_OK)
         *prepared = made;

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "core/bake/cpu/prepared.h"
 #include "core/bake/cpu/pyramid.h"
+#include "core/mesh/texture.h"
 
 #include <inttypes.h>
 
@@ -99,7 +100,7 @@ static void release_unasked(dp_texture_cache *cache) {
         if (held->asked == cache->batch) {
             cache->texture_list.numbers[kept++] = cache->texture_list.numbers[i];
         } else if (held->mips) {
-            dapple_texture_close(held->texture, held->mips);
+            dapple_texture_close(held->texture, host, held->mips);
             dp_free(host, held->mips);
             held->mips = NULL;
         }
@@ -154,24 +155,40 @@ static bool ask_for_mesh(dp_texture_cache *cache, uint32_t mesh) {
     return true;
 }
 
-static dapple_status open_textures(void *context, uint32_t first, uint32_t end, uint32_t worker,
-                                   dapple_error *error) {
-    (void)worker;
-    const dp_texture_cache *cache = context;
+static dapple_status open_texture(const dp_texture_cache *cache, size_t place, dp_workers *workers,
+                                  dapple_error *error) {
     const dapple_host *host = &cache->baker->workers.host;
-    for (uint32_t i = first; i < end; i++) {
-        held_texture *held = &cache->textures[cache->texture_list.numbers[i]];
-        if (held->mips)
-            continue;
-        dapple_image *mips = dp_alloc(host, DAPPLE_MAX_MIPS, sizeof *mips);
-        const dapple_status status =
-            mips ? dapple_texture_open(held->texture, mips, error) : DP_OUT_OF_MEMORY(error);
-        if (status != DAPPLE_OK) {
-            dp_free(host, mips);
-            return status;
-        }
+    held_texture *held = &cache->textures[cache->texture_list.numbers[place]];
+    if (held->mips)
+        return DAPPLE_OK;
+    dapple_image *mips = dp_alloc(host, DAPPLE_MAX_MIPS, sizeof *mips);
+    const dapple_status status =
+        mips ? dp_texture_open(held->texture, host, workers, mips, error) : DP_OUT_OF_MEMORY(error);
+    if (status == DAPPLE_OK)
         held->mips = mips;
+    else
+        dp_free(host, mips);
+    return status;
+}
+
+static dapple_status open_on_worker(void *cache, size_t place, uint32_t worker, dapple_error *error) {
+    (void)worker;
+    return open_texture(cache, place, NULL, error);
+}
+
+/* Several textures load at once. Blocks of only a few are decoded one texture at a time, on all threads. */
+static dapple_status open_textures(dp_texture_cache *cache, dapple_error *error) {
+    dp_workers *workers = &cache->baker->workers;
+    uint32_t loaded = 0, slow = 0;
+    for (uint32_t i = 0; i < cache->texture_list.count; i++) {
+        const held_texture *held = &cache->textures[cache->texture_list.numbers[i]];
+        loaded += !held->mips && held->texture->load;
+        slow += !held->mips && dp_texture_is_slow_to_open(held->texture);
     }
+    if (loaded > 1 || slow >= workers->count)
+        return dp_parallel_for(workers, cache->texture_list.count, open_on_worker, cache, error);
+    for (uint32_t i = 0; i < cache->texture_list.count; i++)
+        DP_TRY(open_texture(cache, i, workers, error));
     return DAPPLE_OK;
 }
 
@@ -205,11 +222,7 @@ dapple_status dp_texture_cache_open(dp_texture_cache *cache, const uint32_t *mes
     for (*opened = 0; *opened < count && ask_for_mesh(cache, meshes[*opened]);)
         ++*opened;
     release_unasked(cache);
-    bool loads = false;
-    for (uint32_t i = 0; i < cache->texture_list.count; i++)
-        loads |= cache->textures[cache->texture_list.numbers[i]].texture->load != NULL;
-    DP_TRY(dp_parallel_ranges(&baker->workers, cache->texture_list.count, loads ? 1 : UINT32_MAX,
-                              open_textures, cache, error));
+    DP_TRY(open_textures(cache, error));
     uint32_t fresh = 0;
     for (uint32_t i = 0; i < cache->mip_list.count; i++) {
         const uint32_t number = cache->mip_list.numbers[i];

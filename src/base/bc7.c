@@ -1,8 +1,10 @@
 /* BC7. The layout and the tables are those of the Khronos Data Format Specification's BPTC chapter. */
+#include "base/bc7.h"
+
 #include "base/bits.h"
 #include "base/bytes.h"
-#include "scene/image/blocks.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 /* Counts of bits, in the order that a block holds them. */
@@ -102,9 +104,9 @@ static inline void decode_mode(block_bits bits, uint32_t number, uint32_t channe
 
     /* A rotation trades alpha with one of the colours. */
     const uint32_t rotation = field(bits, rotation_at, mode.rotation_bits);
-    if (rotation && (channel == DAPPLE_CHANNEL_ALPHA || channel == rotation - 1))
-        channel = channel == DAPPLE_CHANNEL_ALPHA ? rotation - 1 : DAPPLE_CHANNEL_ALPHA;
-    const bool alpha = channel == DAPPLE_CHANNEL_ALPHA;
+    if (rotation && (channel == DP_CHANNEL_ALPHA || channel == rotation - 1))
+        channel = channel == DP_CHANNEL_ALPHA ? rotation - 1 : DP_CHANNEL_ALPHA;
+    const bool alpha = channel == DP_CHANNEL_ALPHA;
     if (alpha && !mode.alpha_bits) {
         memset(texels, 255, 16);
         return;
@@ -132,7 +134,7 @@ static inline void decode_mode(block_bits bits, uint32_t number, uint32_t channe
     }
 }
 
-void dp_bc7_decode(const uint8_t *block, dapple_channel channel, uint8_t texels[16]) {
+void dp_bc7_decode(const uint8_t *block, uint32_t channel, uint8_t texels[16]) {
     if (!block[0]) {
         /* The reserved mode. */
         memset(texels, 0, 16);
