@@ -41,13 +41,13 @@ typedef enum dapple_scene_purpose {
 typedef struct dapple_scene_options {
     dapple_scene_purpose purpose;
     const struct dapple_settings *settings; /* needed only during the call */
-    /* Optional: dapple_scene.recipe of an earlier bake, as a pack kept it. It replaces all other settings. */
+    /* Optional: dapple_scene.recipe of an earlier bake, as a pack kept it. It replaces the settings. */
     const void *recipe;
     size_t recipe_size;
     bool copy_outside_files; /* let dapple_scene_write() embed files from outside the scene's folder */
     /* Its images will show in an output, so refuse those from outside its folder, unless the above is set. */
     bool for_pictures;
-    bool override_stored_settings;    /* use `settings` even where the file has recorded its own */
+    bool override_stored_settings;    /* use `settings` even where the file or `recipe` has its own */
     const char *outside_files_option; /* optional: what messages call `copy_outside_files`, such as a flag */
     /* Keep decoded textures in memory, up to this many bytes, so that later calls need not decode them. */
     size_t keep_decoded_bytes;

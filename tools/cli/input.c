@@ -126,11 +126,12 @@ dapple_status dp_input_read_micromaps(const dp_call *call, const char *path, dp_
     return take_scene_set(call, input, error);
 }
 
-static dapple_status load_with_bake_options(const dp_call *call, dapple_scene_purpose purpose,
+static dapple_status load_with_bake_options(const dp_call *call, dapple_scene_options options,
                                             dp_input *input, dapple_error *error) {
     dapple_settings *settings;
     DP_TRY(dp_read_settings(call, &settings, error));
-    const dapple_scene_options options = {purpose, settings, .override_stored_settings = true};
+    options.settings = settings;
+    options.override_stored_settings = true;
     const dapple_status status = load_scene(call, options, input, error);
     dapple_settings_destroy(settings);
     return status;
@@ -145,7 +146,7 @@ dapple_status dp_input_load(const dp_call *call, const char *path, dp_input *inp
         options = (dapple_scene_options){.recipe = input->pack->settings_bytes ? input->pack->settings : NULL,
                                          .recipe_size = input->pack->settings_bytes};
     }
-    DP_TRY(dp_bake_options_given(call) ? load_with_bake_options(call, options.purpose, input, error)
+    DP_TRY(dp_bake_options_given(call) ? load_with_bake_options(call, options, input, error)
                                        : load_scene(call, options, input, error));
     show_warnings(call, input);
     return pack ? DAPPLE_OK : take_scene_set(call, input, error);

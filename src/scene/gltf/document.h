@@ -29,6 +29,7 @@ typedef struct dp_gltf {
     const char *path;
     const char *folder; /* that of `path` with links followed, once it has been needed */
     json_t *root;
+    dp_bytes root_text;
     dp_bytes binary_chunk; /* of a .glb */
 
     struct dp_buffer *buffers;

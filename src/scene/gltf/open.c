@@ -134,6 +134,7 @@ static void parse(dp_gltf *gltf, dp_bytes text) {
     /* Some exporters pad the chunk with zeros, not spaces. */
     while (text.size && text.data[text.size - 1] == 0)
         text.size--;
+    gltf->root_text = text;
     json_error_t fault;
     gltf->root = json_loadb((const char *)text.data, text.size, JSON_ALLOW_NUL, &fault);
     if (gltf->root)

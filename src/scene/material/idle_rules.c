@@ -2,13 +2,11 @@
 
 #include "scene/settings/match.h"
 
-#define KEY(name) (UINT32_C(1) << DP_KEY_##name)
+#define KEY(name) DP_KEY_BIT(DP_KEY_##name)
 #define TEXTURE_KEYS                                                                                  \
     (KEY(TEXELS_PER_EDGE) | KEY(FILTER) | KEY(WRAP) | KEY(BORDER_ALPHA) | KEY(MIPS) | KEY(HALF_UVS) | \
      KEY(FRACTION_BITS) | KEY(SOURCE) | KEY(TRANSCODE) | KEY(ALPHA_CHANNEL) | KEY(ALPHA_TOLERANCE))
 #define NO_ALPHA "has no texture with alpha; give one as `alpha-image`"
-
-_Static_assert(DP_MATERIAL_KEY_COUNT <= 32, "a set of keys is one word");
 
 typedef struct rule_use {
     const char *place; /* NULL if the rule selects no material */
@@ -64,10 +62,16 @@ static const char *why_idle(const dp_materials *materials, uint32_t index, dp_ke
     return material->tests ? why_idle_in_tests(material, described, key) : NULL;
 }
 
-static void note_example(void *uses, const dp_selector *selector, uint32_t material) {
-    rule_use *use = (rule_use *)uses + selector->rule;
-    if (!use->place)
-        *use = (rule_use){selector->place, material, 0};
+static void find_examples(const dapple_settings *settings, const char *const *names, uint32_t count,
+                          rule_use *uses) {
+    dp_name_index index = dp_index_names(settings, names, count);
+    for (size_t s = 0; s < settings->selector_count; s++) {
+        const dp_selector *selector = &settings->selectors[s];
+        const uint32_t material = uses[selector->rule].place ? count : dp_first_match(&index, selector);
+        if (material < count)
+            uses[selector->rule] = (rule_use){selector->place, material, 0};
+    }
+    dp_name_index_free(&index);
 }
 
 static void warn_of_rule(const dp_materials *materials, const dp_value *values, rule_use use) {
@@ -91,17 +95,19 @@ static void warn_of_selector(void *gltf, const char *message) {
     dp_gltf_warn(gltf, "unmatched-rule", "%s", message);
 }
 
-void dp_warn_of_idle_rules(const dp_materials *materials, const dapple_settings *settings) {
+void dp_warn_of_idle_rules(const dp_materials *materials, const dapple_settings *settings, bool is_baked) {
     rule_use *uses = settings ? dp_keep(materials->gltf, settings->rule_count, sizeof *uses) : NULL;
     if (!uses)
         return;
     const uint32_t count = materials->count - 1; /* the default material is not the user's */
     dapple_settings_unmatched(settings, materials->names, count, warn_of_selector, materials->gltf);
-    dp_match_materials(settings, materials->names, count, note_example, uses);
+    if (is_baked)
+        return; /* the bake may have done what a rule asks for, such as making a mask */
+    find_examples(settings, materials->names, count, uses);
     for (uint32_t m = 0; m < count; m++)
         for (dp_key_id key = 0; key < DP_MATERIAL_KEY_COUNT; key++)
             if (materials->origins[m].of[key] >= DP_FROM_RULE && !why_idle(materials, m, key))
-                uses[materials->origins[m].of[key] - DP_FROM_RULE].keys |= UINT32_C(1) << key;
+                uses[materials->origins[m].of[key] - DP_FROM_RULE].keys |= DP_KEY_BIT(key);
     for (size_t rule = 0; rule < settings->rule_count; rule++)
         if (uses[rule].place)
             warn_of_rule(materials, settings->rules[rule].values, uses[rule]);

@@ -41,6 +41,7 @@ static const json_t *mappings_of(dp_gltf *gltf, const dp_gltf_primitive *primiti
 }
 
 static uint32_t shown_material(const material_lister *job, const dp_gltf_primitive *primitive) {
+    const uint32_t own = material_of(job, primitive->json);
     const json_t *mappings = job->variant == DAPPLE_NONE ? NULL : mappings_of(job->gltf, primitive);
     for (size_t m = 0; m < json_array_size(mappings); m++) {
         const json_t *variants = dp_json_array(job->gltf, json_array_get(mappings, m), "variants");
@@ -48,7 +49,7 @@ static uint32_t shown_material(const material_lister *job, const dp_gltf_primiti
             if (json_number_value(json_array_get(variants, v)) == job->variant)
                 return material_of(job, json_array_get(mappings, m));
     }
-    return material_of(job, primitive->json);
+    return own;
 }
 
 static void add_material(material_lister *job, uint32_t material) {

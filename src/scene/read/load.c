@@ -102,7 +102,7 @@ static void finish_materials(dp_scene *scene, const dapple_settings *settings, c
     dp_track_replaced_images(scene);
     dp_check_vertex_alpha(scene);
     if (!scene->settings_are_stored)
-        dp_warn_of_idle_rules(&scene->materials, settings);
+        dp_warn_of_idle_rules(&scene->materials, settings, scene->view.has_micromaps);
     dp_warn_of_missing_images(&scene->gltf, &scene->images);
 }
 

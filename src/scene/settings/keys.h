@@ -46,6 +46,10 @@ typedef enum dp_key_id {
     DP_KEY_COUNT
 } dp_key_id;
 
+/* A set of the keys for materials is one word. */
+#define DP_KEY_BIT(key) (UINT32_C(1) << (key))
+_Static_assert(DP_MATERIAL_KEY_COUNT <= 32, "too many keys for DP_KEY_BIT");
+
 typedef enum dp_value_kind {
     DP_VALUE_FLAG,
     DP_VALUE_WORD,

@@ -2,7 +2,6 @@
  * three bytes in them, a trigram, and a pattern is tried only on the names that hold its rarest one. */
 #include "scene/settings/match.h"
 
-#include "base/keys.h"
 #include "base/memory.h"
 #include "scene/settings/names.h"
 
@@ -13,11 +12,6 @@
 /* A trigram is the last three bytes shifted into a word. Zero bytes stand before and after a name. */
 #define TRIGRAM_MASK 0xffffffu
 
-typedef struct trigram_list {
-    const dp_ranked *entries; /* trigrams in order, each with the materials whose names hold it */
-    size_t count;
-} trigram_list;
-
 bool dp_selects(const dp_selector *selector, uint32_t index, const char *name) {
     if (!selector->pattern)
         return selector->index == index;
@@ -25,14 +19,15 @@ bool dp_selects(const dp_selector *selector, uint32_t index, const char *name) {
     return dp_pattern_matches(selector->pattern, name) || strcmp(selector->pattern, name) == 0;
 }
 
-/* No entries if memory runs out, which only makes matching slower. */
-static trigram_list index_names(const dapple_host *host, const char *const *names, uint32_t count) {
-    size_t size = 0;
+dp_name_index dp_index_names(const dapple_settings *settings, const char *const *names, uint32_t count) {
+    dp_name_index index = {.host = &settings->host, .names = names, .count = count};
+    if (settings->selector_count < INDEX_FROM)
+        return index;
     for (uint32_t m = 0; m < count; m++)
-        size += strlen(names[m] ? names[m] : "") + 1;
-    dp_ranked *entries = dp_alloc(host, size, 2 * sizeof *entries), *next = entries;
-    if (!entries)
-        return (trigram_list){0};
+        index.trigram_count += strlen(names[m] ? names[m] : "") + 1;
+    dp_ranked *next = index.trigrams = dp_alloc(index.host, index.trigram_count, 2 * sizeof *next);
+    if (!next)
+        return index;
     for (uint32_t m = 0; m < count; m++) {
         const char *at = names[m] ? names[m] : "";
         uint32_t trigram = 0;
@@ -41,15 +36,19 @@ static trigram_list index_names(const dapple_host *host, const char *const *name
             *next++ = (dp_ranked){trigram, m};
         } while (*at++);
     }
-    dp_sort_ranked(entries, next, size);
-    return (trigram_list){entries, size};
+    dp_sort_ranked(index.trigrams, next, index.trigram_count);
+    return index;
 }
 
-static size_t count_below(trigram_list list, uint32_t trigram) {
+void dp_name_index_free(dp_name_index *index) {
+    dp_free(index->host, index->trigrams);
+}
+
+static size_t count_below(const dp_name_index *index, uint32_t trigram) {
     size_t low = 0;
-    for (size_t high = list.count; low < high;) {
+    for (size_t high = index->trigram_count; low < high;) {
         const size_t middle = low + (high - low) / 2;
-        if (list.entries[middle].key < trigram)
+        if (index->trigrams[middle].key < trigram)
             low = middle + 1;
         else
             high = middle;
@@ -57,42 +56,31 @@ static size_t count_below(trigram_list list, uint32_t trigram) {
     return low;
 }
 
-/* The entries of the rarest trigram in the pattern's plain text, or none if it has no trigram. */
-static trigram_list candidates_for(trigram_list index, const char *pattern) {
-    trigram_list rarest = {0};
-    uint32_t trigram = 0, plain_bytes = 2;
-    do {
-        trigram = (trigram << 8 | (uint8_t)*pattern) & TRIGRAM_MASK;
-        plain_bytes = *pattern && strchr("*?\\", *pattern) ? 0 : plain_bytes + 1;
-        if (plain_bytes < 3)
-            continue;
-        const size_t first = count_below(index, trigram), count = count_below(index, trigram + 1) - first;
-        if (!rarest.entries || count < rarest.count)
-            rarest = (trigram_list){index.entries + first, count};
-    } while (*pattern++);
-    return rarest;
+dp_candidates dp_candidates_for(const dp_name_index *index, const dp_selector *selector) {
+    const char *at = selector->pattern;
+    if (!at)
+        return (dp_candidates){NULL, selector->index, selector->index < index->count};
+    dp_candidates fewest = {NULL, 0, index->count};
+    for (uint32_t trigram = 0, plain_bytes = 2; index->trigrams; at++) {
+        trigram = (trigram << 8 | (uint8_t)*at) & TRIGRAM_MASK;
+        plain_bytes = *at && strchr("*?\\", *at) ? 0 : plain_bytes + 1;
+        if (plain_bytes >= 3) {
+            const size_t first = count_below(index, trigram), count = count_below(index, trigram + 1) - first;
+            if (count < fewest.count)
+                fewest = (dp_candidates){index->trigrams + first, 0, count};
+        }
+        if (!*at)
+            break;
+    }
+    return fewest;
 }
 
-void dp_match_materials(const dapple_settings *settings, const char *const *names, uint32_t count,
-                        void (*visit)(void *context, const dp_selector *selector, uint32_t material),
-                        void *context) {
-    const trigram_list index = settings->selector_count >= INDEX_FROM
-                                   ? index_names(&settings->host, names, count)
-                                   : (trigram_list){0};
-    for (size_t s = 0; s < settings->selector_count; s++) {
-        const dp_selector *selector = &settings->selectors[s];
-        if (!selector->pattern) {
-            if (selector->index < count)
-                visit(context, selector, selector->index);
-            continue;
-        }
-        const trigram_list some = index.entries ? candidates_for(index, selector->pattern) : index;
-        for (size_t i = 0, previous = SIZE_MAX; i < (some.entries ? some.count : count); i++) {
-            const uint32_t material = some.entries ? some.entries[i].value : (uint32_t)i;
-            if (material != previous && dp_selects(selector, material, names[material]))
-                visit(context, selector, material);
-            previous = material;
-        }
+uint32_t dp_first_match(const dp_name_index *index, const dp_selector *selector) {
+    const dp_candidates candidates = dp_candidates_for(index, selector);
+    for (size_t i = 0; i < candidates.count; i++) {
+        const uint32_t material = dp_candidate(candidates, i);
+        if (dp_selects(selector, material, index->names[material]))
+            return material;
     }
-    dp_free(&settings->host, (void *)index.entries);
+    return index->count;
 }

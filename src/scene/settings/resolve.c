@@ -1,7 +1,10 @@
 #include "scene/settings/resolve.h"
 
+#include "base/bits.h"
 #include "base/memory.h"
 #include "scene/settings/match.h"
+
+#include <string.h>
 
 #define TAKE(field, type, value)                \
     do {                                        \
@@ -44,37 +47,44 @@ static const dp_value *values_at(const dapple_settings *settings, uint32_t origi
     return origin >= DP_FROM_RULE ? settings->rules[origin - DP_FROM_RULE].values : settings->values;
 }
 
-static void overlay(const dapple_settings *settings, size_t origin, dp_key_origins *origins) {
-    const dp_value *values = values_at(settings, (uint32_t)origin);
+/* The keys that a rule or the top level settles: those that it gives, and those that it thereby clears. */
+static uint32_t keys_settled_by(const dp_value *values) {
     /* A fixed level lifts a cap from an earlier rule. */
-    if (has_number(values[DP_KEY_LEVEL]))
-        origins->of[DP_KEY_MAX_LEVEL] = DP_NOT_GIVEN;
-    for (dp_key_id key = 0; key < DP_MATERIAL_KEY_COUNT; key++) {
-        if (!values[key].given)
-            continue;
-        origins->of[key] = (uint32_t)origin;
-        if (dp_key_alternative(key) != DP_KEY_COUNT)
-            origins->of[dp_key_alternative(key)] = DP_NOT_GIVEN;
-    }
+    uint32_t keys = has_number(values[DP_KEY_LEVEL]) ? DP_KEY_BIT(DP_KEY_MAX_LEVEL) : 0;
+    for (dp_key_id key = 0; key < DP_MATERIAL_KEY_COUNT; key++)
+        if (values[key].given)
+            keys |= DP_KEY_BIT(key) |
+                    (dp_key_alternative(key) == DP_KEY_COUNT ? 0 : DP_KEY_BIT(dp_key_alternative(key)));
+    return keys;
 }
 
-typedef struct origin_search {
-    const dapple_settings *settings;
-    dp_key_origins *origins;
-} origin_search;
-
-static void overlay_rule(void *context, const dp_selector *selector, uint32_t material) {
-    const origin_search *search = context;
-    overlay(search->settings, DP_FROM_RULE + selector->rule, &search->origins[material]);
+/* Rules are taken from the last to the first, so each settles only the keys that are still open. */
+static void settle(const dapple_settings *settings, size_t origin, uint32_t keys, dp_key_origins *origins) {
+    const dp_value *values = values_at(settings, (uint32_t)origin);
+    for (uint32_t open = keys & ~origins->settled; open; open &= open - 1)
+        origins->of[dp_lowest_bit(open)] =
+            values[dp_lowest_bit(open)].given ? (uint32_t)origin : DP_NOT_GIVEN;
+    origins->settled |= keys;
 }
 
 void dp_find_origins(const dapple_settings *settings, const char *const *names, uint32_t count,
                      dp_key_origins *origins) {
-    dp_key_origins top_level = {0};
-    overlay(settings, DP_FROM_TOP_LEVEL, &top_level);
+    memset(origins, 0, count * sizeof *origins);
+    dp_name_index index = dp_index_names(settings, names, count);
+    for (size_t s = settings->selector_count; s-- > 0;) {
+        const dp_selector *selector = &settings->selectors[s];
+        const uint32_t keys = keys_settled_by(settings->rules[selector->rule].values);
+        const dp_candidates candidates = dp_candidates_for(&index, selector);
+        for (size_t i = 0; i < candidates.count; i++) {
+            const uint32_t m = dp_candidate(candidates, i);
+            if ((keys & ~origins[m].settled) && dp_selects(selector, m, names[m]))
+                settle(settings, DP_FROM_RULE + selector->rule, keys, &origins[m]);
+        }
+    }
+    dp_name_index_free(&index);
+    const uint32_t top_level = keys_settled_by(settings->values);
     for (uint32_t m = 0; m < count; m++)
-        origins[m] = top_level;
-    dp_match_materials(settings, names, count, overlay_rule, &(origin_search){settings, origins});
+        settle(settings, DP_FROM_TOP_LEVEL, top_level, &origins[m]);
 }
 
 static void apply_levels(const dp_value *values, dapple_material *material) {
@@ -152,10 +162,12 @@ dapple_material_settings dp_apply_settings(const dapple_settings *settings, cons
 dapple_material_settings dapple_settings_resolve(const dapple_settings *settings, uint32_t index,
                                                  const char *name, dapple_material *material) {
     dp_key_origins origins = {0};
+    for (size_t s = settings ? settings->selector_count : 0; s-- > 0;) {
+        const size_t rule = settings->selectors[s].rule;
+        if (dp_selects(&settings->selectors[s], index, name))
+            settle(settings, DP_FROM_RULE + rule, keys_settled_by(settings->rules[rule].values), &origins);
+    }
     if (settings)
-        overlay(settings, DP_FROM_TOP_LEVEL, &origins);
-    for (size_t i = 0; settings && i < settings->selector_count; i++)
-        if (dp_selects(&settings->selectors[i], index, name))
-            overlay(settings, DP_FROM_RULE + settings->selectors[i].rule, &origins);
+        settle(settings, DP_FROM_TOP_LEVEL, keys_settled_by(settings->values), &origins);
     return dp_apply_settings(settings, &origins, material);
 }

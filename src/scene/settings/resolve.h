@@ -12,6 +12,7 @@ enum {
 
 /* Where each of a material's keys gets its value. */
 typedef struct dp_key_origins {
+    uint32_t settled; /* the keys that are decided, while rules are being matched */
     uint32_t of[DP_MATERIAL_KEY_COUNT];
 } dp_key_origins;
 

@@ -1,2 +1,2 @@
-target_sources(dapple_scene PRIVATE binary.c materials.c micromaps.c output_document.c resources.c
+target_sources(dapple_scene PRIVATE binary.c materials.c micromaps.c output_document.c print.c resources.c
     shared_accessors.c write.c)

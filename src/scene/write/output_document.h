@@ -101,6 +101,11 @@ void dp_place_materials(dp_output_document *out);
  * micromap. This gives those that differ in their micromap, or in having one, different accessors. */
 void dp_separate_primitives(dp_output_document *out, const dapple_set *set);
 
+/* ---- print.c ---- */
+
+/* Appends the JSON: compact for a .glb, and otherwise indented by two spaces. */
+void dp_print_document(const dp_output_document *out, dp_text *text);
+
 /* ---- micromaps.c ---- */
 
 /* Replaces the earlier bake, if any, by `set`. */

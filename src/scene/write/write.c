@@ -1,7 +1,6 @@
 #include "base/align.h"
 #include "base/bytes.h"
 #include "base/memory.h"
-#include "scene/io/json.h"
 #include "scene/io/path.h"
 #include "scene/write/output_document.h"
 
@@ -9,7 +8,7 @@
 
 static dp_text print_json(const dp_output_document *out) {
     dp_text text = {.host = &out->gltf->host};
-    dp_json_print(&text, out->root, out->glb ? JSON_COMPACT : JSON_INDENT(2));
+    dp_print_document(out, &text);
     if (out->glb)
         dp_text_append(&text, "   ", (4 - text.size % 4) % 4);
     else

@@ -271,6 +271,21 @@ static void primitives_that_differ_in_their_micromap_share_no_geometry(void **st
     }
 }
 
+static void unchanged_json_keeps_its_spelling_and_takes_the_outputs_white_space(void **state) {
+    (void)state;
+    const char *source =
+        write_text(scratch_path("spelling/in.gltf"),
+                   "\xef\xbb\xbf {\"extras\":1, \"\\u0061sset\" : {\"version\":\"2.0\"},\r\n\t\"extras\": "
+                   "[ 0.1, 1E2 ,{ }, [\r\n], \"a \\\\\", \"\\\" ], {:\" ] }\r\n");
+    assert_string_equal(read_bytes(bake_file(source, scratch_path("spelling/out.gltf"), NULL), NULL),
+                        "{\n  \"extras\": [\n    0.1,\n    1E2,\n    {},\n    [],\n    \"a \\\\\",\n    "
+                        "\"\\\" ], {:\"\n  ],\n"
+                        "  \"asset\": {\n    \"version\": \"2.0\"\n  }\n}\n");
+    assert_true(
+        holds(bake_file(source, scratch_path("spelling/out.glb"), NULL),
+              "{\"extras\":[0.1,1E2,{},[],\"a \\\\\",\"\\\" ], {:\"],\"asset\":{\"version\":\"2.0\"}}"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(everything_else_survives),
@@ -285,6 +300,7 @@ int main(void) {
         cmocka_unit_test(a_strip_from_outside_the_folder_is_not_copied_as_a_list),
         cmocka_unit_test(other_files_still_resolve),
         cmocka_unit_test(no_input_is_overwritten),
+        cmocka_unit_test(unchanged_json_keeps_its_spelling_and_takes_the_outputs_white_space),
         cmocka_unit_test(primitives_that_differ_in_their_micromap_share_no_geometry),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

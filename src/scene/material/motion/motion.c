@@ -2,13 +2,9 @@
 
 #include "scene/material/motion/readers.h"
 
-static void join_ranges(dp_value_range *range, dp_value_range other) {
-    *range = (dp_value_range){DP_MIN(range->low, other.low), DP_MAX(range->high, other.high)};
-}
-
 static void join(dp_motion *motion, const dp_motion *other) {
-    join_ranges(&motion->cutoffs, other->cutoffs);
-    join_ranges(&motion->factors, other->factors);
+    dp_join_ranges(&motion->cutoffs, other->cutoffs);
+    dp_join_ranges(&motion->factors, other->factors);
     motion->texture_moves = motion->texture_moves ? motion->texture_moves : other->texture_moves;
     motion->replaced = motion->replaced ? motion->replaced : other->replaced;
     motion->transmits |= other->transmits;

@@ -15,9 +15,13 @@ void dp_read_hubs(dp_materials *materials, dp_motion *of_all);
 /* Last, as its expressions add to the values that the others reach. */
 void dp_read_vrm(dp_materials *materials);
 
+static inline void dp_join_ranges(dp_value_range *range, dp_value_range other) {
+    *range = (dp_value_range){DP_MIN(range->low, other.low), DP_MAX(range->high, other.high)};
+}
+
 static inline void dp_widen(dp_value_range *range, double value) {
     const float bounded = (float)DP_MAX(DP_MIN(value, FLT_MAX), -FLT_MAX);
-    *range = (dp_value_range){DP_MIN(range->low, bounded), DP_MAX(range->high, bounded)};
+    dp_join_ranges(range, (dp_value_range){bounded, bounded});
 }
 
 /* For values that are computed as the scene runs. */
