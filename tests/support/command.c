@@ -20,6 +20,13 @@ const char *dapple_program(void) {
     return dapple_is_for_windows() ? getenv("DAPPLE_TEST_WINDOWS_PROGRAM") : DAPPLE_PROGRAM;
 }
 
+bool dapple_has(const char *part) {
+    static const char *version;
+    if (!version)
+        version = run_dapple(0, "--version").out;
+    return strstr(version, text_of("+%s", part)) != NULL;
+}
+
 static const char *capture_path(pid_t process, int stream) {
     return scratch_path(".%ld.%d", (long)process, stream);
 }

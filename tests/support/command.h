@@ -27,6 +27,9 @@ typedef struct command_result {
 const char *dapple_program(void);
 bool dapple_is_for_windows(void);
 
+/* Whether its --version lists an optional part, such as "Embree". */
+bool dapple_has(const char *part);
+
 /* For a test of what only POSIX has, such as a limit on file size. */
 #define skip_for_windows() (dapple_is_for_windows() ? skip() : (void)0)
 

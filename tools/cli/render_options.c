@@ -21,7 +21,8 @@ static const uint32_t instance_bits[] = {DAPPLE_INSTANCE_FORCE_OPAQUE, DAPPLE_IN
 
 const dp_option dp_render_options[] = {
     {"output", "IMAGE.png", "where to write the picture", 'o'},
-    {"backend", "cpu|vulkan-pipeline|vulkan-query", "what traces the rays (default: cpu)", 0},
+    {"backend", "cpu|vulkan-pipeline|vulkan-query",
+     "what traces the rays (default: cpu, or in a build without Embree vulkan-pipeline)", 0},
     {"micromaps", "on|off", "off runs the alpha test at every candidate hit (default: on)", 0},
     {"compare", NULL, "draw off and on; fail if an exact bake changes a pixel, or if none of it is in view",
      0},
@@ -177,7 +178,7 @@ static dapple_status check_request(const dp_render_request *request, dapple_erro
 }
 
 dapple_status dp_read_render_request(const dp_call *call, dp_render_request *request, dapple_error *error) {
-    uint32_t backend = DP_BACKEND_CPU, off = 0;
+    uint32_t backend = DP_DEFAULT_BACKEND, off = 0;
     double points = 0;
     DP_TRY(dp_option_choice(call, "backend", &backend, error));
     DP_TRY(dp_option_choice(call, "micromaps", &off, error));

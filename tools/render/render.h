@@ -50,6 +50,9 @@ typedef enum dp_backend {
     DP_BACKEND_COUNT
 } dp_backend;
 
+/* A build without Embree, as the one for Windows usually is, draws on the GPU. */
+#define DP_DEFAULT_BACKEND (DP_HAVE_EMBREE || !DP_HAVE_VULKAN ? DP_BACKEND_CPU : DP_BACKEND_VULKAN_PIPELINE)
+
 /* "cpu", "vulkan-pipeline" or "vulkan-query". */
 const char *dp_backend_name(dp_backend backend);
 

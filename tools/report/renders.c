@@ -37,7 +37,7 @@ static dapple_status draw(render_job *job, const dapple_set *set, dapple_error *
 
 static dapple_status draw_both(render_job *job, const dp_report_request *request, dapple_error *error) {
     const dapple_geometry *geometry;
-    DP_TRY(dp_renderer_create(DP_BACKEND_CPU, job->host, &job->renderer, error));
+    DP_TRY(dp_renderer_create(DP_DEFAULT_BACKEND, job->host, &job->renderer, error));
     DP_TRY(dapple_scene_geometry(request->scene, job->host, &geometry, error));
     DP_TRY(dp_model_create_bounded(request->scene, geometry, job->host, &job->model, error));
     DP_TRY(draw(job, NULL, error));

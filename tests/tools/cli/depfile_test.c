@@ -71,6 +71,7 @@ static void both_tools_rebuild_only_what_changed(void **state) {
 
 static void names_are_never_obeyed(void **state) {
     (void)state;
+    skip_for_windows();
     const char *const images[] = {"a;touch obeyed.png", "a\n\ttouch obeyed.png", "$(shell touch obeyed).png",
                                   "SHELL=x|y%.png", NULL};
     for (const char *const *image = images; *image; image++) {

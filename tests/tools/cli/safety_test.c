@@ -34,6 +34,7 @@ static void limit_file_size(void) {
 
 static void a_write_that_runs_out_of_room_loses_nothing(void **state) {
     (void)state;
+    skip_for_windows();
     assert_earlier_bake_survives(limit_file_size, 0700, "File too large");
     assert_int_equal(symlink("/dev/full", scratch_path("full.glb")), 0);
     assert_contains(run_dapple(2, "bake", DAPPLE_EXAMPLE_TREE, "-o", scratch_path("full.glb")).err,
@@ -47,6 +48,7 @@ static void obey_permissions(void) {
 
 static void a_read_only_folder_loses_nothing(void **state) {
     (void)state;
+    skip_for_windows();
     assert_earlier_bake_survives(obey_permissions, 0500, "Permission denied");
 }
 
@@ -146,6 +148,16 @@ static void two_scenes_never_share_an_output(void **state) {
                     "overwrite the input");
 }
 
+static void a_read_only_file_stays(void **state) {
+    (void)state;
+    const char *out = write_text(scratch_path("not checked out.glb"), "earlier");
+    assert_int_equal(chmod(out, 0444), 0);
+    const pid_t process =
+        start_program(ARGUMENTS(dapple_program(), "bake", DAPPLE_EXAMPLE_TREE, "-o", out), obey_permissions);
+    assert_contains(expect_status(2, finish_program(process)).err, "Permission denied");
+    assert_string_equal(read_bytes(out, NULL), "earlier");
+}
+
 static void outside_files_are_copied_only_on_request(void **state) {
     (void)state;
     const char *scene = write_card(scratch_path("home/scene/card.gltf"), (card){.image = "../private.png"});
@@ -200,12 +212,13 @@ static void progress_shows_and_ctrl_c_loses_nothing(void **state) {
     terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
     assert_true(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
     const pid_t process = start_program(arguments, use_terminal);
-    char shown[64] = "";
-    assert_true(read(terminal, shown, sizeof shown - 1) > 0);
+    /* The progress line has a percentage. */
+    for (char shown = 0; shown != '%';)
+        assert_int_equal(read(terminal, &shown, 1), 1);
     kill(process, SIGINT);
-    expect_status(128 + SIGINT, finish_program(process));
+    /* The first is the low byte of STATUS_CONTROL_C_EXIT. */
+    expect_status(dapple_is_for_windows() ? 0x3a : 128 + SIGINT, finish_program(process));
     close(terminal);
-    assert_contains(shown, "\r[");
 
     assert_int_equal(count_entries(folder), SCENES);
     int untouched = 0;
@@ -233,6 +246,7 @@ static void a_lost_result_is_an_error(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_write_that_runs_out_of_room_loses_nothing),
                                        cmocka_unit_test(a_read_only_folder_loses_nothing),
+                                       cmocka_unit_test(a_read_only_file_stays),
                                        cmocka_unit_test(no_input_is_overwritten_under_any_name),
                                        cmocka_unit_test(side_files_spare_the_inputs_too),
                                        cmocka_unit_test(no_scene_overwrites_what_another_reads),

@@ -44,11 +44,12 @@ static void mistakes_are_named(void **state) {
 
 static void a_missing_package_is_named(void **state) {
     (void)state;
-    assert_contains(run_dapple(0, "--version").out, DP_HAVE_EMBREE ? "+Embree" : "-Embree");
-    if (!DP_HAVE_EMBREE)
-        assert_contains(run_dapple(2, "render", DAPPLE_EXAMPLE_TREE, "-o", scratch_path("a.png")).err,
-                        "Embree");
-    if (!DP_HAVE_VULKAN)
+    assert_true(dapple_is_for_windows() || dapple_has("Embree") == DP_HAVE_EMBREE);
+    if (!dapple_has("Embree"))
+        assert_contains(
+            run_dapple(2, "render", DAPPLE_EXAMPLE_TREE, "--backend=cpu", "-o", scratch_path("a.png")).err,
+            "Embree");
+    if (!dapple_has("Vulkan"))
         assert_contains(run_dapple(2, "device").err, "Vulkan");
 }
 
@@ -62,8 +63,10 @@ static void errors_reach_the_json(void **state) {
 static void names_stay_text(void **state) {
     (void)state;
     const char *name = "a\033[2J\"\\\n%s%n \xe8\x91\x89";
-    const char *scene = write_card(scratch_path("text/\033]0;x\a\xff.gltf"),
-                                   (card){.material = name, .mode = "BLEND", .haze = 0.2, .radius = 0.1});
+    /* Windows allows no such file name. */
+    const char *scene =
+        write_card(scratch_path("text/%s.gltf", dapple_is_for_windows() ? "x" : "\033]0;x\a\xff"),
+                   (card){.material = name, .mode = "BLEND", .haze = 0.2, .radius = 0.1});
     const char *pack = scratch_path("text/a.dapple");
     const command_result results[] = {run_dapple(0, "bake", scene, "-o", pack, "--blend", "mask"),
                                       run_dapple(0, "bake", scene, "-o", pack),

@@ -150,11 +150,11 @@ static void fails_a_stale_bake(void **state) {
     json_t *stale = run_report(1, scene, "--pack", pack, "--json").json;
     assert_true(number_at(stale, "verifier.wrong_triangles") == 2);
     assert_false(json_equal(json_at(fresh, "sources"), json_at(stale, "sources")));
-#if DP_HAVE_EMBREE
+    if (!dapple_has("Embree"))
+        return;
     assert_true(number_at(fresh, "render.differing_pixels") == 0 &&
                 number_at(fresh, "render.alpha_tests_saved") > 0.5);
     assert_true(number_at(stale, "render.differing_pixels") > 50);
-#endif
 }
 
 /* 0, 1 or 2 for a pixel that is mostly red, green or blue. */
