@@ -16,14 +16,15 @@ static dapple_status add_device(dp_report *report, const dp_device *device, bool
     const dapple_status status =
         dapple_set_stats(split->whole, report->summary.worth, report->host, NULL, &stats, error);
     if (status == DAPPLE_OK && split->lossy == lossy)
-        report->devices[report->device_count++] = (dp_device_fit){.device = *device,
-                                                                  .lossy = lossy,
-                                                                  .records_lowered = split->records_lowered,
-                                                                  .records = split->whole->record_count,
-                                                                  .bytes = split->bytes,
-                                                                  .unknown = dapple_unknown_share(&stats),
-                                                                  .micromaps = split->part_count,
-                                                                  .meshes_cut = split->meshes_cut};
+        report->devices[report->device_count++] =
+            (dp_device_fit){.device = *device,
+                            .lossy = lossy,
+                            .records_lowered = split->records_lowered,
+                            .records = split->whole->record_count,
+                            .bytes = split->bytes,
+                            .unknown = report->unbaked + (1 - report->unbaked) * dapple_unknown_share(&stats),
+                            .micromaps = split->part_count,
+                            .meshes_cut = split->meshes_cut};
     dapple_split_destroy(split);
     return status;
 }

@@ -16,6 +16,8 @@
 #include <string.h>
 #include <strings.h>
 
+#define MOST_MESSAGES 20 /* of one kind of warning */
+
 /* Named from the scene's folder: a page that is passed on should not show its author's disk. */
 static void add_source(const char *scene, const char *path, const dapple_host *host, json_t *list) {
     char *name = dp_path_relative(host, scene, path);
@@ -32,6 +34,20 @@ static void add_source(const char *scene, const char *path, const dapple_host *h
     }
     json_array_append_new(list, entry);
     dp_free(host, name);
+}
+
+/* A message without the scene's folder in its paths, for the same reason. */
+static json_t *message_json(const dapple_scene *scene, const char *message) {
+    const size_t folder = (size_t)(dp_path_name(scene->files[0]) - scene->files[0]);
+    dp_text text = {0};
+    for (const char *at = message; *at;)
+        if (folder > 2 && (at == message || at[-1] == ' ') && strncmp(at, scene->files[0], folder) == 0)
+            at += folder;
+        else
+            dp_text_append(&text, at++, 1);
+    json_t *made = dp_json_text(text.data);
+    dp_free(NULL, text.data);
+    return made;
 }
 
 /* The file's name, after its folder's if the name is one that exporters give to every file. */
@@ -53,6 +69,24 @@ static json_t *title_of(const char *path, const dapple_host *host) {
     json_t *title = dp_json_text(name);
     dp_free(host, whole);
     return title;
+}
+
+/* By kind, each with a count and its first messages. The list of skipped primitives stands for those left
+ * unbaked. */
+static void add_scene_warnings(const dapple_scene *scene, json_t *figures) {
+    json_t *kinds = json_object();
+    for (uint32_t i = 0; i < scene->warning_count; i++) {
+        const char *name = scene->warning_kinds[i];
+        if (strcmp(name, "unbaked") == 0)
+            continue;
+        if (!json_object_get(kinds, name))
+            json_object_set_new(kinds, name, json_pack("{si s[]}", "count", 0, "messages"));
+        json_t *kind = json_object_get(kinds, name), *count = json_object_get(kind, "count");
+        json_integer_set(count, json_integer_value(count) + 1);
+        if (json_integer_value(count) <= MOST_MESSAGES)
+            json_array_append_new(json_object_get(kind, "messages"), message_json(scene, scene->warnings[i]));
+    }
+    json_object_set_new(figures, "scene_warnings", kinds);
 }
 
 /* What was baked, how and where. */
@@ -208,7 +242,7 @@ static void add_materials(const dp_report *report, bool for_page, json_t *figure
             json_array_append_new(skipped,
                                   json_pack("{so so so}", "name", dp_json_text(at->mesh_name), "material",
                                             dp_json_text(scene->materials[at->material].name), "reason",
-                                            dp_json_text(at->skipped)));
+                                            message_json(scene, at->skipped)));
 }
 
 static void add_devices(const dp_report *report, json_t *figures) {
@@ -265,6 +299,7 @@ static json_t *suggested_json(const dp_suggestion *suggested) {
 json_t *dp_report_to_json(const dp_report *report, bool for_page) {
     json_t *figures = json_object();
     add_record(report, figures);
+    add_scene_warnings(report->request.scene, figures);
     add_materials(report, for_page, figures);
     json_object_set_new(figures, "config", dp_json_text(report->config ? report->config : ""));
     json_object_set_new(figures, "level_config", dp_json_text(report->level_config));

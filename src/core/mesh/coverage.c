@@ -85,9 +85,32 @@ static void sample_mesh(const dapple_mesh *mesh, const dapple_image *mips, uint3
         add_sample(image, &material->sampler, &point, 1.0 / count, coverage);
 }
 
+/* Whether two meshes with one texture would give the same samples, as the many materials of one card do. */
+static bool sample_alike(const dapple_mesh *a, const dapple_mesh *b) {
+    const dapple_surface *x = &a->surface, *y = &b->surface;
+    const dapple_sampler *s = &x->material->sampler, *t = &y->material->sampler;
+    bool alike = a->triangle_count == b->triangle_count && a->indices == b->indices &&
+                 a->index_size == b->index_size && a->topology == b->topology && x->uvs.data == y->uvs.data &&
+                 x->uvs.stride == y->uvs.stride && x->uvs.type == y->uvs.type && !x->vertex_alpha.data &&
+                 !y->vertex_alpha.data && s->filter == t->filter && s->wrap_u == t->wrap_u &&
+                 s->wrap_v == t->wrap_v && s->border_alpha == t->border_alpha &&
+                 s->first_mip == t->first_mip && a->weights && b->weights;
+    for (int i = 0; alike && i < 6; i++)
+        alike = x->material->uv_transform[i / 3][i % 3] == y->material->uv_transform[i / 3][i % 3];
+    for (uint32_t i = 0; alike && i < a->triangle_count; i++)
+        alike = a->weights[i] == b->weights[i];
+    return alike;
+}
+
+/* The last mesh that was sampled. */
+typedef struct sampled_mesh {
+    const dapple_mesh *mesh;
+    uint32_t count;
+} sampled_mesh;
+
 /* Samples the meshes from `first` on that share its material, and returns the next one. */
 static uint32_t sample_material(const coverage_job *job, const dapple_image *mips, uint32_t first,
-                                uint32_t limit) {
+                                uint32_t limit, sampled_mesh *last) {
     const dapple_material *material = job->sorted[first]->surface.material;
     double weight = 0;
     uint32_t end = first;
@@ -99,8 +122,15 @@ static uint32_t sample_material(const coverage_job *job, const dapple_image *mip
     for (uint32_t i = first; i < end; i++) {
         dapple_coverage *result = &job->results[job->sorted[i] - job->meshes];
         const double share = weight > 0 ? result->weight / weight : 1.0 / (end - first);
-        sample_mesh(job->sorted[i], mips,
-                    (uint32_t)DP_MAX(share * SAMPLES_PER_MATERIAL, LEAST_SAMPLES_PER_MESH), result);
+        const uint32_t count = (uint32_t)DP_MAX(share * SAMPLES_PER_MATERIAL, LEAST_SAMPLES_PER_MESH);
+        if (count == last->count && count > LEAST_SAMPLES_PER_MESH &&
+            sample_alike(last->mesh, job->sorted[i])) {
+            *result = job->results[last->mesh - job->meshes];
+            result->factor = material->factor;
+        } else {
+            sample_mesh(job->sorted[i], mips, count, result);
+        }
+        *last = (sampled_mesh){job->sorted[i], count};
     }
     return end;
 }
@@ -113,8 +143,9 @@ static dapple_status sample_texture(void *context, size_t item, uint32_t worker,
     dapple_image mips[DAPPLE_MAX_MIPS];
     if (texture)
         DP_TRY(dapple_texture_open(texture, job->host, mips, error));
+    sampled_mesh last = {0};
     for (uint32_t next = first; next < end;)
-        next = sample_material(job, mips, next, end);
+        next = sample_material(job, mips, next, end, &last);
     if (texture)
         dapple_texture_close(texture, job->host, mips);
     return DAPPLE_OK;

@@ -104,6 +104,7 @@ static void names_vertex_alpha_that_hides_a_material(void **state) {
 
     json_t *report = run_report(0, scene);
     assert_contains(text_at(report, "materials.0.reason"), "COLOR_0");
+    assert_contains(text_at(report, "scene_warnings.vertex-alpha.messages.0"), "COLOR_0");
     assert_true(number_at(follow(scene, report), "shares.opaque") > 0.4);
 }
 
@@ -152,6 +153,42 @@ static void says_which_micromaps_it_judged_and_why_they_are_stale(void **state) 
     assert_contains(text_at(stale, "materials.0.reason"), "alpha");
 }
 
+/* Five 4K textures are more than one batch, and more than the renders keep whole. */
+static void takes_large_textures_a_few_at_a_time(void **state) {
+    (void)state;
+    const size_t side = 4096;
+    uint8_t *pixels = calloc(side * side, 2), *png;
+    size_t size;
+    memset(pixels, 255, side * side);
+    assert_ok(dp_png_encode(pixels, (uint32_t)side, (uint32_t)side, 2, NULL, &png, &size, &error));
+    const char *scene = card_in("large", (card){.mode = "BLEND"});
+    json_t *images = json_pack("[{ss}]", "uri", "leaf.png"), *textures = json_pack("[{si}]", "source", 0);
+    for (int i = 1; i <= 5; i++) {
+        assert_ok(dp_write_file(scratch_path("large/%d.png", i), png, size, NULL, &error));
+        json_array_append_new(images, json_pack("{ss}", "uri", text_of("%d.png", i)));
+        json_array_append_new(textures, json_pack("{si}", "source", i));
+        add_cards(scene, 1, 0.9, text_of(MATERIAL("MASK", "\"baseColorTexture\": {\"index\": %d}"), i));
+    }
+    dp_free(NULL, png);
+    free(pixels);
+    json_t *root = json_load_file(scene, 0, NULL);
+    json_object_update_new(root, json_pack("{so so}", "images", images, "textures", textures));
+    assert_int_equal(json_dump_file(root, scene, 0), 0);
+    json_decref(root);
+
+    json_t *report = run_report(0, scene, "--level=4");
+    assert_true(json_is_null(json_at(report, "materials.0.levels.4.scene")));
+    assert_near(number_at(report, "materials.0.levels.4.unknown_share"),
+                number_at(report, "materials.0.suggested.unknown_share"));
+    for (int i = 1; i <= 5; i++)
+        assert_within(number_at(report, text_of("materials.%d.survey.visible", i)), 0.5, 0.02);
+#if DP_HAVE_EMBREE
+    assert_true(number_at(report, "render.textures_left_out") == 1);
+    assert_true(number_at(report, "render.differing_pixels") == 0 &&
+                number_at(report, "render.alpha_tests_saved") > 0.7);
+#endif
+}
+
 static void draws_states_in_proportion_to_the_texture(void **state) {
     (void)state;
     const char *baked = scratch_path("small.glb");
@@ -173,6 +210,7 @@ int main(void) {
         cmocka_unit_test(sums_up_warnings_of_one_kind),
         cmocka_unit_test(counts_unbaked_area_as_unknown),
         cmocka_unit_test(says_which_micromaps_it_judged_and_why_they_are_stale),
+        cmocka_unit_test(takes_large_textures_a_few_at_a_time),
         cmocka_unit_test(draws_states_in_proportion_to_the_texture)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

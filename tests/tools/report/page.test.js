@@ -259,7 +259,7 @@ describe("the report's page", () => {
       await page.emulateMedia({ media: "screen" });
       await page.evaluate(() => dispatchEvent(new Event("afterprint")));
       assert.equal(await page.locator("script").count(), 2);
-      assert.ok((await page.evaluate(() => document.body.scrollHeight)) < 5000);
+      assert.ok((await page.evaluate(() => document.body.scrollHeight)) < 6000);
       await page.click(".chooser >> text=Fix first 100");
       assert.equal(await page.locator(".choice:visible").count(), 100);
       await page.fill("[type=search]", "leaf 494");

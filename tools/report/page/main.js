@@ -71,6 +71,20 @@ function describeOrigin({ micromaps_from, pack, scene_has_micromaps }) {
   ];
 }
 
+/** One line for each kind, which opens to show the others.
+ * @param {Figures["scene_warnings"][string]} kind */
+function warningLine({ count, messages: [first, ...others] }) {
+  if (count === 1) return element("p", "card warning", named(first));
+  const unlisted = count - 1 - others.length;
+  return element(
+    "details",
+    "card warning",
+    element("summary", "", named(first), ` (and ${whole(count - 1)} more like it)`),
+    ...others.map((message) => element("p", "note", named(message))),
+    unlisted ? element("p", "note", `And ${whole(unlisted)} more.`) : null,
+  );
+}
+
 /** Paper has no buttons, so all that they would show is laid out before printing. */
 function unfoldForPrint() {
   document.querySelector(".printed")?.dispatchEvent(new Event("fill"));
@@ -82,9 +96,9 @@ function unfoldForPrint() {
 /** @param {Figures} figures */
 function showReport(figures) {
   // The start of the file's hash tells equal names apart.
-  const id = figures.sources[0].xxh128?.slice(0, 6) ?? "";
-  document.title = `${figures.title}: micromap report ${id}`;
-  byId("kind").append(" ", id);
+  const hash = figures.sources[0].xxh128?.slice(0, 6) ?? "";
+  document.title = `${figures.title}: micromap report ${hash}`;
+  byId("kind").append(" ", hash);
   byId("scene").append(named(figures.title));
   byId("origin").append(...describeOrigin(figures));
   byId("top").append(picture("off", "The scene") ?? "");
@@ -92,6 +106,7 @@ function showReport(figures) {
   byId("footer").append(`Made by Dapple ${figures.version}. This page is one file, and uses no network.`);
   for (const { passed, message } of figures.checks)
     if (!passed) byId("alerts").append(element("p", "card alert", message));
+  byId("warnings").append(...Object.values(figures.scene_warnings).map(warningLine));
   byId("materials").append(materialsSection(figures));
   byId("renders").append(rendersSection(figures));
   byId("devices").append(devicesSection(figures));

@@ -122,11 +122,11 @@ function statesPanel(material) {
     element(
       "figure",
       "",
-      zoomable("This bake's states over the alpha texture", image),
+      zoomable("States over the alpha texture", image),
       element(
         "figcaption",
         "",
-        "Only amber still needs the alpha test. Grey is unused. Click to zoom, drag to pan.",
+        "In this bake, only amber still needs the alpha test. Grey is unused. Click to zoom, drag to pan.",
       ),
     )
   );

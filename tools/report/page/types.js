@@ -103,6 +103,7 @@
  * @property {number} unbaked_share
  * @property {string} config
  * @property {string} level_config
+ * @property {Record<string, {count: number, messages: string[]}>} scene_warnings
  * @property {Result & {unbaked_share: number, larger_budget: Result & {budget: number} | null} | null} suggested
  * @property {string | null} suggestion_failed
  * @property {{name: string, threads: number, instructions: string}} machine
