@@ -71,7 +71,7 @@ typedef struct dapple_scene_material {
     bool image_without_alpha; /* that image has no alpha channel, and so counts as opaque */
     const char *transcodes;   /* for a Basis image, the formats that states hold for: "RGBA8, BC7"; or NULL */
     float file_alpha_factor;  /* base_color[3] as the file has it */
-    /* A blend that `blend: auto` would measure: its texture has alpha, and its factor does not animate. */
+    /* A blend that `blend: auto` would measure: its texture has alpha, and no factor or cutoff moves. */
     bool maskable;
     bool has_vertex_alpha;       /* on a primitive that is baked, whether or not the settings ignore it */
     bool hidden_by_vertex_alpha; /* COLOR_0 makes one of its primitives wholly transparent */

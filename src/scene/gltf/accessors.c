@@ -216,25 +216,33 @@ uint64_t dp_accessor_index_bound(dp_gltf *gltf, dp_accessor *accessor) {
     return accessor->index_bound;
 }
 
-uint32_t dp_accessor_nonzero(dp_accessor *accessor) {
+const dp_accessor *dp_accessor_scan(dp_accessor *accessor) {
     for (uint32_t i = 0; !accessor->scanned && i < accessor->count; i++) {
         float numbers[16];
         dp_accessor_element(accessor, i, numbers);
-        for (uint32_t n = 0; n < accessor->width; n++)
-            accessor->nonzero |= (uint32_t)(numbers[n] != 0) << n;
+        for (uint32_t n = 0; n < accessor->width; n++) {
+            accessor->not_zero |= (uint32_t)(numbers[n] != 0) << n;
+            accessor->not_one |= (uint32_t)(numbers[n] != 1) << n;
+        }
     }
     accessor->scanned = true;
-    return accessor->nonzero;
+    return accessor;
 }
 
 dapple_attribute dp_accessor_attribute(dp_gltf *gltf, dp_accessor *accessor, uint32_t first) {
-    const dp_component component = accessor->component;
-    if (component == DP_FLOAT || (accessor->normalized && (component == DP_UINT8 || component == DP_UINT16)))
-        return (dapple_attribute){accessor->data + (size_t)first * dp_component_size(component),
-                                  accessor->stride,
-                                  component == DP_FLOAT   ? DAPPLE_FLOAT32
-                                  : component == DP_UINT8 ? DAPPLE_UNORM8
-                                                          : DAPPLE_UNORM16};
+    static const struct {
+        dp_component component;
+        bool normalized;
+        dapple_type type;
+    } in_place[] = {{DP_FLOAT, false, DAPPLE_FLOAT32},
+                    {DP_UINT8, true, DAPPLE_UNORM8},
+                    {DP_UINT16, true, DAPPLE_UNORM16},
+                    {DP_INT16, true, DAPPLE_SNORM16},
+                    {DP_INT16, false, DAPPLE_SINT16}};
+    for (size_t i = 0; i < DP_COUNT(in_place); i++)
+        if (accessor->component == in_place[i].component && accessor->normalized == in_place[i].normalized)
+            return (dapple_attribute){accessor->data + (size_t)first * dp_component_size(accessor->component),
+                                      accessor->stride, in_place[i].type};
     const float *floats = dp_accessor_floats(gltf, accessor);
     return (dapple_attribute){floats ? floats + first : NULL, accessor->width * sizeof *floats,
                               DAPPLE_FLOAT32};

@@ -21,7 +21,7 @@ typedef struct dp_accessor {
     const float *floats;
     const uint8_t *packed;
     uint64_t index_bound;
-    uint32_t nonzero;
+    uint32_t not_zero, not_one;
     bool scanned;
 } dp_accessor;
 
@@ -52,8 +52,8 @@ const void *dp_accessor_packed(dp_gltf *gltf, dp_accessor *accessor);
 /* One more than its highest index. */
 uint64_t dp_accessor_index_bound(dp_gltf *gltf, dp_accessor *accessor);
 
-/* A bit for each of an element's numbers that is anywhere other than 0. */
-uint32_t dp_accessor_nonzero(dp_accessor *accessor);
+/* Sets `not_zero` and `not_one`: a bit for each of an element's numbers that is anywhere other than that. */
+const dp_accessor *dp_accessor_scan(dp_accessor *accessor);
 
 /* From its number `first` on, in place if the core can read its type. */
 dapple_attribute dp_accessor_attribute(dp_gltf *gltf, dp_accessor *accessor, uint32_t first);

@@ -175,7 +175,8 @@ static void choose_mode(test_list *list, const dp_sampling *read) {
     }
     const dp_value_range factors = material->motion.factors;
     const float factor = dp_rest_factor(material, described->file_alpha_factor);
-    described->maskable = blend && factors.low >= factor && factors.high <= factor;
+    const bool cutoff_moves = material->motion.cutoffs.low < material->motion.cutoffs.high;
+    described->maskable = blend && !cutoff_moves && factors.low >= factor && factors.high <= factor;
 }
 
 /* A material that became a mask is written with the cutoff that it was baked for. Other materials stay as

@@ -13,7 +13,7 @@ static bool morphs(dp_gltf *gltf, const dp_gltf_primitive *primitive, const char
     const json_t *targets = dp_json_objects(gltf, primitive->json, "targets");
     for (size_t t = 0; t < json_array_size(targets); t++) {
         dp_accessor *moves = dp_accessor_at(gltf, json_array_get(targets, t), name);
-        if (dp_accessor_load(gltf, moves, 2, 4) && dp_accessor_nonzero(moves) >> first)
+        if (dp_accessor_load(gltf, moves, 2, 4) && dp_accessor_scan(moves)->not_zero >> first)
             return true;
     }
     return false;
@@ -123,7 +123,8 @@ static uint32_t make_surfaces(dp_gltf *gltf, const dp_gltf_primitive *primitive,
         if (surface.material->texture && !surface.uvs.data)
             continue;
         surfaces[count++] = surface;
-        if (material->vertex_alpha_is_optional && surface.vertex_alpha.data)
+        if (material->vertex_alpha_is_optional && surface.vertex_alpha.data && !dp_failed(gltf) &&
+            dp_accessor_scan(dp_primitive_attribute(gltf, primitive, "COLOR_0", 4, 4))->not_one >> 3)
             surfaces[count++] = (dapple_surface){surface.material, surface.uvs, {0}};
     }
     return count;
@@ -195,11 +196,11 @@ static void choose_meshes(dp_scene *scene, uint32_t *mesh_primitives) {
         /* A skipped one is decoded for its area. */
         primitive->wanted =
             scene->purpose != DAPPLE_SCENE_MICROMAPS_ONLY && (baked || scene->public_primitives[p].skipped);
-        if (!baked)
-            continue;
-        scene->public_primitives[p].mesh = scene->view.mesh_count;
-        mesh_primitives[scene->view.mesh_count++] = p;
-        triangles += primitive->triangle_count;
+        if (baked) {
+            scene->public_primitives[p].mesh = scene->view.mesh_count;
+            mesh_primitives[scene->view.mesh_count++] = p;
+        }
+        triangles += baked || primitive->wanted ? primitive->triangle_count : 0;
         if (triangles > DAPPLE_MAX_TRIANGLES)
             dp_fail_at(&scene->gltf, DAPPLE_ERROR_LIMIT, primitive->json, NULL,
                        "this takes the alpha-tested triangles past the limit of %u; split the scene",

@@ -3,6 +3,7 @@
 #include "scene/io/text.h"
 #include "scene/settings/json_text.h"
 #include "scene/settings/names.h"
+#include "scene/settings/numbers.h"
 
 #include <dapple/check.h>
 
@@ -81,6 +82,13 @@ static size_t find_field(const char *key) {
     return field;
 }
 
+/* A profile written by hand may have it in quotes. NaN if there is none. */
+static double number_in(const json_t *value) {
+    double number = json_number_value(value);
+    const char *rest = json_is_string(value) ? dp_scan_number(json_string_value(value), &number) : NULL;
+    return json_is_number(value) || (rest && !*rest) ? number : NAN;
+}
+
 /* A device with both extensions lists its levels twice. The lower serves both. */
 static dapple_status find_numbers(json_t *json, double numbers[DEVICE_NAME], dapple_error *error) {
     for (size_t i = 0; i < json_array_size(json); i++)
@@ -89,14 +97,14 @@ static dapple_status find_numbers(json_t *json, double numbers[DEVICE_NAME], dap
     json_t *value;
     json_object_foreach(json, key, value) {
         const size_t field = find_field(key);
-        const double number = json_number_value(value);
+        const double number = field < DEVICE_NAME ? number_in(value) : NAN;
         if (field >= DEVICE_NAME)
             DP_TRY(find_numbers(value, numbers, error));
-        else if (json_is_number(value) && number == floor(number) && number >= fields[field].least)
+        else if (number == floor(number) && number >= fields[field].least)
             numbers[field] = fmin(numbers[field], number);
         else
-            return DP_FAIL(error, DAPPLE_ERROR_DATA, "%s must be a whole number, %d or more, with no quotes",
-                           key, fields[field].least);
+            return DP_FAIL(error, DAPPLE_ERROR_DATA, "%s must be a whole number, %d or more", key,
+                           fields[field].least);
     }
     return DAPPLE_OK;
 }

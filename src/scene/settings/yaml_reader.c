@@ -1,7 +1,11 @@
 #include "scene/settings/yaml_reader.h"
 
+#include "base/memory.h"
+#include "scene/io/text.h"
 #include "scene/settings/names.h"
 
+#include <jansson.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -72,17 +76,46 @@ static dapple_status read_stream(dp_yaml_reader *reader, dapple_status (*read)(d
     return DAPPLE_OK;
 }
 
+static unsigned long escaped_unit(const char *escape) {
+    char digits[5] = "";
+    return escape[0] == '\\' && escape[1] == 'u' ? strtoul(memcpy(digits, escape + 2, 4), NULL, 16) : 0;
+}
+
+/* JSON spells a character past U+FFFF as two \u escapes, which YAML refuses. If the text is JSON, this gives
+ * a copy with YAML's one \U escape in place of each pair, for dp_free(). Otherwise NULL. */
+static char *join_surrogates(const char *text, size_t size) {
+    json_t *json = size && memchr(text, '\\', size) ? json_loadb(text, size, 0, NULL) : NULL;
+    dp_text copy = {0};
+    for (size_t i = 0, length; json && i < size; i += length) {
+        const unsigned long high = escaped_unit(text + i);
+        length = high >> 10 == 0xd800 >> 10 ? 12 : text[i] == '\\' ? 2 : 1;
+        if (length == 12)
+            dp_text_printf(&copy, "\\U%08lx",
+                           0x10000 + ((high & 0x3ff) << 10) + (escaped_unit(text + i + 6) & 0x3ff));
+        else
+            dp_text_append(&copy, text + i, length);
+    }
+    json_decref(json);
+    if (copy.failed)
+        dp_free(NULL, copy.data);
+    return copy.failed ? NULL : copy.data;
+}
+
 dapple_status dp_yaml_read(const void *text, size_t size, const char *path,
                            dapple_status (*read)(dp_yaml_reader *reader, void *context), void *context,
                            dapple_error *error) {
     dp_yaml_reader reader = {.path = path, .error = error, .text = size ? text : ""};
     if (!yaml_parser_initialize(&reader.parser))
         return DP_OUT_OF_MEMORY(error);
+    char *joined = join_surrogates(text, size);
+    if (joined)
+        size = strlen(reader.text = joined);
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)reader.text, size);
     const dapple_status status = read_stream(&reader, read, context);
     if (status != DAPPLE_OK)
         dp_error_prefix(error, "%s:%zu", path, dp_yaml_line(&reader));
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);
+    dp_free(NULL, joined);
     return status;
 }

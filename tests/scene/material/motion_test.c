@@ -175,6 +175,9 @@ static void a_state_holds_for_a_vrm_material_and_its_fallback(void **state) {
     card = card_with(MTOON, "{}");
     put(card, CARD ".attributes.COLOR_0", "%d", add_array(card, faint, 4, "VEC4", F32));
     assert_states(card, NULL, "??TT");
+    static const float white[16] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 1};
+    put(card, CARD ".attributes.COLOR_0", "%d", add_array(card, white, 4, "VEC4", F32));
+    assert_int_equal(load(card, NULL)->meshes[0].variant_count, 0);
 }
 
 /* Node 0 of its graph makes a colour whose alpha is 0.75, and node 1 gives what cannot be known. */

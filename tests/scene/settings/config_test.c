@@ -113,6 +113,9 @@ static void the_other_keys_arrive(void **state) {
     assert_true(limits.max_2_state_level == 7 && limits.max_4_state_level == 5 &&
                 limits.max_lossy_level == 6 && limits.max_records == 1000);
     assert_string_equal(dapple_settings_variant(settings), "Autumn");
+    assert_string_equal(
+        dapple_settings_variant(read_config("{\"variant\": \"\\u00e9\\uD83C\\udf32 \\\\ud83c\"}")),
+        "\xc3\xa9\xf0\x9f\x8c\xb2 \\ud83c");
 }
 
 static void no_settings_change_nothing(void **state) {

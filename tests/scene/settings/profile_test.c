@@ -108,9 +108,9 @@ static void any_json_reads(void **state) {
                       5, 4, 4, dapple_no_limits().max_records);
 }
 
-static void utf_16_reads(void **state) {
+static void utf_16_and_quoted_numbers_read(void **state) {
     (void)state;
-    const char *text = "{" LEVEL_2 "5, " LEVEL_4 "4}\r\n";
+    const char *text = "{" LEVEL_2 "5, " LEVEL_4 "\"4\"}\r\n";
     for (size_t big = 0; big < 2; big++) {
         uint8_t wide[256] = {big ? 0xfe : 0xff, big ? 0xff : 0xfe};
         for (size_t i = 0; text[i]; i++)
@@ -142,7 +142,7 @@ int main(void) {
         cmocka_unit_test(bad_profiles_get_a_remedy),
         cmocka_unit_test(deep_nesting_is_refused),
         cmocka_unit_test(any_json_reads),
-        cmocka_unit_test(utf_16_reads),
+        cmocka_unit_test(utf_16_and_quoted_numbers_read),
         cmocka_unit_test(the_filters_precision_is_read_and_written),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
