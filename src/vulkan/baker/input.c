@@ -212,8 +212,11 @@ static dp_vk_view view_of(const dapple_mesh *mesh, uint32_t s, const dp_vk_mip_u
     const dapple_material *material = surface->material;
     const dapple_sampler sampler = dp_sampler_of(material);
     const float one = use->copy.shift == 0 ? 255.0f : use->copy.shift == 1 ? 65535.0f : 1;
+    const dp_uv_mapping mapping = dp_uv_mapping_of(material);
     dp_vk_view view = {.mip = use->copy,
-                       .mapping = dp_uv_mapping_of(material),
+                       .fraction = mapping.fraction,
+                       .uv_error =
+                           mapping.uv_error + (is_placed_exactly(surface) ? 0 : DP_FLOAT_CORNER_ERROR),
                        .test = dp_alpha_test_of(material, dp_mesh_format(mesh)),
                        .one = one,
                        .border = sampler.border_alpha * one,
@@ -224,7 +227,7 @@ static dp_vk_view view_of(const dapple_mesh *mesh, uint32_t s, const dp_vk_mip_u
                        .hides_opaque = !material->allow_opaque,
                        .copy_may_differ = use->image != NULL};
     view.plain = dp_plain_thresholds(view.test, one);
-    view.mapping.uv_error += is_placed_exactly(surface) ? 0 : DP_FLOAT_CORNER_ERROR;
+    memcpy(view.transform, mapping.transform, sizeof view.transform);
     return view;
 }
 
@@ -241,7 +244,7 @@ static XXH128_hash_t write_surface(writer *w, uint32_t m, uint32_t s, XXH128_has
         memcpy(w->to + w->view, &hashed.view, sizeof hashed.view);
         hashed.earlier = XXH3_128bits(&hashed, sizeof hashed);
     }
-    const float grid = hashed.view.mapping.grid;
+    const float grid = dp_uv_mapping_of(surface->material).grid;
     dp_vk_surface made = {.uvs = write_array(w, m, 2 * s + 2, surface->uvs.type),
                           .grid = grid,
                           .per_grid = grid > 0 ? 1 / grid : 0,

@@ -89,14 +89,15 @@ DP_STRUCT(dp_vk_surface) {
 /* One mip as one surface of a mesh reads it. A state is known if it holds in all of the mesh's views. */
 DP_STRUCT(dp_vk_view) {
     dp_vk_mip mip;
-    dp_uv_mapping mapping;
+    /* Of the dp_uv_mapping. With an array of arrays in a buffer, glslang 12 writes invalid SPIR-V. */
+    float transform[6], fraction, uv_error;
     dp_alpha_test test;
     dp_thresholds plain; /* with no vertex alpha, and for a copy that equals its image */
     float one, border;   /* raw values */
     uint32_t wrap_u, wrap_v;
     uint32_t reach; /* 1 under the linear filter, where a cell reads one texel further; else 0 */
     uint32_t surface, hides_opaque;
-    uint32_t copy_may_differ;
+    uint32_t copy_may_differ, unused;
 };
 
 DP_STRUCT(dp_vk_mesh) {

@@ -20,7 +20,7 @@ static void assert_histogram(histogram counts, const dapple_usage *usage, uint32
     assert_memory_equal(counts, listed, sizeof listed);
 }
 
-static void assert_record_is_needed(const dapple_set *set, uint32_t number) {
+void assert_record_is_needed(const dapple_set *set, uint32_t number) {
     const dapple_record record = set->records[number];
     const size_t bytes = dapple_record_bytes(record.level, record.format);
     uint32_t seen = 0;

@@ -11,6 +11,9 @@ static inline dapple_set *bake_test_mesh(const test_mesh *input) {
     return bake_meshes(&input->mesh, 1, NULL);
 }
 
+/* It is not all in one state, nor like an earlier one. */
+void assert_record_is_needed(const dapple_set *set, uint32_t number);
+
 /* States end to end, spare bits 0, every record in use, none uniform, no two alike, histograms right. */
 void assert_well_formed(const dapple_set *set);
 

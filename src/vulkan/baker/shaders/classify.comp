@@ -8,9 +8,8 @@
 #include "corners.glsl"
 
 #include "piece.glsl"
-#include "shared/scalar.h"
 
-#include "shared/cell_test.h"
+#include "cell.glsl"
 
 /* A word that its box did not settle. */
 struct open_word {
@@ -39,23 +38,6 @@ shared uint words[DP_VK_GROUP];
 shared uint open_count, pair_counts[2], was_cut_short;
 
 uint round_number;
-
-bool cell_holds(source from, piece p, side wanted, ivec2 cell) {
-    const vec4 texels = read_cell(from, p.corner + cell);
-    const vec4 past = wanted.opaque ? texels - wanted.threshold : wanted.threshold - texels;
-    dp_cell_triangle t;
-    [[unroll]] for (uint axis = 0; axis < 2; axis++) {
-        t.edges[axis] = float[3](p.edge_u[axis], p.edge_v[axis], p.edge_v[axis] - p.edge_u[axis]);
-        [[unroll]] for (uint e = 0; e < 3; e++)
-            t.inverses[axis][e] = dp_edge_inverse(t.edges[axis][e]);
-        t.guard[axis] = p.guard[axis];
-    }
-    t.area = area_of(p);
-    t.margin = DP_BLEND_MARGIN * (from.shift == 0 ? 255 : from.shift == 1 ? 65535 : 1);
-    const vec2 at = p.origin - cell;
-    return max(max(texels.x, texels.y), max(texels.z, texels.w)) < DP_HUGE_TEXEL &&
-           dp_cell_holds(t, dp_quad(float[4](past.x, past.y, past.z, past.w)), at.x, at.y, 1, 1);
-}
 
 /* Lists a cell, or if there is no room tests it at once. Returns false if that fails. */
 bool submit_cell(source from, piece p, side wanted, ivec2 cell) {
@@ -120,8 +102,9 @@ uint classify(open_word parent, uint index) {
         lean = vote(view, from, p, thresholds, lean);
     if (mode == MODE_2_STATE)
         return uint(lean);
+    /* Marks only guide the choice of a level, so they need no proof. */
     waiting_lanes[LANE] = waiting(p.origin, where.scale, wanted.threshold);
-    return agree && lean == wanted.opaque && search(view, from, p, wanted) ? uint(lean) : UNKNOWN | uint(lean);
+    return agree && (mode == MODE_2_STATE_MARKED || search(view, from, p, wanted)) ? uint(lean) : UNKNOWN | uint(lean);
 }
 
 void test_pair(uint pair) {

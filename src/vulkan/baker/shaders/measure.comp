@@ -20,7 +20,7 @@ uint level_by_footprint(Mesh mesh, uvec3 vertices) {
         bool finite;
         const corners read = read_corners(mesh, surface, vertices, finite);
         const vec3 u = read.u.yzx - read.u, w = read.v.yzx - read.v;
-        const float rows[2][3] = view.it.mapping.transform;
+        const vec3 rows[2] = {transform_row(view, 0), transform_row(view, 1)};
         const vec3 x = (rows[0][0] * u + rows[0][1] * w) * view.it.mip.width,
                    y = (rows[1][0] * u + rows[1][1] * w) * view.it.mip.height;
         footprint = max(footprint, dp_footprint(x[0], y[0], x[1], y[1], x[2], y[2]));

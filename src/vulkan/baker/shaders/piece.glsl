@@ -12,19 +12,22 @@ struct piece {
     float alpha_slack; /* negative if vertex alpha is 1 throughout */
 };
 
+vec3 transform_row(View view, uint axis) {
+    return vec3(view.it.transform[3 * axis], view.it.transform[3 * axis + 1], view.it.transform[3 * axis + 2]);
+}
+
 /* Sets one axis, and returns false if the triangle is too far out for floats. Whole periods come off before
  * the scale to texels, and edges come from differences of UVs. So with no transform, and a size that is a power
  * of two, this is as exact as the CPU's doubles; for other transforms the host has widened `uv_error`. */
 bool place_axis(View view, corners read, uint axis, int size, uint wrap, inout piece made) {
-    const vec3 row = vec3(view.it.mapping.transform[axis][0], view.it.mapping.transform[axis][1],
-                          view.it.mapping.transform[axis][2]);
+    const vec3 row = transform_row(view, axis);
     const float texels = size, copies = wrap == WRAP_MIRROR ? 2 : 1;
     const vec3 terms = abs(row.x * read.u) + abs(row.y * read.v);
     const float magnitude = max(max(terms.x, terms.y), terms.z) + abs(row.z);
     precise vec2 edges = (row.x * (read.u.yz - read.u.x) + row.y * (read.v.yz - read.v.x)) * texels;
     precise float start = row.x * read.u.x + row.y * read.v.x + row.z;
     const float extent = max(max(edges.x, edges.y), 0) - min(min(edges.x, edges.y), 0);
-    const float guard = DP_GUARD(view.it.mapping.fraction, view.it.mapping.uv_error, texels, magnitude, extent);
+    const float guard = DP_GUARD(view.it.fraction, view.it.uv_error, texels, magnitude, extent);
     const vec2 ends = abs(start * texels + edges);
     const bool in_range = magnitude < 1e30 && max(max(ends.x, ends.y), abs(start * texels)) + guard < DP_FAR;
     precise float scaled = (start - (wrap <= WRAP_MIRROR ? trunc(start / copies) * copies : 0)) * texels;
@@ -146,13 +149,14 @@ uint judge_box(View view, source from, piece p, bool in_range, uint levels, uint
     if (is_all_on(side_of(thresholds, true), range))
         return OPAQUE;
 
-    const float scale = 1 / float(1u << levels), extent = extent_of(p) * scale;
+    /* Nothing can be known if no texel is on a side, or if each micro-triangle holds a whole period. */
+    const float scale = 1 / float(1u << levels);
     const bool hopeless =
         (range.x >= thresholds.transparent_below && range.y < thresholds.opaque_from) ||
-        (all(lessThanEqual(from.wrap, uvec2(WRAP_MIRROR))) && p.alpha.yz == vec2(0) && mode != MODE_2_STATE &&
-         dp_holds_period(abs(area_of(p)) * (scale * scale / 2), extent, period_of(from.size.x, from.wrap.x),
-                         period_of(from.size.y, from.wrap.y)));
-    if (!in_range || (hopeless && mode == MODE_4_STATE))
+        (all(lessThanEqual(from.wrap, uvec2(WRAP_MIRROR))) &&
+         dp_holds_period(abs(area_of(p)) * (scale * scale / 2), extent_of(p) * scale,
+                         period_of(from.size.x, from.wrap.x), period_of(from.size.y, from.wrap.y)));
+    if (!in_range || (hopeless && p.alpha.yz == vec2(0) && mode == MODE_4_STATE))
         return (mode == MODE_2_STATE ? 0 : UNKNOWN) | uint(range.x / 2 + range.y / 2 >= thresholds.middle);
 
     /* Ranges take in much more than a small box, so its own texels get a look. */
