@@ -1,7 +1,9 @@
-/* The core library from end to end: bake a card, verify it, look a hit up and fit it to a small device. */
+/* The core library from end to end: bake a card, verify it, look a hit up, fit it to a small device, follow
+ * it through a mesh optimiser and lay it out for an API. */
 #include <dapple/dapple.h>
 
 #include <stdio.h>
+#include <stdlib.h>
 
 enum {
     SIZE = 256
@@ -37,6 +39,38 @@ static dapple_status use(const dapple_set *set, const dapple_mesh *mesh, dapple_
     return DAPPLE_OK;
 }
 
+static dapple_status lay_out(const dapple_set *set, dapple_error *error) {
+    const dapple_layout_options options = {.api = DAPPLE_API_DXR, .zero_base = true};
+    dapple_layout *layout;
+    if (dapple_layout_create(set, &options, NULL, &layout, error) != DAPPLE_OK)
+        return error->status;
+    void *upload = malloc((size_t)layout->bytes); /* in an engine, a mapped buffer */
+    const dapple_status status = dapple_layout_write(layout, 0, layout->bytes, upload, error);
+
+    printf("an upload of %llu bytes, with %u-byte indices\n", (unsigned long long)layout->bytes,
+           (unsigned)layout->meshes[0].index_size);
+    free(upload);
+    dapple_layout_destroy(layout);
+    return status;
+}
+
+static dapple_status follow_optimiser(const dapple_set *set, const dapple_mesh *mesh, dapple_error *error) {
+    /* The two triangles have changed places, and one starts from another corner. */
+    const uint16_t optimised_indices[6] = {2, 3, 0, 0, 1, 2};
+    dapple_mesh optimised = *mesh;
+    optimised.indices = optimised_indices;
+    const dapple_remap remap = {.mesh = 0, .before = mesh, .after = &optimised};
+    dapple_set *remapped;
+    if (dapple_set_remap(set, &remap, 1, NULL, &remapped, error) != DAPPLE_OK)
+        return error->status;
+
+    dapple_status status = dapple_check_fresh(remapped, &optimised, 1, 0, NULL, error);
+    if (status == DAPPLE_OK)
+        status = lay_out(remapped, error);
+    dapple_set_destroy(remapped);
+    return status;
+}
+
 int main(void) {
     draw_disc();
     const float uvs[4][2] = {{0, 0}, {1, 0}, {1, 1}, {0, 1}};
@@ -57,7 +91,9 @@ int main(void) {
         return 1;
     }
 
-    const dapple_status status = use(set, &mesh, &error);
+    dapple_status status = use(set, &mesh, &error);
+    if (status == DAPPLE_OK)
+        status = follow_optimiser(set, &mesh, &error);
     if (status != DAPPLE_OK)
         fprintf(stderr, "%s\n", error.message);
     dapple_set_destroy(set);

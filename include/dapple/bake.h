@@ -32,13 +32,13 @@ typedef struct dapple_backend dapple_backend;
 /* Start from dapple_default_bake_options(). */
 typedef struct dapple_bake_options {
     dapple_target target;
+    const dapple_backend *backend; /* NULL for the CPU's; see bake_backend.h */
     /* From 0 to 1: make the smallest bake whose unknown share of the weight is no more than this, or fail
      * with DAPPLE_ERROR_LIMIT and the reason. Negative, the default, for no such aim. */
     float max_unknown;
     bool fingerprints; /* record what each mesh depends on; on by default */
     dapple_isa isa;
-    const dapple_backend *backend; /* NULL for the CPU's; see bake_backend.h */
-    uint32_t mark;                 /* set by the maker function; a struct without it is refused */
+    uint32_t mark; /* set by the maker function; a struct without it is refused */
 } dapple_bake_options;
 
 DAPPLE_API dapple_bake_options dapple_default_bake_options(void);

@@ -24,7 +24,8 @@ DAPPLE_API dapple_status dapple_hash_texture(const dapple_texture *texture, cons
 
 /* For the key of a cache of bakes. It covers every option that can change a bake's bytes, and the library's
  * version; NULL stands for the defaults. Options make no bake stale, so fingerprints leave them out. A whole
- * key is this, the meshes' fingerprints, and their weights or positions. */
+ * key is this, the meshes' fingerprints, and their weights or positions. Of a back end it
+ * knows only that there is one, so add which, and its device. */
 DAPPLE_API uint64_t dapple_hash_bake_options(const dapple_bake_options *options);
 
 typedef enum dapple_change {

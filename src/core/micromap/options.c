@@ -42,7 +42,8 @@ uint64_t dapple_hash_bake_options(const dapple_bake_options *options) {
                                target->merge,
                                target->max_bytes,
                                chosen.max_unknown < 0 ? UINT64_MAX : aim,
-                               chosen.fingerprints};
+                               chosen.fingerprints,
+                               chosen.backend != NULL};
     uint64_t hash = XXH3_64bits(DAPPLE_VERSION, strlen(DAPPLE_VERSION));
     for (size_t i = 0; i < DP_COUNT(fields); i++)
         hash = dp_hash_append(hash, fields[i]);

@@ -55,8 +55,10 @@ static void every_point_keeps_its_state(void **state) {
     static float uvs[600][2];
     static uint32_t corners[200][3];
     static optimised after;
-    for (uint32_t v = 0; v < 600; v++)
-        uvs[v][0] = (float)(corners[v / 3][v % 3] = v);
+    for (uint32_t v = 0; v < 600; v++) {
+        uvs[v][0] = (float)v;
+        corners[v / 3][v % 3] = v;
+    }
     for (uint64_t round = 0, seed = 1; round < 120; round++) {
         dapple_set *set = random_set(&seed, 6), *remapped = NULL;
         for (uint32_t m = 0; m < set->mesh_count; m++) {

@@ -185,8 +185,8 @@ static void checks_a_set_at_load(void **state) {
 
 static void each_option_that_changes_bytes_changes_their_hash(void **state) {
     (void)state;
-    dapple_bake_options options[11];
-    for (int i = 0; i < 11; i++)
+    dapple_bake_options options[12];
+    for (int i = 0; i < 12; i++)
         options[i] = dapple_default_bake_options();
     options[0].isa = DAPPLE_ISA_SCALAR;
     options[0].max_unknown = -2;
@@ -200,8 +200,9 @@ static void each_option_that_changes_bytes_changes_their_hash(void **state) {
     options[7].target.limits.max_lossy_level = 5;
     options[8].target.limits.max_2_state_level = 5;
     options[9].target.limits.max_4_state_level = 5;
+    options[11].backend = (const void *)options;
     options[10].target.limits.max_records = 5;
-    for (int i = 0; i < 11; i++)
+    for (int i = 0; i < 12; i++)
         for (int j = 0; j < i; j++)
             assert_int_not_equal(dapple_hash_bake_options(&options[i]),
                                  dapple_hash_bake_options(&options[j]));
