@@ -1,5 +1,6 @@
 #include "base/memory.h"
 #include "cli/bake_notes.h"
+#include "cli/ordered_jobs.h"
 #include "cli/outputs.h"
 #include "console/bake_options.h"
 #include "console/console.h"
@@ -14,13 +15,19 @@
 
 #include <string.h>
 
+/* Each scene in hand takes memory of its own, so not every core gets one, and large scenes go alone. */
+#define MOST_SCENES_AT_ONCE 8
+#define MOST_FILE_BYTES_AT_ONCE ((uint64_t)256 << 20)
+
 typedef struct batch {
     dp_call *call;
     dapple_settings *settings;
     dp_outputs outputs;
     const char *depfile;
     dp_text rules;
+    uint64_t *file_bytes; /* for each scene, if there are several */
     uint64_t bytes;
+    uint32_t failed;
 } batch;
 
 static dapple_status add_rule(batch *work, const dapple_scene *scene, const char *output,
@@ -46,7 +53,7 @@ static dapple_status write_output(const dp_call *call, const dp_input *input, co
                                   dapple_error *error) {
     dp_stage("writing %s", output);
     if (dp_path_has_extension(output, ".dapple"))
-        return dp_pack_write(input->scene, input->set, output, &call->host, error);
+        return dp_pack_write(input->scene, input->set, output, call->guard, &call->host, error);
     return dapple_scene_write(input->scene, input->set, output, &call->host, error);
 }
 
@@ -77,83 +84,121 @@ static void print_result(batch *work, const dp_input *input, const dp_summary *s
     work->bytes += summary->total.bytes;
 }
 
-static dapple_status write_and_print(batch *work, const dp_input *input, const char *output,
-                                     dp_summary *summary, dapple_error *error) {
-    DP_TRY(dp_summarize(work->call, input, summary, error));
-    if (work->depfile)
-        DP_TRY(add_rule(work, input->scene, output, error));
+/* `call` is the scene's own. Closes the input, whatever `status`, the outcome so far, may be. */
+static dapple_status finish_scene(batch *work, const dp_call *call, uint32_t number, dp_input *input,
+                                  dapple_status status, dapple_error *error) {
+    const char *output = work->outputs.paths[number];
+    dp_summary summary = {0};
+    dp_input_show_warnings(call, input);
+    if (status == DAPPLE_OK)
+        status = dp_summarize(call, input, &summary, error);
+    if (status == DAPPLE_OK && work->depfile)
+        status = add_rule(work, input->scene, output, error);
     const double start = dp_now();
-    DP_TRY(write_output(work->call, input, output, error));
-    print_result(work, input, summary, output, dp_now() - start);
-    return DAPPLE_OK;
+    if (status == DAPPLE_OK)
+        status = write_output(call, input, output, error);
+    if (status == DAPPLE_OK)
+        print_result(work, input, &summary, output, dp_now() - start);
+    else
+        status = dp_check_inputs_unchanged(call->guard, status, error);
+    dp_summary_free(&summary, &call->host);
+    dp_input_close(call, input);
+    dp_guard_destroy(call->guard);
+    return status;
 }
 
-static dapple_status bake_one(batch *work, uint32_t number, dapple_error *error) {
-    const dp_call *call = work->call;
+/* Its outputs are planned between loading and baking, so that it is read only once. */
+static dapple_status bake_one_scene(batch *work, dapple_error *error) {
+    dp_call call = *work->call;
+    call.guard = &(dp_guard){0};
     dp_input input;
-    dp_summary summary = {0};
-    dapple_status status = dp_input_load_to_bake(call, call->operands[number], work->settings, &input, error);
-    if (status == DAPPLE_OK && call->operand_count == 1)
-        status = dp_guard_outputs(call, &work->outputs, error);
+    dapple_status status = dp_input_load_to_bake(&call, call.operands[0], work->settings, &input, error);
     if (status == DAPPLE_OK)
-        status = dp_input_bake(call, work->settings, &input, error);
+        status = dp_guard_add_inputs(work->call->guard, input.scene->files, input.scene->file_count, error);
     if (status == DAPPLE_OK)
-        status = write_and_print(work, &input, work->outputs.paths[number], &summary, error);
-    dp_summary_free(&summary, &call->host);
-    dp_input_close(call, &input);
-    return dp_check_inputs_unchanged(status, error);
+        status = dp_guard_outputs(work->call, &work->outputs, error);
+    if (status == DAPPLE_OK)
+        status = dp_input_bake(&call, work->settings, &input, error);
+    return finish_scene(work, &call, 0, &input, status, error);
 }
 
 /* One bad scene does not hold up the rest. */
-static dapple_status bake_into_folder(batch *work, dapple_error *error) {
-    const dp_call *call = work->call;
-    uint32_t failed = 0;
-    dp_json_list(call->json, "scenes");
-    for (uint32_t i = 0; i < call->operand_count; i++) {
-        if (i > 0)
-            dp_say_gap(call);
-        const dapple_status status = bake_one(work, i, error);
-        if (status == DAPPLE_ERROR_CANCELLED || call->host.cancel(call->host.user))
-            return DP_FAIL(error, DAPPLE_ERROR_CANCELLED, "cancelled");
-        if (status == DAPPLE_ERROR_MEMORY && !strstr(error->message, call->operands[i]))
-            dp_error_prefix(error, "%s", call->operands[i]);
-        if (status != DAPPLE_OK)
-            dp_report_error(call, error);
-        failed += status != DAPPLE_OK;
-    }
-    json_object_set_new(call->json, "bytes", json_integer((json_int_t)work->bytes));
-    if (failed)
-        return DP_FAIL(error, DAPPLE_ERROR_DATA, "%u of %u scene%s could not be baked", failed,
-                       call->operand_count, dp_plural(call->operand_count));
-    return DAPPLE_OK;
+static bool bake_among_others(void *context, uint32_t number, const dapple_host *host) {
+    batch *work = context;
+    dp_call call = *work->call;
+    call.host = *host;
+    call.guard = &(dp_guard){0};
+    call.in_background = true;
+    const char *scene = call.operands[number];
+    dp_input input;
+    dapple_error error;
+    dapple_status status = dp_input_load_to_bake(&call, scene, work->settings, &input, &error);
+    if (status == DAPPLE_OK)
+        status = dp_input_bake(&call, work->settings, &input, &error);
+
+    dp_wait_for_turn(host);
+    call.in_background = false;
+    if (number > 0 && !host->cancel(host->user))
+        dp_say_gap(&call);
+    status = finish_scene(work, &call, number, &input, status, &error);
+    if (host->cancel(host->user))
+        return false;
+    if (status != DAPPLE_OK && !strstr(error.message, scene))
+        dp_error_prefix(&error, "%s", scene);
+    if (status != DAPPLE_OK)
+        dp_report_error(&call, &error);
+    work->failed += status != DAPPLE_OK;
+    if (number + 1 < call.operand_count)
+        dp_stage("baking %s", call.operands[number + 1]);
+    return true;
 }
 
-/* No scene's output may land on what a later scene reads, so with several, all are looked at before the first
- * is baked. A single scene is read only once: bake_one() guards its outputs. */
-static dapple_status guard_several_scenes(const batch *work, dapple_error *error) {
+static dapple_status bake_several_scenes(batch *work, dapple_error *error) {
     const dp_call *call = work->call;
+    if (!(work->file_bytes = dp_alloc_zero(&call->host, call->operand_count, sizeof *work->file_bytes)))
+        return DP_OUT_OF_MEMORY(error);
+    /* No output may land on what a later scene reads, so all are looked at before the first is baked. */
     for (uint32_t i = 0; i < call->operand_count && !call->host.cancel(call->host.user); i++)
         if (dp_path_is_plain_file(call->operands[i])) /* a pipe can be read only once */
-            DP_TRY(dp_guard_scene_files(call->guard, call->operands[i], work->settings, error));
-    DP_TRY(dp_check_inputs_unchanged(DAPPLE_OK, error));
-    return dp_guard_outputs(call, &work->outputs, error);
+            DP_TRY(dp_guard_scene_files(call->guard, call->operands[i], work->settings, &work->file_bytes[i],
+                                        error));
+    DP_TRY(dp_guard_outputs(call, &work->outputs, error));
+
+    const char *baker = dp_option_text(call, "baker");
+    const dp_ordered_jobs jobs = {.count = call->operand_count,
+                                  .most_at_once =
+                                      baker && strcmp(baker, "cpu") != 0 ? 1 : MOST_SCENES_AT_ONCE,
+                                  .bytes = work->file_bytes,
+                                  .most_bytes = MOST_FILE_BYTES_AT_ONCE,
+                                  .run = bake_among_others,
+                                  .context = work};
+    dp_stage("baking %s", call->operands[0]);
+    dp_run_ordered_jobs(&jobs, &call->host);
+    if (work->failed)
+        return DP_FAIL(error, DAPPLE_ERROR_DATA, "%u of %u scenes could not be baked", work->failed,
+                       call->operand_count);
+    return call->host.cancel(call->host.user) ? DP_FAIL(error, DAPPLE_ERROR_CANCELLED, "cancelled")
+                                              : DAPPLE_OK;
 }
 
 static dapple_status bake_all(batch *work, dapple_error *error) {
     const dp_call *call = work->call;
     DP_TRY(dp_plan_outputs(call, &work->outputs, error));
     DP_TRY(dp_read_settings(call, &work->settings, error));
-    if (call->operand_count > 1)
-        DP_TRY(guard_several_scenes(work, error));
-    DP_TRY(work->outputs.in_folder ? bake_into_folder(work, error) : bake_one(work, 0, error));
-    if (work->depfile)
-        DP_TRY(dp_write_file(work->depfile, work->rules.data, work->rules.size, &call->host, error));
-    return DAPPLE_OK;
+    json_t *totals = work->outputs.in_folder ? call->json : NULL;
+    dp_json_list(totals, "scenes");
+    const dapple_status status =
+        call->operand_count > 1 ? bake_several_scenes(work, error) : bake_one_scene(work, error);
+    json_object_set_new(totals, "bytes", json_integer((json_int_t)work->bytes));
+    if (status != DAPPLE_OK || !work->depfile)
+        return status;
+    return dp_write_file(work->depfile, work->rules.data, work->rules.size, &call->host, error);
 }
 
 static dapple_status run(dp_call *call, dapple_error *error) {
     batch work = {.call = call, .depfile = dp_option_text(call, "depfile"), .rules = {.host = &call->host}};
     const dapple_status status = bake_all(&work, error);
+    dp_free(&call->host, work.file_bytes);
     dp_free(&call->host, work.rules.data);
     dapple_settings_destroy(work.settings);
     dp_outputs_destroy(call, &work.outputs);

@@ -39,7 +39,9 @@ static void show_warnings_of_kind(const dp_call *call, const dp_input *input, ui
     dp_free(NULL, line.data);
 }
 
-static void show_warnings(const dp_call *call, dp_input *input) {
+void dp_input_show_warnings(const dp_call *call, dp_input *input) {
+    if (call->in_background)
+        return;
     json_t *shown_kinds = json_object();
     for (; input->scene && input->warnings_shown < input->scene->warning_count; input->warnings_shown++) {
         const char *kind = input->scene->warning_kinds[input->warnings_shown];
@@ -76,7 +78,8 @@ static dapple_status load_scene(const dp_call *call, dapple_scene_options option
     options.outside_files_option = "--allow-outside-files";
     options.for_pictures =
         call->command->picture_option && dp_option_given(call, call->command->picture_option);
-    dp_stage("reading %s", input->path);
+    if (!call->in_background)
+        dp_stage("reading %s", input->path);
     DP_TRY(dapple_scene_load(input->path, &options, &call->host, &input->scene, error));
     input->load_seconds = dp_now() - start;
     return dp_guard_add_inputs(call->guard, input->scene->files, input->scene->file_count, error);
@@ -85,14 +88,15 @@ static dapple_status load_scene(const dp_call *call, dapple_scene_options option
 dapple_status dp_input_bake(const dp_call *call, const dapple_settings *settings, dp_input *input,
                             dapple_error *error) {
     const dapple_bake_options options = dapple_settings_bake_options(settings);
-    show_warnings(call, input);
+    dp_input_show_warnings(call, input);
     const double start = dp_now();
-    dp_stage("baking %s", input->path);
+    if (!call->in_background)
+        dp_stage("baking %s", input->path);
     DP_TRY(dapple_scene_bake(input->scene, &options, &call->host, &input->own_set, error));
     input->bake_seconds = dp_now() - start;
     input->set = input->own_set;
     input->baked_now = true;
-    show_warnings(call, input);
+    dp_input_show_warnings(call, input);
     return DAPPLE_OK;
 }
 
@@ -100,7 +104,7 @@ static dapple_status take_scene_set(const dp_call *call, dp_input *input, dapple
     if (input->scene->has_micromaps)
         DP_TRY(dapple_scene_micromaps(input->scene, &call->host, &input->own_set, error));
     input->set = input->own_set;
-    show_warnings(call, input);
+    dp_input_show_warnings(call, input);
     return DAPPLE_OK;
 }
 
@@ -148,7 +152,7 @@ dapple_status dp_input_load(const dp_call *call, const char *path, dp_input *inp
     }
     DP_TRY(dp_bake_options_given(call) ? load_with_bake_options(call, options, input, error)
                                        : load_scene(call, options, input, error));
-    show_warnings(call, input);
+    dp_input_show_warnings(call, input);
     return pack ? DAPPLE_OK : take_scene_set(call, input, error);
 }
 
@@ -188,7 +192,7 @@ bool dp_input_has_fingerprints(const dp_input *input) {
 }
 
 void dp_input_close(const dp_call *call, dp_input *input) {
-    show_warnings(call, input);
+    dp_input_show_warnings(call, input);
     dapple_set_destroy(input->own_set);
     dapple_pack_destroy(input->pack);
     dapple_scene_destroy(input->scene);

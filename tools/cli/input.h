@@ -51,6 +51,9 @@ dapple_status dp_input_open(const dp_call *call, const char *path, dp_input *inp
 /* Whether its set records what it was baked from. */
 bool dp_input_has_fingerprints(const dp_input *input);
 
+/* Those that have not been shown yet. */
+void dp_input_show_warnings(const dp_call *call, dp_input *input);
+
 /* Also prints the warnings that came since. */
 void dp_input_close(const dp_call *call, dp_input *input);
 

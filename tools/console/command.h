@@ -30,10 +30,11 @@ typedef struct dp_call {
     dp_given *given; /* the options, in the order typed */
     uint32_t given_count;
 
-    dapple_host host;  /* follows --threads and Ctrl-C, and draws progress: pass it to every library call */
-    dp_guard *guard;   /* knows the files that were read: pass it to whatever writes */
-    json_t *json;      /* NULL without --json; else an object to fill, which is printed at the end */
-    bool check_failed; /* set it to exit with status 1; an error exits with 2 */
+    dapple_host host;   /* follows --threads and Ctrl-C, and draws progress: pass it to every library call */
+    dp_guard *guard;    /* knows the files that were read: pass it to whatever writes */
+    json_t *json;       /* NULL without --json; else an object to fill, which is printed at the end */
+    bool in_background; /* on a thread that may not print: the scene's warnings wait */
+    bool check_failed;  /* set it to exit with status 1; an error exits with 2 */
 } dp_call;
 
 typedef struct dp_command {

@@ -40,7 +40,7 @@ static dapple_status run_parsed(dp_call *call, dapple_error *error) {
     DP_TRY(dp_option_integer(call, "threads", 0, DAPPLE_MAX_THREADS, &call->host.threads, error));
     DP_TRY(guard_named_inputs(call, error));
     dp_os_catch_interrupts();
-    return dp_check_inputs_unchanged(command->run(call, error), error);
+    return dp_check_inputs_unchanged(call->guard, command->run(call, error), error);
 }
 
 static bool print_json(const json_t *json) {

@@ -17,7 +17,7 @@ dapple_label *dp_scene_labels(const dapple_scene *scene, const dapple_host *host
 /* Writes `set`, a bake of the scene's meshes, with their labels and the scene's recipe. A failure leaves
  * the old file whole. */
 dapple_status dp_pack_write(const dapple_scene *scene, const dapple_set *set, const char *path,
-                            const dapple_host *host, dapple_error *error);
+                            dp_guard *guard, const dapple_host *host, dapple_error *error);
 
 /* Errors start with the path. */
 dapple_status dp_pack_read(const char *path, const dapple_host *host, dapple_pack **pack,

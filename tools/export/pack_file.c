@@ -34,19 +34,20 @@ dapple_label *dp_scene_labels(const dapple_scene *scene, const dapple_host *host
 }
 
 dapple_status dp_pack_write(const dapple_scene *scene, const dapple_set *set, const char *path,
-                            const dapple_host *host, dapple_error *error) {
+                            dp_guard *guard, const dapple_host *host, dapple_error *error) {
     dapple_label *labels = dp_scene_labels(scene, host);
     if (!labels)
         return DP_OUT_OF_MEMORY(error);
     const dapple_pack pack = {set, labels, scene->recipe, scene->recipe_size};
+    dp_output output = {.host = host, .guard = guard};
     void *data = NULL;
     size_t size;
     dapple_status status = dapple_pack_save(&pack, host, &data, &size, error);
     if (status == DAPPLE_OK)
-        status = dp_write_file(path, data, size, host, error);
+        status = dp_output_add(&output, path, data, size, error);
     dapple_pack_data_free(data, host);
     dp_free(host, labels);
-    return status;
+    return dp_output_finish(&output, status, error);
 }
 
 dapple_status dp_pack_read(const char *path, const dapple_host *host, dapple_pack **pack,

@@ -58,9 +58,9 @@ const void *dp_os_map(dp_os_file file, size_t size);
 void dp_os_unmap(const void *data, size_t size);
 
 /* From now on, a part of a mapped file that has been cut off reads as zeros, where it would end the process.
- * The second tells whether that has happened since it was last called. */
+ * The second tells whether that has happened. */
 void dp_os_catch_mapping_faults(void);
-bool dp_os_take_mapping_fault(void);
+bool dp_os_had_mapping_fault(void);
 
 bool dp_os_rename(const char *from, const char *to); /* replaces `to` in one step */
 bool dp_os_hard_link(const char *existing, const char *name);

@@ -121,8 +121,8 @@ void dp_os_catch_mapping_faults(void) {
     sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = replace_lost_page, .sa_flags = SA_SIGINFO}, NULL);
 }
 
-bool dp_os_take_mapping_fault(void) {
-    return atomic_exchange(&mapping_fault, false);
+bool dp_os_had_mapping_fault(void) {
+    return mapping_fault;
 }
 
 bool dp_os_rename(const char *from, const char *to) {

@@ -198,7 +198,7 @@ void dp_os_unmap(const void *data, size_t size) {
 void dp_os_catch_mapping_faults(void) {
 }
 
-bool dp_os_take_mapping_fault(void) {
+bool dp_os_had_mapping_fault(void) {
     return false;
 }
 

@@ -41,7 +41,13 @@ static dapple_status add(dp_guard *guard, const char *key, const char *purpose, 
 dapple_status dp_guard_add_inputs(dp_guard *guard, const char *const *paths, size_t count,
                                   dapple_error *error) {
     dapple_status status = DAPPLE_OK;
+    if (!guard->inputs)
+        guard->inputs = json_object();
     for (size_t i = 0; i < count && status == DAPPLE_OK; i++) {
+        if (json_object_get(guard->inputs, paths[i]))
+            continue;
+        if (json_object_set_new_nocheck(guard->inputs, paths[i], json_null()) != 0)
+            return DP_OUT_OF_MEMORY(error);
         const identity file = identity_of(paths[i]);
         char *place = *file.text ? NULL : place_of(guard, paths[i]),
              *purpose = dp_format(guard->host, "the input %s", paths[i]);
@@ -82,5 +88,6 @@ dapple_status dp_guard_add_output(dp_guard *guard, const char *path, const char 
 
 void dp_guard_destroy(dp_guard *guard) {
     json_decref(guard->files);
-    guard->files = NULL;
+    json_decref(guard->inputs);
+    guard->files = guard->inputs = NULL;
 }

@@ -8,7 +8,8 @@
 /* Start from {.host = host}. */
 typedef struct dp_guard {
     const dapple_host *host;
-    struct json_t *files; /* private: what each known file is for */
+    struct json_t *inputs; /* an object with their paths as its keys */
+    struct json_t *files;  /* private: what each known file is for */
 } dp_guard;
 
 /* Add all inputs before any output. */

@@ -241,7 +241,8 @@ static void release(dp_pending_file *file, bool failed, const dapple_host *host)
 dapple_status dp_output_finish(dp_output *output, dapple_status status, dapple_error *error) {
     if (status == DAPPLE_OK)
         status = close_last(output, error);
-    status = dp_check_inputs_unchanged(status, error);
+    if (output->guard)
+        status = dp_check_inputs_unchanged(output->guard, status, error);
     if (status == DAPPLE_OK)
         status = move_into_place(output, error);
     /* Backwards, as a folder that was made for one file may hold the later ones. */

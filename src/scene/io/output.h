@@ -25,8 +25,8 @@ dapple_status dp_output_write(dp_output *output, const void *data, size_t size, 
 dapple_status dp_output_add(dp_output *output, const char *path, const void *data, size_t size,
                             dapple_error *error);
 
-/* Always call this last. If `status`, the outcome so far, is DAPPLE_OK and no watched input has changed, the
- * files move into place, all or none, and never mixed with those of another process. Otherwise they are
+/* Always call this last. If `status`, the outcome so far, is DAPPLE_OK and no input of the guard has changed,
+ * the files move into place, all or none, and never mixed with those of another process. Otherwise they are
  * removed, with the folders that were made for them, and the failure is returned. */
 dapple_status dp_output_finish(dp_output *output, dapple_status status, dapple_error *error);
 

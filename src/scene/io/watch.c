@@ -37,27 +37,29 @@ bool dp_note_input(const char *path, const dp_file_info *info) {
     return noted;
 }
 
-static bool has_changed(const char *path, const json_t *version) {
+static bool has_changed(const char *path) {
     dp_file_info info;
     json_t *now = dp_os_path_info(path, &info) ? version_of(&info) : NULL;
-    const bool same = json_equal(now, version);
+    dp_mutex_lock(&watch.mutex);
+    const json_t *first = json_object_get(watch.versions, path);
+    const bool changed = first && !json_equal(now, first);
+    dp_mutex_unlock(&watch.mutex);
     json_decref(now);
-    return !same;
+    return changed;
 }
 
-dapple_status dp_check_inputs_unchanged(dapple_status status, dapple_error *error) {
+dapple_status dp_check_inputs_unchanged(const dp_guard *guard, dapple_status status, dapple_error *error) {
     if (!watch.on)
         return status;
-    if (dp_os_take_mapping_fault())
-        status = DP_FAIL(error, DAPPLE_ERROR_IO, "an input file could not be read to its end; try again");
     const char *path;
-    json_t *version;
-    json_object_foreach(watch.versions, path, version) {
-        if (has_changed(path, version))
-            status = DP_FAIL(error, DAPPLE_ERROR_IO,
-                             "%s: it changed while it was in use; try again once it is saved", path);
+    const json_t *unused;
+    json_object_foreach(guard->inputs, path, unused) {
+        if (has_changed(path))
+            return DP_FAIL(error, DAPPLE_ERROR_IO,
+                           "%s: it changed while it was in use; try again once it is saved", path);
     }
-    json_decref(watch.versions);
-    watch.versions = NULL;
+    /* The disk failed, or the file was another scene's. There is no telling which. */
+    if (dp_os_had_mapping_fault())
+        return DP_FAIL(error, DAPPLE_ERROR_IO, "an input file could not be read to its end; try again");
     return status;
 }

@@ -6,8 +6,7 @@
 #define DP_WATCH_H
 
 #include "base/platform/files.h"
-
-#include <dapple/base.h>
+#include "scene/io/guard.h"
 
 /* From now on dp_file_open() notes each file, and may map it. Call this before starting any thread. */
 void dp_watch_inputs(void);
@@ -16,8 +15,8 @@ bool dp_inputs_are_watched(void);
 /* For dp_file_open(), on any thread. False if memory ran out. */
 bool dp_note_input(const char *path, const dp_file_info *info);
 
-/* Returns `status`, the outcome of the work so far, unless a noted file has changed since it was first
- * opened: that explains any other failure. Then it forgets the files. */
-dapple_status dp_check_inputs_unchanged(dapple_status status, dapple_error *error);
+/* Returns `status`, the outcome of the work so far, unless one of the guard's inputs has changed since it was
+ * first opened, which explains any other failure. */
+dapple_status dp_check_inputs_unchanged(const dp_guard *guard, dapple_status status, dapple_error *error);
 
 #endif

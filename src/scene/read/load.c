@@ -2,6 +2,7 @@
 #include "scene/read/load.h"
 
 #include "base/memory.h"
+#include "base/platform/files.h"
 #include "scene/gltf/buffers.h"
 #include "scene/gltf/json.h"
 #include "scene/gltf/micromap_extension.h"
@@ -65,12 +66,16 @@ static void read_structure(dp_scene *scene, const char *path, const dapple_scene
 }
 
 dapple_status dp_guard_scene_files(dp_guard *guard, const char *path, const dapple_settings *settings,
-                                   dapple_error *error) {
+                                   uint64_t *bytes, dapple_error *error) {
     const dapple_scene_options options = {.settings = settings};
     dp_scene *scene = new_scene(&options, guard->host);
     if (!scene)
         return DP_OUT_OF_MEMORY(error);
     read_structure(scene, path, &options);
+    *bytes = 0;
+    dp_file_info info;
+    for (size_t i = 0; i < scene->gltf.files.count; i++)
+        *bytes += dp_os_path_info(scene->gltf.files.items[i], &info) ? info.size : 0;
     const dapple_status status =
         dp_guard_add_inputs(guard, scene->gltf.files.items, scene->gltf.files.count, error);
     dapple_scene_destroy(&scene->view);

@@ -186,7 +186,12 @@ static void survives_an_input_that_is_cut_short(void **state) {
     dp_watch_inputs();
     assert_int_equal(read_across_truncation(path, &file), 0);
     dapple_error error;
-    assert_int_equal(dp_write_file(scratch_path("cut/output"), file.data, 1, NULL, &error), DAPPLE_ERROR_IO);
+    dp_guard guard = {0};
+    assert_int_equal(dp_guard_add_inputs(&guard, &path, 1, NULL), DAPPLE_OK);
+    dp_output output = {.guard = &guard};
+    const dapple_status status = dp_output_add(&output, scratch_path("cut/output"), file.data, 1, &error);
+    assert_int_equal(dp_output_finish(&output, status, &error), DAPPLE_ERROR_IO);
+    dp_guard_destroy(&guard);
     assert_non_null(strstr(error.message, "cut/input: it changed"));
     assert_int_equal(count_entries(scratch_path("cut")), 1);
     dp_file_close(&file, NULL);

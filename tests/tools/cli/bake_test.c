@@ -173,6 +173,33 @@ static void scenes_of_one_name_keep_their_folders(void **state) {
     run_dapple(0, "verify", scratch_path("single/scene.glb"));
 }
 
+static void scenes_baked_at_once_come_out_in_order(void **state) {
+    (void)state;
+    enum {
+        SCENES = 12,
+        OPTIONS = 7
+    };
+    const char *folders[] = {scratch_path("serial/"), scratch_path("parallel/")}, *warnings[2];
+    const char *arguments[OPTIONS + SCENES + 1] = {dapple_program(), "bake", "--json",
+                                                   "--threads",      NULL,   "-o"};
+    for (int i = 0; i < SCENES; i++) {
+        const card spec = {.mode = "BLEND", .haze = 0.2 * (i % 2), .radius = 0.45 - 0.03 * i};
+        arguments[OPTIONS + i] = write_card(scratch_path("row/%d/a.gltf", i), spec);
+    }
+    for (int run = 0; run < 2; run++) {
+        arguments[4] = run ? "5" : "1";
+        arguments[6] = folders[run];
+        const command_result result = expect_status(0, finish_program(start_program(arguments, NULL)));
+        warnings[run] = result.err;
+        for (int i = 0; i < SCENES; i++)
+            assert_string_equal(text_at(result.json, text_of("scenes.%d.scene", i)), arguments[OPTIONS + i]);
+    }
+    assert_contains(warnings[0], "warning");
+    assert_string_equal(warnings[0], warnings[1]);
+    for (int i = 0; i < SCENES; i++)
+        assert_true(same_bytes(text_of("%s%d/a.glb", folders[0], i), text_of("%s%d/a.glb", folders[1], i)));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(sizes_and_shares_are_those_of_the_disc),
                                        cmocka_unit_test(every_format_holds_the_same_bake),
@@ -182,6 +209,7 @@ int main(void) {
                                        cmocka_unit_test(options_beat_the_config_and_rules_beat_both),
                                        cmocka_unit_test(a_looser_sampler_leaves_more_unknown),
                                        cmocka_unit_test(blends_follow_their_option),
+                                       cmocka_unit_test(scenes_baked_at_once_come_out_in_order),
                                        cmocka_unit_test(nothing_to_bake_is_fine),
                                        cmocka_unit_test(scenes_of_one_name_keep_their_folders)};
     return cmocka_run_group_tests(tests, NULL, NULL);
