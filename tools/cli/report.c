@@ -153,7 +153,7 @@ static dapple_status report_on_scene(dp_call *call, dp_report_request *request, 
 
 static dapple_status run(dp_call *call, dapple_error *error) {
     const char *page = dp_option_text(call, "output");
-    dp_report_request request = {.pictures = page != NULL, .render_width = 720};
+    dp_report_request request = {.pictures = page != NULL};
     if (page && !dp_path_has_extension(page, ".html") && !dp_path_has_extension(page, ".htm"))
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
                        "%s: the report is a web page, so name it NAME.html; --json prints its figures", page);
@@ -174,7 +174,7 @@ static const dp_option options[] = {
     {"output", "FILE", "write the page here, as NAME.html", 'o'},
     DP_PACK_OPTION,
     DP_OUTSIDE_OPTION,
-    {"render-width", "PIXELS", "the size of the renders (default: 720)", 0},
+    {"render-width", "PIXELS", "the size of the renders (default: 720, less if that is slow)", 0},
     {"fail-above-unknown", "PERCENT", "exit with 1 if more of the alpha-tested area is unknown or not baked",
      0},
     {"fail-above-bytes", "SIZE", "exit with 1 if the micromaps are larger", 0},

@@ -14,7 +14,7 @@
 #define WHOLE_ALPHA_BYTES (64.0 * 1024 * 1024)
 #define SHRUNK_TEXELS ((size_t)16 << 20)
 #define MOST_SHRUNK_TEXELS ((size_t)1 << 20) /* of one image */
-#define BOUNDED_THREADS 4u                   /* each holds a whole image while it shrinks it */
+#define BOUNDED_THREADS 2u                   /* each holds a whole image while it shrinks it */
 
 /* One primitive's need for an image. */
 typedef struct image_use {

@@ -5,8 +5,13 @@
 #include "report/measurements.h"
 #include "scene/image/image.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
+
+#define DEFAULT_WIDTH 720
+#define PROBE_SHRINKING 15
+#define MOST_CANDIDATES 2e7 /* in a picture of the default size: about a second's work */
 
 typedef struct render_job {
     const dapple_host *host;
@@ -14,9 +19,24 @@ typedef struct render_job {
     dp_renderer *renderer;
     dp_model *model;
     dapple_scene_camera camera;
+    bool free_size;         /* the user gave none */
     dp_picture pictures[2]; /* off and on */
     uint8_t *pixels[DP_SHOT_COUNT];
 } render_job;
+
+/* Many layers of cards make a picture slow. A small one counts them, and the size follows from that. */
+static dapple_status choose_size(dp_accel *accel, dp_draw_options options, dp_renders *result,
+                                 dapple_error *error) {
+    options.width /= PROBE_SHRINKING;
+    options.height /= PROBE_SHRINKING;
+    dp_picture probe;
+    DP_TRY(dp_accel_draw(accel, &options, &probe, error));
+    const double scale = sqrt(MOST_CANDIDATES / fmax((double)probe.candidates, 1));
+    dp_picture_free(&probe);
+    result->width = (uint32_t)(options.width * fmin(fmax(scale, 2), PROBE_SHRINKING));
+    result->height = result->width * 3 / 4;
+    return DAPPLE_OK;
+}
 
 static dapple_status draw(render_job *job, const dapple_set *set, dapple_error *error) {
     dp_draw_options options = dp_default_draw_options();
@@ -29,6 +49,10 @@ static dapple_status draw(render_job *job, const dapple_set *set, dapple_error *
     dapple_status status = set ? DAPPLE_OK : dp_find_camera(accel, &options, &job->camera, error);
     if (status == DAPPLE_OK && !set)
         status = dp_meets_tested_geometry(accel, &options, &job->result->met, error);
+    if (status == DAPPLE_OK && !set && job->free_size)
+        status = choose_size(accel, options, job->result, error);
+    options.width = job->result->width;
+    options.height = job->result->height;
     if (status == DAPPLE_OK)
         status = dp_accel_draw(accel, &options, &job->pictures[set != NULL], error);
     dp_accel_destroy(accel);
@@ -87,9 +111,9 @@ static dapple_status encode_shots(render_job *job, dapple_error *error) {
 dapple_status dp_report_renders(dp_report *report, dapple_error *error) {
     const dp_report_request *request = &report->request;
     dapple_error *failure = &report->renders.failure;
-    render_job job = {.host = report->host, .result = &report->renders};
-    job.result->width = request->render_width;
-    job.result->height = request->render_width * 3 / 4;
+    render_job job = {.host = report->host, .result = &report->renders, .free_size = !request->render_width};
+    job.result->width = job.free_size ? DEFAULT_WIDTH : request->render_width;
+    job.result->height = job.result->width * 3 / 4;
     dapple_status status = draw_both(&job, request, failure);
 
     if (status == DAPPLE_OK && request->pictures)

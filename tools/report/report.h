@@ -31,7 +31,7 @@ typedef struct dp_report_request {
     const dp_device *devices;
     uint32_t device_count;
     dp_gates gates;
-    uint32_t render_width; /* of pictures at 4:3 */
+    uint32_t render_width; /* of pictures at 4:3; 0 to suit the scene */
     bool pictures;         /* false for the figures alone */
 } dp_report_request;
 

@@ -19,6 +19,7 @@ enum {
     SHADES = 16,
     PIXELS_PER_TEXEL = 4, /* micro-triangles are rarely much smaller than a texel */
     RECENT_TRIANGLES = 1 << 12,
+    MOST_ROWS = 1 << 22, /* about 0.1 s of drawing */
     /* In pixels across. Below these, tints would be noise. */
     LEAST_TINTED_MICRO_TRIANGLE = 5,
     LEAST_OUTLINED_TRIANGLE = 16
@@ -36,6 +37,7 @@ typedef struct canvas {
     double low[2], high[2]; /* the UVs in view */
     uint32_t size[2];
     uint8_t *marks;
+    uint64_t rows_drawn;
     uint64_t recent[RECENT_TRIANGLES]; /* by hash: instanced cards would be drawn thousands of times */
 } canvas;
 
@@ -131,13 +133,22 @@ static void draw_row(canvas *view, const dapple_set *set, const raster_triangle 
             *mark = mark_at(set, triangle, (double)(mark - row) + 0.5, y + 0.5);
 }
 
+static bool is_middle_drawn(const canvas *view, double corners[3][2]) {
+    const double x = (corners[0][0] + corners[1][0] + corners[2][0]) / 3,
+                 y = (corners[0][1] + corners[1][1] + corners[2][1]) / 3;
+    return !(x >= 0 && y >= 0 && x < view->size[0] && y < view->size[1]) ||
+           view->marks[(size_t)y * view->size[0] + (size_t)x] != COLOR_UNUSED;
+}
+
+/* So many rows mean heavy overlap. From then on, a triangle that lies behind others at its middle is left
+ * out. */
 static void draw_triangle(canvas *view, const dapple_set *set, int64_t record, double corners[3][2]) {
     for (int i = 0; i < 6; i++)
         corners[i / 2][i % 2] = (corners[i / 2][i % 2] - view->low[i % 2]) /
                                 (view->high[i % 2] - view->low[i % 2]) * view->size[i % 2];
     const double area = (corners[1][0] - corners[0][0]) * (corners[2][1] - corners[0][1]) -
                         (corners[2][0] - corners[0][0]) * (corners[1][1] - corners[0][1]);
-    if (fabs(area) < 1e-6)
+    if (fabs(area) < 1e-6 || (view->rows_drawn > MOST_ROWS && is_middle_drawn(view, corners)))
         return;
     const double across = sqrt(fabs(area)), cells = record < 0 ? 0 : 1 << set->records[record].level;
     raster_triangle triangle = {.record = record,
@@ -153,7 +164,7 @@ static void draw_triangle(canvas *view, const dapple_set *set, int64_t record, d
         top = DP_MIN(top, DP_MAX(a[1], 0));
         bottom = DP_MAX(bottom, DP_MIN(a[1], view->size[1]));
     }
-    for (uint32_t y = (uint32_t)top; y < bottom; y++)
+    for (uint32_t y = (uint32_t)top; y < bottom; y++, view->rows_drawn++)
         draw_row(view, set, &triangle, y);
 }
 
