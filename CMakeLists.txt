@@ -5,7 +5,9 @@ string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(dapple VERSION ${version} DESCRIPTION "Exact, fast opacity micromaps" LANGUAGES C)
 
 include(CMakeDependentOption)
-option(DAPPLE_BUILD_SCENE "Build the scene library: glTF, images and settings" ${PROJECT_IS_TOP_LEVEL})
+# On Windows the scene library and the command need MinGW's <strings.h> and <getopt.h>.
+cmake_dependent_option(DAPPLE_BUILD_SCENE "Build the scene library: glTF, images and settings"
+    ${PROJECT_IS_TOP_LEVEL} "NOT MSVC" OFF)
 cmake_dependent_option(DAPPLE_BUILD_COMMAND "Build the dapple command and the benchmark"
     ${PROJECT_IS_TOP_LEVEL} DAPPLE_BUILD_SCENE OFF)
 option(DAPPLE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

@@ -1,4 +1,4 @@
-if(CMAKE_CROSSCOMPILING)
+if(CMAKE_CROSSCOMPILING OR WIN32)
     add_library(PkgConfig::CMOCKA INTERFACE IMPORTED GLOBAL)
     target_include_directories(PkgConfig::CMOCKA INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/project/cross)
 else()
@@ -44,6 +44,8 @@ add_subdirectory(support)
 add_subdirectory(base)
 add_subdirectory(core)
 add_subdirectory(project)
+# This part of the command needs only the core, so that ThreadSanitizer and the other platforms run it too.
+dapple_test(ordered_jobs SOURCES tools/cli/ordered_jobs_test.c ../tools/cli/ordered_jobs.c LABELS threads)
 # The other tests need POSIX. `scripts/test windows` points those of the command at dapple.exe.
 if(WIN32)
     return()

@@ -1,1 +1,0 @@
-#include "base/platform/system.h"
