@@ -42,11 +42,16 @@ DAPPLE_API dapple_status dapple_split_create(const dapple_set *set, uint64_t max
 typedef struct dapple_split_options {
     uint64_t max_part_bytes; /* of one part's records and states, unless it has only one record; 0 for any */
     bool whole_meshes;       /* never cut a mesh: lower the set until none has to be cut */
+    /* Aim at parts of this size; 0 for no aim. It never costs detail: it is doubled while it would take more
+     * than 32 cuts for each part, or more than are allowed at all. */
+    uint64_t preferred_part_bytes;
 } dapple_split_options;
 
 /* What a device builds of `set`, as the Vulkan builder finds it. Levels and bytes past the target are lowered
- * by dapple_fit(). Records past its max_records are kept, in further parts. Nothing is copied unless it has
- * to change, so `set` must outlive the split. */
+ * by dapple_fit(). Records past its max_records are kept, in further parts. So that ranges cannot multiply
+ * memory either, it makes at most 4,096 cuts, or one for every 256 bytes of the set if that is more, and
+ * lowers a set that would need more. Nothing is copied unless it has to change, so `set` must outlive the
+ * split. */
 DAPPLE_API dapple_status dapple_split_fit(const dapple_set *set, const dapple_target *target,
                                           const dapple_worth *worth, const dapple_split_options *options,
                                           const dapple_host *host, dapple_split **split, dapple_error *error);

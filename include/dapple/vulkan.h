@@ -162,11 +162,12 @@ typedef struct dapple_vk_set_options {
     const dapple_worth
         *worth;     /* optional, one per mesh: those worth least are reduced first under a budget */
     float priority; /* multiplies its meshes' priorities, against other sets'; 0 for 1 */
-    /* For an engine with one geometry to a mesh: range_count is always 1. Where a mesh would have been cut
+    /* For an engine with one geometry to a mesh: range_count is always 1. Where a limit would have cut a mesh
      * across micromaps, the set is lowered until none is. */
     bool whole_meshes;
-    /* Split the set into micromaps of at most this many micro-triangles, or of one record, so that
-     * dapple_vk_record_some can build it over several frames; 0 for no such split. */
+    /* Split the set into micromaps of at most this many micro-triangles, so that dapple_vk_record_some can
+     * build it over several frames; 0 for no such split. A micromap is larger if one record is, or if meshes
+     * would else be cut into very many ranges, or at all with `whole_meshes`. This never lowers a set. */
     uint64_t max_micromap_work;
 } dapple_vk_set_options;
 

@@ -5,10 +5,22 @@
 
 #include <string.h>
 
+/* Each cut costs about this much host memory, in the builder and in its caller's tables of geometries. */
+#define BYTES_PER_CUT 256
+
+/* These two are choices, which dapple/split.h states. */
+#define CUTS_ALWAYS_ALLOWED 4096
+#define CUTS_PER_PREFERRED_PART 32
+
+/* A division must keep to both. */
+typedef struct cut_limits {
+    uint64_t total, per_part;
+} cut_limits;
+
 typedef struct owned_split {
     dapple_split view; /* first, so that the public pointer leads back here */
     dapple_set **parts;
-    dapple_range *ranges;
+    dapple_range *ranges; /* of a division; the set itself has its own after `first_range` */
     dapple_set *lowered;
     dapple_host host;
     uint32_t first_range[];
@@ -124,14 +136,16 @@ static dapple_status copy_parts(part_copier *copier, dapple_error *error) {
     split->view.parts = (const dapple_set *const *)split->parts;
     if (!copier->numbers || !copier->meshes || !copier->maps || !copier->first_mesh || !split->parts)
         return DP_OUT_OF_MEMORY(error);
+    for (uint32_t m = 0; m < split->view.mesh_count; m++)
+        split->view.meshes_cut += split->first_range[m + 1] - split->first_range[m] > 1;
     sort_ranges_by_part(copier);
     for (uint32_t p = 0; p < division->part_count; p++)
         DP_TRY(copy_part(copier, p, error));
     return DAPPLE_OK;
 }
 
-/* With `whole_meshes`, it stops at meshes_cut above 0 and makes no parts. */
-static dapple_status divide(owned_split *split, dp_part_size limits, bool byte_indices, bool whole_meshes,
+/* Makes no parts if that would take too many cuts. */
+static dapple_status divide(owned_split *split, dp_part_size limits, bool byte_indices, cut_limits most,
                             dapple_error *error) {
     const dapple_host *host = &split->host;
     part_copier copier = {.split = split, .byte_indices = byte_indices};
@@ -139,10 +153,9 @@ static dapple_status divide(owned_split *split, dp_part_size limits, bool byte_i
         dp_divide_into_parts(split->view.whole, limits, host, &copier.division, split->first_range);
     dp_free(host, split->ranges);
     split->view.ranges = split->ranges = copier.division.ranges;
-    for (uint32_t m = 0; divided && m < split->view.mesh_count; m++)
-        split->view.meshes_cut += split->first_range[m + 1] - split->first_range[m] > 1;
+    const uint64_t cuts = copier.division.range_count - split->view.mesh_count;
     dapple_status status = divided ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
-    if (divided && !(whole_meshes && split->view.meshes_cut))
+    if (divided && cuts <= DP_MIN(most.total, most.per_part * copier.division.part_count))
         status = copy_parts(&copier, error);
     dp_free(host, copier.division.records);
     dp_free(host, copier.division.first_record);
@@ -154,21 +167,44 @@ static dapple_status divide(owned_split *split, dp_part_size limits, bool byte_i
 }
 
 /* The set itself is the only part. */
-static dapple_status keep_whole(owned_split *split, dapple_error *error) {
+static void keep_whole(owned_split *split) {
     const dapple_set *set = split->view.whole;
-    dp_free(&split->host, split->ranges);
-    split->view.ranges = split->ranges = dp_alloc(&split->host, set->mesh_count, sizeof *split->ranges);
-    if (!split->ranges)
-        return DP_OUT_OF_MEMORY(error);
+    dapple_range *ranges = (void *)(split->first_range + set->mesh_count + 1);
     for (uint32_t m = 0; m < set->mesh_count; m++) {
-        split->ranges[m] = (dapple_range){0, set->meshes[m].triangle_count, 0, m};
+        ranges[m] = (dapple_range){0, set->meshes[m].triangle_count, 0, m};
         split->first_range[m] = m;
     }
     split->first_range[set->mesh_count] = set->mesh_count;
+    split->view.ranges = ranges;
     split->view.parts = &split->view.whole;
     split->view.part_count = 1;
     split->view.bytes = dapple_set_bytes(set);
-    return DAPPLE_OK;
+}
+
+static uint64_t stored_bytes(const dapple_set *set) {
+    return set->state_bytes + (uint64_t)set->record_count * sizeof(dapple_record);
+}
+
+/* Tries the preferred size of part, then doubles it up to the limit. Makes no parts if each takes too many
+ * cuts. */
+static dapple_status try_sizes(owned_split *split, dp_part_size limits, bool byte_indices,
+                               dapple_split_options options, dapple_error *error) {
+    const dapple_set *set = split->view.whole;
+    for (uint64_t preferred = options.preferred_part_bytes ? options.preferred_part_bytes : UINT64_MAX;;
+         preferred *= 2) {
+        const dp_part_size size = {limits.records, DP_MIN(preferred, limits.bytes)};
+        if (set->record_count <= size.records && stored_bytes(set) <= size.bytes) {
+            keep_whole(split);
+            return DAPPLE_OK;
+        }
+        const bool is_last = preferred >= DP_MIN(limits.bytes, stored_bytes(set));
+        const cut_limits most = {
+            options.whole_meshes ? 0 : DP_MAX(dapple_set_bytes(set) / BYTES_PER_CUT, CUTS_ALWAYS_ALLOWED),
+            is_last ? UINT32_MAX : CUTS_PER_PREFERRED_PART};
+        DP_TRY(divide(split, size, byte_indices, most, error));
+        if (split->view.part_count || is_last)
+            return DAPPLE_OK;
+    }
 }
 
 static dapple_status fit_and_split(owned_split *split, dapple_target target, const dapple_worth *worth,
@@ -193,15 +229,14 @@ static dapple_status fit_and_split(owned_split *split, dapple_target target, con
             DP_TRY(dapple_fit(set, &target, worth, host, &split->lowered, error));
             split->view.whole = split->lowered;
         }
-        const dapple_set *whole = split->view.whole;
-        const uint64_t bytes = whole->state_bytes + (uint64_t)whole->record_count * sizeof(dapple_record);
-        split->view.meshes_cut = 0;
-        if (whole->record_count <= limits.records && bytes <= limits.bytes)
-            return keep_whole(split, error);
-        DP_TRY(divide(split, limits, target.byte_indices, options.whole_meshes, error));
+        DP_TRY(try_sizes(split, limits, target.byte_indices, options, error));
         if (split->view.part_count)
             return DAPPLE_OK;
-        /* A mesh would be cut. Small steps may find a size at which several parts keep every mesh whole. */
+        if (!split->lowered)
+            continue; /* a fit may widen indices, so the steps must start from the bytes of a fitted set */
+        /* Lowering in small steps may find a size that still has several parts, and few enough cuts. */
+        const dapple_set *whole = split->view.whole;
+        const uint64_t bytes = stored_bytes(whole);
         if (whole->record_count > limits.records)
             target.limits.max_records = DP_MAX(limits.records, whole->record_count * 3ull / 4);
         else
@@ -216,13 +251,12 @@ static dapple_status begin_split(const dapple_set *set, uint64_t max_records, co
     *split = NULL;
     if (max_records == 0)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "max_records must be 1 or more");
-    owned_split *made =
-        dp_alloc_zero(host, 1, sizeof *made + (set->mesh_count + (size_t)1) * sizeof(uint32_t));
+    owned_split *made = dp_alloc(
+        host, 1, sizeof *made + (set->mesh_count + (size_t)1) * (sizeof(uint32_t) + sizeof(dapple_range)));
     if (!made)
         return DP_OUT_OF_MEMORY(error);
-    made->host = dp_memory_host(host);
-    made->view =
-        (dapple_split){.first_range = made->first_range, .mesh_count = set->mesh_count, .whole = set};
+    *made = (owned_split){{.first_range = made->first_range, .mesh_count = set->mesh_count, .whole = set},
+                          .host = dp_memory_host(host)};
     *split = &made->view;
     return DAPPLE_OK;
 }
@@ -239,7 +273,7 @@ dapple_status dapple_split_create(const dapple_set *set, uint64_t max_records, b
                                   const dapple_host *host, dapple_split **split, dapple_error *error) {
     DP_TRY(begin_split(set, max_records, host, split, error));
     return end_split(split, divide((owned_split *)*split, (dp_part_size){max_records, UINT64_MAX},
-                                   byte_indices, false, error));
+                                   byte_indices, (cut_limits){UINT32_MAX, UINT32_MAX}, error));
 }
 
 dapple_status dapple_split_fit(const dapple_set *set, const dapple_target *target, const dapple_worth *worth,

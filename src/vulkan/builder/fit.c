@@ -19,7 +19,8 @@ typedef struct fitter {
     dapple_split_options split_options;
     /* The latest attempt. */
     dapple_split *split;
-    dapple_layout **layouts; /* of its parts */
+    dapple_layout **layouts; /* of its parts: `only_layout`, unless there are several */
+    dapple_layout *only_layout;
     dp_vk_version *version;
 } fitter;
 
@@ -27,7 +28,8 @@ static void discard_attempt(fitter *fit) {
     dp_vk_version_destroy(fit->builder, fit->version);
     for (uint32_t i = 0; fit->layouts && i < fit->split->part_count; i++)
         dapple_layout_destroy(fit->layouts[i]);
-    dp_free(&fit->builder->device.host, fit->layouts);
+    if (fit->layouts != &fit->only_layout)
+        dp_free(&fit->builder->device.host, fit->layouts);
     dapple_split_destroy(fit->split);
     fit->version = NULL;
     fit->layouts = NULL;
@@ -37,10 +39,13 @@ static void discard_attempt(fitter *fit) {
 static dapple_status attempt(fitter *fit, dapple_error *error) {
     const dapple_vk_builder *builder = fit->builder;
     const dapple_host *host = &builder->device.host;
-    discard_attempt(fit);
+    if (fit->split)
+        discard_attempt(fit);
     DP_TRY(dapple_split_fit(fit->baked, &fit->target, fit->options->worth, &fit->split_options, host,
                             &fit->split, error));
-    fit->layouts = dp_alloc_zero(host, fit->split->part_count, sizeof(dapple_layout *));
+    fit->layouts = fit->split->part_count == 1
+                       ? &fit->only_layout
+                       : dp_alloc_zero(host, fit->split->part_count, sizeof(dapple_layout *));
     if (!fit->layouts)
         return DP_OUT_OF_MEMORY(error);
     for (uint32_t i = 0; i < fit->split->part_count; i++)
@@ -89,11 +94,20 @@ static dapple_status divide_bytes(const fitter *fit, dapple_error *error) {
     return status;
 }
 
+/* The set's bytes as dapple_fit() will count them, which widens 8-bit indices that the device cannot take. */
+static uint64_t bytes_to_fit(const fitter *fit) {
+    const dapple_set *set = fit->split->whole;
+    uint64_t bytes = dapple_set_bytes(set);
+    for (uint32_t m = 0; !fit->target.byte_indices && m < set->mesh_count; m++)
+        bytes += set->meshes[m].index_size == 1 ? set->meshes[m].triangle_count : 0;
+    return bytes;
+}
+
 static dapple_status shrink(fitter *fit, uint64_t budget, dapple_error *error) {
     for (int round = 1; fit->version->bytes > budget && round <= BUDGET_ROUNDS; round++) {
         const double share =
             (double)budget / (double)fit->version->bytes * (BUDGET_ROUNDS - round) / BUDGET_ROUNDS;
-        fit->target.max_bytes = (uint64_t)(share * (double)dapple_set_bytes(fit->split->whole));
+        fit->target.max_bytes = (uint64_t)(share * (double)bytes_to_fit(fit));
         DP_TRY(lay_out(fit, error));
     }
     return divide_bytes(fit, error);
@@ -147,7 +161,7 @@ dapple_status dp_vk_version_create(dapple_vk_builder *builder, const dapple_set 
         uint32_t per_byte = 4; /* micro-triangles */
         for (uint32_t i = 0; i < baked->usage_count; i++)
             per_byte = baked->usage[i].format == DAPPLE_FORMAT_2_STATE ? 8 : per_byte;
-        fit.split_options.max_part_bytes = DP_MAX(options->max_micromap_work / per_byte, 1);
+        fit.split_options.preferred_part_bytes = DP_MAX(options->max_micromap_work / per_byte, 1);
     }
     fit.split_options.whole_meshes = options->whole_meshes;
     fit.target.lossy = options->lossy && builder->opt_in.path == DAPPLE_VK_KHR;

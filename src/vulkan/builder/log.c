@@ -21,7 +21,8 @@ void dp_vk_log_staged(const dp_vk_version *version, const char *verb) {
               version->bytes, version->lowered ? ", lowered to fit" : "");
     if (version->range_count > version->mesh_count)
         dp_vk_log(builder,
-                  "its %u meshes are cut into %u ranges; larger micromaps or whole_meshes would avoid that",
+                  "its %u meshes are cut into %u ranges; to avoid that, raise scratch_limit or "
+                  "max_micromap_work, or set whole_meshes",
                   version->mesh_count, version->range_count);
     if (version->meshes_dropped)
         dp_vk_log(builder, "the budget leaves %u of its %u meshes with no micromap", version->meshes_dropped,

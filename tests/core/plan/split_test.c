@@ -1,6 +1,8 @@
 #include "support/failing_allocator.h"
 #include "support/random_set.h"
 
+#include <string.h>
+
 static uint64_t stored_bytes(const dapple_set *set) {
     return set->state_bytes + (uint64_t)set->record_count * sizeof(dapple_record);
 }
@@ -68,7 +70,7 @@ static void parts_keep_to_a_byte_limit_and_meshes_stay_whole_on_request(void **s
         if (round % 3 == 0)
             target.limits.max_records = 1 + random_below(&seed, set->record_count + 2);
         const dapple_split_options options = {1 + random_below(&seed, (uint32_t)stored_bytes(set) + 9),
-                                              round % 2};
+                                              round % 2, round % 5 ? 0 : 1 + round};
         dapple_split *split = NULL;
         assert_ok(dapple_split_fit(set, &target, NULL, &options, NULL, &split, &error));
         assert_true(options.whole_meshes ? split->meshes_cut == 0 : split->whole == set);
@@ -116,6 +118,42 @@ static void a_few_repeats_keep_meshes_whole(void **state) {
     dapple_split_destroy(split);
 }
 
+/* One mesh on two large records, which change places after every `run` triangles. */
+static void assert_split_of_runs(uint32_t run, dapple_split_options options, uint32_t parts, uint32_t ranges,
+                                 bool lowered) {
+    enum {
+        TRIANGLES = 20000,
+        RECORD_BYTES = 1024
+    };
+    static uint8_t states[2 * RECORD_BYTES], indices[TRIANGLES];
+    memset(states + RECORD_BYTES / 2, 0x55, RECORD_BYTES);
+    for (uint32_t t = 0; t < TRIANGLES; t++)
+        indices[t] = t / run % 2;
+    const dapple_record records[] = {{0, 6, DAPPLE_FORMAT_4_STATE}, {RECORD_BYTES, 6, DAPPLE_FORMAT_4_STATE}};
+    const dapple_mesh_map mesh = {.indices = indices, .index_size = 1, .triangle_count = TRIANGLES};
+    const dapple_set arrays = {states, sizeof states, records, 2, .meshes = &mesh, .mesh_count = 1};
+    dapple_set *set = NULL;
+    dapple_split *split = NULL;
+    assert_ok(dapple_set_create(&arrays, NULL, &set, &error));
+    assert_ok(dapple_split_fit(set, NULL, NULL, &options, NULL, &split, &error));
+    assert_int_equal(split->part_count, parts);
+    assert_int_equal(split->first_range[1], ranges);
+    assert_int_equal(split->whole != set, lowered);
+    assert_true(split->whole->record_count > 0);
+    dapple_split_destroy(split);
+    dapple_set_destroy(set);
+}
+
+static void cuts_are_bounded_and_a_preferred_size_costs_no_detail(void **state) {
+    (void)state;
+    assert_split_of_runs(10, (dapple_split_options){.max_part_bytes = 1500}, 2, 2000, false);
+    assert_split_of_runs(1, (dapple_split_options){.max_part_bytes = 1500}, 1, 1, true);
+    assert_split_of_runs(1000, (dapple_split_options){.preferred_part_bytes = 1500}, 2, 20, false);
+    assert_split_of_runs(10, (dapple_split_options){.preferred_part_bytes = 1}, 1, 1, false);
+    assert_split_of_runs(1000, (dapple_split_options){.whole_meshes = true, .preferred_part_bytes = 1500}, 1,
+                         1, false);
+}
+
 static dapple_status split_in_pairs(const void *set, const dapple_host *host) {
     dapple_split *split;
     const dapple_status status = dapple_split_create(set, 2, false, host, &split, NULL);
@@ -143,6 +181,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keeps_every_lookup_within_the_limit),
         cmocka_unit_test(parts_keep_to_a_byte_limit_and_meshes_stay_whole_on_request),
-        cmocka_unit_test(a_few_repeats_keep_meshes_whole), cmocka_unit_test(survives_scarce_memory)};
+        cmocka_unit_test(a_few_repeats_keep_meshes_whole),
+        cmocka_unit_test(cuts_are_bounded_and_a_preferred_size_costs_no_detail),
+        cmocka_unit_test(survives_scarce_memory)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

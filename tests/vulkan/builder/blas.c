@@ -79,8 +79,6 @@ static int look_up(dapple_vk_lookup lookup, uint32_t triangle, double u, double 
 
 layer_hit blas_find(const test_blas *blas, uint32_t geometry, uint32_t triangle, double u, double v) {
     layer_hit hit = rig.layer->find(blas->in_layer, geometry, triangle, u, v);
-    if (rig.path == DAPPLE_VK_EXT && hit.index_size && !hit.null_micromap)
-        assert_true(hit.has_usage);
     if (blas->geometries[geometry].lookup.triangles) {
         assert_int_equal(hit.state, LAYER_NO_MICROMAP);
         hit.state = look_up(blas->geometries[geometry].lookup,

@@ -13,7 +13,8 @@ static enum fault {
     MISALIGNED_INPUTS,
     MISALIGNED_SCRATCH,
     WITH_PRIMITIVE_COUNTS,
-    TOO_SMALL
+    TOO_SMALL,
+    OVERLAPPING
 } fault;
 
 static void spoil_barrier(VkCommandBuffer commands, VkPipelineStageFlags before, VkPipelineStageFlags after,
@@ -67,12 +68,25 @@ static void spoil_sizes(VkDevice device, VkAccelerationStructureBuildTypeKHR whe
     sizes->accelerationStructureSize -= fault == TOO_SMALL;
 }
 
+/* Every second micromap starts inside the one before it. */
+static VkResult spoil_address(VkDevice device, const VkAccelerationStructureCreateInfo2KHR *info,
+                              const VkAllocationCallbacks *callbacks, VkAccelerationStructureKHR *made) {
+    static VkDeviceAddress first;
+    VkAccelerationStructureCreateInfo2KHR spoilt = *info;
+    if (first)
+        spoilt.addressRange.address = first + 256;
+    first = fault == OVERLAPPING && !first ? info->addressRange.address : 0;
+    return ((PFN_vkCreateAccelerationStructure2KHR)vkGetDeviceProcAddr(
+        device, "vkCreateAccelerationStructure2KHR"))(device, &spoilt, callbacks, made);
+}
+
 static PFN_vkVoidFunction get_spoilt(VkDevice device, const char *name) {
     const struct {
         const char *name;
         PFN_vkVoidFunction function;
     } spoilers[] = {{"vkCmdPipelineBarrier", (PFN_vkVoidFunction)spoil_barrier},
                     {"vkCreateBuffer", (PFN_vkVoidFunction)spoil_buffer},
+                    {"vkCreateAccelerationStructure2KHR", (PFN_vkVoidFunction)spoil_address},
                     {"vkCmdResetQueryPool", (PFN_vkVoidFunction)spoil_reset},
                     {"vkCmdBuildAccelerationStructuresKHR", (PFN_vkVoidFunction)spoil_build},
                     {"vkGetAccelerationStructureBuildSizesKHR", (PFN_vkVoidFunction)spoil_sizes}};
@@ -113,6 +127,32 @@ static void spoilt_calls_break_their_rules(void **state) {
             expect_violation(rules[fault]);
         rig_end_test(NULL);
     }
+}
+
+static void overlapping_micromaps_are_caught(void **state) {
+    (void)state;
+    fault = OVERLAPPING;
+    rig_start((dapple_vk_options){.get_device_proc_addr = get_spoilt});
+    rig_add(baked, (dapple_vk_set_options){0});
+    rig_add(baked, (dapple_vk_set_options){0});
+    rig_flush();
+    expect_violation("11649");
+}
+
+/* The rule has no number: it stands in the description of VkAccelerationStructureTrianglesOpacityMicromapEXT.
+ */
+static void missing_usage_counts_are_caught(void **state) {
+    (void)state;
+    rig_start((dapple_vk_options){0});
+    const dapple_vk_set *set = rig_add(baked, (dapple_vk_set_options){0});
+    rig_flush();
+    VkAccelerationStructureTrianglesOpacityMicromapEXT *chain =
+        (void *)dapple_vk_get_mesh(set, 0).ranges->chain;
+    chain->usageCountsCount = 0;
+    rig.layer->quiet = true;
+    blas_build(&blas, set, baked);
+    expect_violation("usage counts its triangles");
+    blas_destroy(&blas);
 }
 
 static void freeing_too_soon_is_caught(void **state) {
@@ -254,18 +294,21 @@ static void validation_sees_a_missing_barrier(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest ours[] = {RIG_TEST(spoilt_calls_break_their_rules),
-                                      RIG_TEST(freeing_too_soon_is_caught),
-                                      RIG_TEST(a_forbidden_update_is_caught),
-                                      RIG_TEST(an_update_to_a_larger_micromap_is_caught),
-                                      RIG_TEST(newer_binds_and_submissions_are_followed),
-                                      RIG_TEST(inline_shaders_and_wide_flags_are_checked)};
-    const struct CMUnitTest theirs[] = {RIG_TEST(validation_sees_a_missing_barrier)};
+    const struct CMUnitTest khr[] = {RIG_TEST(spoilt_calls_break_their_rules),
+                                     RIG_TEST(overlapping_micromaps_are_caught),
+                                     RIG_TEST(freeing_too_soon_is_caught),
+                                     RIG_TEST(a_forbidden_update_is_caught),
+                                     RIG_TEST(an_update_to_a_larger_micromap_is_caught),
+                                     RIG_TEST(newer_binds_and_submissions_are_followed),
+                                     RIG_TEST(inline_shaders_and_wide_flags_are_checked)};
+    const struct CMUnitTest ext[] = {RIG_TEST(missing_usage_counts_are_caught),
+                                     RIG_TEST(validation_sees_a_missing_barrier)};
     rig_prepare();
     baked = rig_random_set((set_spec){1, 30, 20, 4, 4, .format = DAPPLE_FORMAT_4_STATE});
     rig_open("KHR", (dp_gpu_options){.micromaps = DAPPLE_VK_KHR}, false);
     rig.layer->quiet = true;
-    const int failures = rig_closed(cmocka_run_group_tests(ours, NULL, NULL));
+    int failures = rig_closed(cmocka_run_group_tests(khr, NULL, NULL));
+    failures += rig_run("EXT", ext);
     dapple_set_destroy(baked);
-    return failures + rig_run("EXT", theirs);
+    return failures;
 }

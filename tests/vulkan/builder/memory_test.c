@@ -82,6 +82,19 @@ static void a_mesh_that_loses_its_micromap_is_reported(void **state) {
     dapple_set_destroy(baked);
 }
 
+static void widened_indices_do_not_cost_a_mesh_its_micromap(void **state) {
+    (void)state;
+    rig_start((dapple_vk_options){0});
+    dapple_set *baked =
+        rig_random_set((set_spec){1, 8000, 8, 6, 6, .index_size = 1, .format = DAPPLE_FORMAT_4_STATE});
+    const uint64_t whole = dapple_vk_get_set_info(rig_add(baked, (dapple_vk_set_options){0})).bytes;
+    const dapple_vk_set_info info =
+        dapple_vk_get_set_info(rig_add(baked, (dapple_vk_set_options){.budget = whole * 9 / 10}));
+    assert_true(info.lowered);
+    assert_int_equal(info.meshes_dropped, 0);
+    dapple_set_destroy(baked);
+}
+
 static void meshes_shares_add_up_to_the_total(void **state) {
     (void)state;
     rig_start((dapple_vk_options){0});
@@ -348,6 +361,7 @@ int main(void) {
     const struct CMUnitTest shader[] = {EVERYWHERE};
     const struct CMUnitTest extension[] = {EVERYWHERE, RIG_TEST(scratch_stays_under_its_limit),
                                            RIG_TEST(a_split_does_not_multiply_memory),
+                                           RIG_TEST(widened_indices_do_not_cost_a_mesh_its_micromap),
                                            RIG_TEST(a_mesh_that_loses_its_micromap_is_reported)};
     rig_prepare();
     int failures = rig_run("neither", shader);

@@ -83,6 +83,10 @@ static void a_large_set_is_built_over_several_frames(void **state) {
     vkQueueWaitIdle(rig.gpu.queue);
     dapple_vk_idle(rig.builder);
     assert_int_equal(dapple_vk_get_memory(rig.builder).allocated, 0);
+
+    /* Spreading the work never costs detail. */
+    assert_matches(rig_add(baked, (dapple_vk_set_options){.whole_meshes = true, .max_micromap_work = CAP}),
+                   baked);
     dapple_set_destroy(baked);
 }
 

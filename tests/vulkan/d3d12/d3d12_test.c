@@ -4,6 +4,7 @@
 
 #include "micromaps.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static test_blas blas;
@@ -12,6 +13,19 @@ static D3D12_RAYTRACING_GEOMETRY_DESC describe(uint32_t triangles, D3D12_GPU_VIR
     return (D3D12_RAYTRACING_GEOMETRY_DESC){.Triangles = {.VertexFormat = DXGI_FORMAT_R32G32B32_FLOAT,
                                                           .VertexCount = 3 * triangles,
                                                           .VertexBuffer = {vertices, sizeof(float[3])}}};
+}
+
+/* DXR has no usage counts for a geometry, so vkd3d-proton gives none, though the Vulkan extension demands
+ * them. */
+static void expect_only_missing_usage_counts(const dapple_set *baked) {
+    char expected[sizeof rig.layer->broken_rules] = "";
+    size_t length = 0;
+    for (uint32_t m = 0; m < baked->mesh_count; m++)
+        if (baked->meshes[m].usage_count)
+            length += (size_t)snprintf(expected + length, sizeof expected - length,
+                                       "an EXT attachment's usage counts its triangles\n");
+    assert_string_equal(rig.layer->violations ? rig.layer->broken_rules : "", expected);
+    rig.layer->violations = 0;
 }
 
 static void the_driver_finds_every_state(void **state) {
@@ -28,6 +42,7 @@ static void the_driver_finds_every_state(void **state) {
         d3d12_gpu gpu;
         open_gpu(&gpu);
         rig_find_layer();
+        rig.layer->quiet = true;
         D3D12_RAYTRACING_GEOMETRY_DESC geometries[3];
         blas = (test_blas){.geometry_count = baked->mesh_count};
         for (uint32_t m = 0; m < baked->mesh_count; m++) {
@@ -39,7 +54,7 @@ static void the_driver_finds_every_state(void **state) {
         finish_commands(&gpu);
         blas.in_layer = rig.layer->newest_blas;
         assert_blas_equals(&blas, baked);
-        assert_int_equal(rig.layer->violations, 0);
+        expect_only_missing_usage_counts(baked);
         close_gpu(&gpu);
         dapple_set_destroy(baked);
     }

@@ -39,7 +39,7 @@ static geometry read_geometry(const VkAccelerationStructureGeometryKHR *describe
         read.index_address = ext->indexBuffer.deviceAddress;
         read.index_stride = ext->indexStride;
         read.base = ext->baseTriangle;
-        read.has_histogram = ext->usageCountsCount > 0; /* no rule demands one, and DXR has none to give */
+        read.has_histogram = true;
         read.usage = read_histogram(ext->usageCountsCount, ext->pUsageCounts, ext->ppUsageCounts);
         attach(&read, ext->indexType, (uint64_t)ext->micromap);
     }

@@ -150,8 +150,10 @@ VkResult layer_QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 *
 
 static VkResult after_wait(VkResult result) {
     LOCK_LAYER();
-    layer.finished_submissions = layer_control.submissions;
-    forget_accesses();
+    if (result == VK_SUCCESS) {
+        layer.finished_submissions = layer_control.submissions;
+        forget_accesses();
+    }
     return result;
 }
 

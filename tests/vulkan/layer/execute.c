@@ -30,7 +30,8 @@ static bool use_range(VkDeviceAddress address, uint64_t size, VkBufferUsageFlags
     return buffer && use(buffer);
 }
 
-/* The rules on overlap cover only these. An object may be made far larger, as vkd3d-proton makes them. */
+/* The rules on overlap (11649 to 11651) cover only the bytes that a command accesses. The object may be far
+ * larger, as vkd3d-proton's are. */
 static uint64_t accessed_bytes(const object *micromap) {
     const uint64_t built = sizes_of(&micromap->recorded_usage).built;
     return built < micromap->size ? built : micromap->size;
@@ -303,7 +304,6 @@ layer_hit find_hit(VkAccelerationStructureKHR blas, uint32_t number, uint32_t tr
     hit = (layer_hit){.state = -1 - index, .index_size = within->index_size, .null_micromap = !micromap};
     if (!micromap)
         return hit;
-    hit.has_usage = within->has_histogram;
     hit.lossy = micromap->lossy;
     hit.compacted = micromap->compacted;
     hit.fast_build = micromap->fast_build;

@@ -20,7 +20,6 @@ typedef struct layer_hit {
     int state;           /* or LAYER_NO_MICROMAP */
     uint32_t index_size; /* of the geometry */
     bool null_micromap, lossy, compacted, fast_build;
-    bool has_usage; /* an EXT attachment came with usage counts */
 } layer_hit;
 
 /* Tests reach it with dlsym(), as `layer_control`. */
