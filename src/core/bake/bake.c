@@ -3,7 +3,6 @@
 
 #include "base/mark.h"
 #include "core/bake/groups.h"
-#include "core/bake/levels.h"
 #include "core/bake/measure.h"
 #include "core/bake/refine.h"
 #include "core/mesh/complete.h"
@@ -58,8 +57,8 @@ static uint32_t level_that_fits(const dapple_baker *baker) {
     return level;
 }
 
-static dapple_status classify(dapple_baker *baker, dapple_error *error) {
-    const dapple_status status = dp_refine(baker, error);
+static dapple_status classify(dapple_baker *baker, dp_tree_source *source, dapple_error *error) {
+    const dapple_status status = dp_classify_first(baker, source, error);
     if (status != DAPPLE_ERROR_LIMIT || baker->pinned_bytes <= baker->aims.goal.bytes)
         return status;
     if (baker->options.target.max_bytes == DAPPLE_NO_BUDGET)
@@ -76,7 +75,7 @@ static dapple_status classify(dapple_baker *baker, dapple_error *error) {
         return DP_OUT_OF_MEMORY(error);
     DP_TRY(dp_measure_groups(baker, error));
     memset(baker->pending.pinned, false, baker->pending.group_count);
-    return dp_refine(baker, error);
+    return dp_classify_first(baker, source, error);
 }
 
 static dapple_status find_trees(dapple_baker *baker, void **completed, dapple_bake_notes *notes,
@@ -88,19 +87,20 @@ static dapple_status find_trees(dapple_baker *baker, void **completed, dapple_ba
     DP_TRY(describe_meshes(baker, error));
     DP_TRY(dp_material_classes_create(&baker->classes, baker->meshes, baker->mesh_count, &baker->workers.host,
                                       error));
-    baker->aims = dp_aims_of(baker);
     DP_TRY(dp_find_groups(baker, error));
     DP_TRY(dp_measure_groups(baker, error));
     if (notes)
         dp_note_broken(baker, notes);
-    return classify(baker, error);
+    dp_tree_source source;
+    DP_TRY(classify(baker, &source, error));
+    return dp_plan(&baker->pending, &baker->options.target, &baker->aims, notes, error);
 }
 
-static dapple_status plan_set(dapple_baker *baker, dapple_set **set, dapple_error *error) {
+static dapple_status finish_set(dapple_baker *baker, dapple_set **set, dapple_error *error) {
     /* Only now, as a texture that is loaded on demand may learn its hash while it is classified. */
     if (baker->options.fingerprints)
         DP_TRY(take_fingerprints(baker, error));
-    return dp_plan(&baker->pending, &baker->options.target, &baker->aims, set, error);
+    return dp_layout_assemble(&baker->pending, baker->options.target.byte_indices, set, error);
 }
 
 dapple_status dp_bake(const dapple_backend *backend, const dapple_mesh *meshes, uint32_t mesh_count,
@@ -123,11 +123,10 @@ dapple_status dp_bake(const dapple_backend *backend, const dapple_mesh *meshes, 
                                : DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "dapple_bake needs `set`");
     backend->close(backend->user);
     if (status == DAPPLE_OK)
-        status = plan_set(&baker, set, error);
+        status = finish_set(&baker, set, error);
     dp_free(host, completed);
     dp_free(host, baker.groups);
     dp_free(host, baker.first_group);
-    dp_free(host, baker.estimates);
     dp_material_classes_destroy(&baker.classes, host);
     dp_pending_destroy(&baker.pending);
     dp_workers_destroy(&baker.workers);

@@ -2,6 +2,7 @@
 #ifndef DP_BAKER_H
 #define DP_BAKER_H
 
+#include "base/keys.h"
 #include "core/bake/material_classes.h"
 #include "core/plan/plan.h"
 
@@ -17,11 +18,14 @@ typedef struct dp_group {
     uint8_t texel_level; /* where micro-triangles are about a texel across */
 } dp_group;
 
-/* For a group whose level is chosen by value: shares of its area, at the level last classified. */
-typedef struct dp_estimate {
-    float unknown;
-    float reducible; /* the part of that which each finer level is expected to halve */
-} dp_estimate;
+/* A small part of a group's triangle, classified to learn what the whole would show at a fine level. */
+typedef struct dp_probe {
+    uint32_t group;
+    uint32_t number; /* its place in a sequence that spreads evenly over the triangle */
+    uint8_t depth;   /* its size, as a level of the whole */
+    uint8_t level;   /* of its own job */
+    float unknown;   /* the result, as a share of it */
+} dp_probe;
 
 struct dapple_baker {
     const dapple_backend *backend;
@@ -36,10 +40,16 @@ struct dapple_baker {
     uint32_t *first_group; /* per mesh, and then the total; a group belongs to the first mesh that has it */
     bool has_broken_groups;
 
+    uint64_t covered_texels; /* by the groups whose levels are chosen by value, repeats counted */
+
     dp_aims aims;
-    double yield;           /* groups go on to the levels that are expected to have this yield */
-    dp_estimate *estimates; /* per group, if any level is chosen by value */
-    uint64_t pinned_bytes;  /* of the distinct pinned trees so far */
+    double price;          /* a result asks for any finer level that is expected to pay at this price */
+    bool looks_ahead;      /* towards the fallback, mesh by mesh */
+    dp_probe *probes;      /* while the back end has probes: by their jobs' ids */
+    uint64_t pinned_bytes; /* of the distinct pinned trees so far */
 };
+
+/* The corners that a job stands for, as one view of its mesh reads them. */
+dp_corners dp_job_corners(const dapple_baker *baker, const dapple_job *job, const dp_mip_view *view);
 
 #endif

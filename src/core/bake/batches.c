@@ -1,15 +1,25 @@
 #include "core/bake/batches.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "core/bake/levels.h"
 
-/* Few enough to stay in a core's cache, and many enough to be worth waking the threads for. */
-#define JOBS_PER_THREAD 65536
+enum {
+    /* Few enough to stay in a core's cache, and many enough to be worth waking the threads for. */
+    JOBS_PER_THREAD = 1 << 16,
+    /* Single micro-triangles. They miss a known share of a twentieth once in 27 times. */
+    PROBES_PER_GROUP = 64,
+    PROBES_AT_ONCE = 1 << 16
+};
 
 typedef struct batcher {
     dapple_baker *baker;
     dapple_job *jobs;
-    uint32_t job_room;
+    uint32_t job_count, job_room;
+    /* The probes to classify, which are the caller's if it gave any. */
+    dp_probe *probes;
+    uint32_t probe_count;
+    bool probes_only;
 } batcher;
 
 static uint32_t count_due(const dapple_baker *baker, uint32_t mesh) {
@@ -19,12 +29,27 @@ static uint32_t count_due(const dapple_baker *baker, uint32_t mesh) {
     return count;
 }
 
+/* The first of the caller's probes whose group is this one or a later one. */
+static uint32_t first_probe(const batcher *b, uint32_t group) {
+    uint32_t low = 0;
+    for (uint32_t high = b->probe_count; low < high;) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (b->probes[middle].group < group)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 /* Lists the meshes with work, those of one texture together, so that it is loaded once. */
-static uint32_t list_meshes(const dapple_baker *baker, dp_ranked *ranked, uint32_t *meshes) {
+static uint32_t list_meshes(const batcher *b, dp_ranked *ranked, uint32_t *meshes) {
+    const dapple_baker *baker = b->baker;
     const dp_material_classes *classes = &baker->classes;
     uint32_t count = 0;
     for (uint32_t m = 0; m < baker->mesh_count; m++)
-        if (count_due(baker, m))
+        if (b->probes_only ? first_probe(b, baker->first_group[m]) < first_probe(b, baker->first_group[m + 1])
+                           : count_due(baker, m) > 0)
             ranked[count++] = (dp_ranked){classes->uses[classes->of_mesh[m].views->use].texture, m};
     if (classes->texture_count > 1)
         dp_sort_ranked(ranked, ranked + count, count);
@@ -43,11 +68,76 @@ static dapple_job job_of(const dapple_baker *baker, uint32_t mesh, uint32_t g) {
         mesh, group->triangle, g, group->wanted, (uint8_t)mode, group->classified != DP_NO_LEVEL, false};
 }
 
-/* Gives the back end a job for each group that is due. `*any` says whether there was one. */
-static dapple_status classify_due(const batcher *b, const uint32_t *meshes, uint32_t mesh_count,
-                                  float progress, bool *any, dapple_error *error) {
+static dapple_status flush_jobs(batcher *b, dapple_error *error) {
     dapple_baker *baker = b->baker;
-    uint32_t left = 0, count = 0;
+    const uint32_t count = b->job_count;
+    b->job_count = 0;
+    baker->probes = b->probes;
+    if (count)
+        DP_TRY(baker->backend->classify(baker->backend->user, baker, b->jobs, count, error));
+    for (const dapple_job *job = b->jobs; job < b->jobs + count; job++)
+        if (job->probe ? b->probes[job->id].unknown < 0 : baker->groups[job->id].classified != job->level)
+            return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
+                           "the back end's `classify` must store a result for every job");
+    return DAPPLE_OK;
+}
+
+static dapple_status add_probe_job(batcher *b, uint32_t mesh, uint32_t number, dapple_error *error) {
+    dp_probe *probe = &b->probes[number];
+    dapple_job job = job_of(b->baker, mesh, probe->group);
+    job.id = number;
+    job.level = probe->level;
+    job.probe = true;
+    probe->unknown = -1;
+    b->jobs[b->job_count++] = job;
+    return b->job_count == b->job_room ? flush_jobs(b, error) : DAPPLE_OK;
+}
+
+static dapple_status review_probes(batcher *b, dapple_error *error) {
+    DP_TRY(flush_jobs(b, error));
+    for (const dp_probe *probes = b->probes; probes < b->probes + b->probe_count;
+         probes += PROBES_PER_GROUP) {
+        float sum = 0;
+        for (int i = 0; i < PROBES_PER_GROUP; i++)
+            sum += probes[i].unknown;
+        dp_review_probes(b->baker, probes->group, sum / PROBES_PER_GROUP);
+    }
+    b->probe_count = 0;
+    return DAPPLE_OK;
+}
+
+/* Probes the groups that need it. `*any` says whether there was one. */
+static dapple_status probe_due(batcher *b, const uint32_t *meshes, uint32_t mesh_count, bool *any,
+                               dapple_error *error) {
+    dapple_baker *baker = b->baker;
+    *any = false;
+    for (uint32_t i = 0; i < mesh_count; i++)
+        for (uint32_t g = baker->first_group[meshes[i]]; g < baker->first_group[meshes[i] + 1]; g++) {
+            if (!dp_needs_probes(baker, g))
+                continue;
+            *any = true;
+            if (!b->probes)
+                b->probes = dp_alloc(&baker->workers.host, PROBES_AT_ONCE, sizeof *b->probes);
+            if (!b->probes)
+                return DP_OUT_OF_MEMORY(error);
+            for (uint32_t number = 0; number < PROBES_PER_GROUP; number++) {
+                b->probes[b->probe_count] =
+                    (dp_probe){.group = g, .number = number, .depth = baker->groups[g].wanted};
+                DP_TRY(add_probe_job(b, meshes[i], b->probe_count++, error));
+            }
+            if (b->probe_count == PROBES_AT_ONCE)
+                DP_TRY(review_probes(b, error));
+        }
+    return *any ? review_probes(b, error) : DAPPLE_OK;
+}
+
+/* Gives the back end a job for each group that is due. `*any` says whether there was one. */
+static dapple_status classify_due(batcher *b, const uint32_t *meshes, uint32_t mesh_count, float progress,
+                                  bool *any, dapple_error *error) {
+    dapple_baker *baker = b->baker;
+    for (*any = baker->pending.forecasts != NULL; *any;)
+        DP_TRY(probe_due(b, meshes, mesh_count, any, error));
+    uint32_t left = 0;
     for (uint32_t i = 0; i < mesh_count; i++)
         left += count_due(baker, meshes[i]);
     *any = left > 0;
@@ -55,59 +145,87 @@ static dapple_status classify_due(const batcher *b, const uint32_t *meshes, uint
         for (uint32_t g = baker->first_group[meshes[i]]; g < baker->first_group[meshes[i] + 1]; g++) {
             if (baker->groups[g].wanted == baker->groups[g].classified)
                 continue;
-            b->jobs[count++] = job_of(baker, meshes[i], g);
-            if (count < DP_MIN(left, b->job_room))
+            b->jobs[b->job_count++] = job_of(baker, meshes[i], g);
+            if (b->job_count < DP_MIN(left, b->job_room))
                 continue;
             const float now = baker->workers.progress;
-            dp_workers_aim(&baker->workers, now + (progress - now) * (float)count / (float)left);
-            DP_TRY(baker->backend->classify(baker->backend->user, baker, b->jobs, count, error));
-            for (uint32_t j = 0; j < count; j++)
-                if (baker->groups[b->jobs[j].id].classified != b->jobs[j].level)
-                    return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
-                                   "the back end's `classify` must store a result for every job");
-            left -= count;
-            count = 0;
+            dp_workers_aim(&baker->workers, now + (progress - now) * (float)b->job_count / (float)left);
+            left -= b->job_count;
+            DP_TRY(flush_jobs(b, error));
         }
     return DAPPLE_OK;
 }
 
-static dapple_status classify_meshes(const batcher *b, const uint32_t *meshes, uint32_t count, float from,
-                                     float to, dapple_error *error) {
+static dapple_status classify_open(batcher *b, const uint32_t *meshes, uint32_t count, float progress,
+                                   dapple_error *error) {
     dapple_baker *baker = b->baker;
+    if (b->probes_only) {
+        for (uint32_t i = 0; i < count; i++)
+            for (uint32_t number = first_probe(b, baker->first_group[meshes[i]]),
+                          end = first_probe(b, baker->first_group[meshes[i] + 1]);
+                 number < end; number++)
+                DP_TRY(add_probe_job(b, meshes[i], number, error));
+        return flush_jobs(b, error);
+    }
+    bool more = true;
+    if (!baker->pending.forecasts)
+        return classify_due(b, meshes, count, progress, &more, error);
+    /* A result may make its group want another level, so each pass is taken to be half of what is left. */
+    for (bool reviewed = !baker->looks_ahead; more;) {
+        DP_TRY(classify_due(b, meshes, count, (baker->workers.progress + progress) / 2, &more, error));
+        if (more || reviewed)
+            continue;
+        for (uint32_t i = 0; i < count; i++)
+            more |= dp_review_mesh(baker, meshes[i]);
+        reviewed = true;
+    }
+    return DAPPLE_OK;
+}
+
+static dapple_status classify_meshes(batcher *b, const uint32_t *meshes, uint32_t count, float progress,
+                                     dapple_error *error) {
+    dapple_baker *baker = b->baker;
+    const float from = baker->workers.progress;
     for (uint32_t first = 0, opened = 0; first < count; first += opened) {
         DP_TRY(
             baker->backend->open(baker->backend->user, baker, meshes + first, count - first, &opened, error));
         if (opened == 0 || opened > count - first)
             return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
                            "the back end's `open` must set `opened` to between 1 and `count`");
-        /* A result may make its group want another level, so the number of passes is not known. Each one is
-         * taken to be half of the work that is left. */
-        float left = baker->estimates ? 1 : 0;
-        for (bool more = true; more;) {
-            left /= 2;
-            const float done = ((float)first + (1 - left) * (float)opened) / (float)count;
-            DP_TRY(classify_due(b, meshes + first, opened, from + (to - from) * done, &more, error));
-            more = baker->estimates && (more || dp_review_meshes(baker, meshes + first, opened));
-        }
+        DP_TRY(classify_open(b, meshes + first, opened,
+                             from + (progress - from) * (float)(first + opened) / (float)count, error));
     }
     return DAPPLE_OK;
 }
 
-dapple_status dp_classify_groups(dapple_baker *baker, float progress_from, float progress_to,
-                                 dapple_error *error) {
+static dapple_status run_batches(batcher *b, float progress, dapple_error *error) {
+    dapple_baker *baker = b->baker;
     const dapple_host *host = &baker->workers.host;
     const uint32_t most =
         baker->backend->max_jobs ? baker->backend->max_jobs : JOBS_PER_THREAD * baker->workers.count;
-    batcher b = {.baker = baker, .job_room = DP_MIN(most, baker->pending.group_count)};
-    b.jobs = dp_alloc(host, b.job_room, sizeof *b.jobs);
+    b->job_room =
+        DP_MIN(most, DP_MAX(baker->pending.group_count, baker->pending.forecasts ? PROBES_AT_ONCE : 1));
+    b->jobs = dp_alloc(host, b->job_room, sizeof *b->jobs);
     dp_ranked *ranked = dp_alloc(host, baker->mesh_count, 2 * sizeof *ranked);
     uint32_t *meshes = dp_alloc(host, baker->mesh_count, sizeof *meshes);
-    const dapple_status status = b.jobs && ranked && meshes
-                                     ? classify_meshes(&b, meshes, list_meshes(baker, ranked, meshes),
-                                                       progress_from, progress_to, error)
-                                     : DP_OUT_OF_MEMORY(error);
-    dp_free(host, b.jobs);
+    const dapple_status status =
+        b->jobs && ranked && meshes
+            ? classify_meshes(b, meshes, list_meshes(b, ranked, meshes), progress, error)
+            : DP_OUT_OF_MEMORY(error);
+    dp_free(host, b->jobs);
     dp_free(host, ranked);
     dp_free(host, meshes);
     return status;
+}
+
+dapple_status dp_classify_groups(dapple_baker *baker, float progress, dapple_error *error) {
+    batcher b = {.baker = baker};
+    const dapple_status status = run_batches(&b, progress, error);
+    dp_free(&baker->workers.host, b.probes);
+    return status;
+}
+
+dapple_status dp_classify_probes(dapple_baker *baker, dp_probe *probes, uint32_t count, dapple_error *error) {
+    batcher b = {.baker = baker, .probes = probes, .probe_count = count, .probes_only = true};
+    return run_batches(&b, baker->workers.progress, error);
 }

@@ -1,35 +1,30 @@
-/* How deep to classify the groups whose levels are chosen by value. Each is classified at a level that is
- * cheap, and again wherever a model of its contour expects a finer one to be worth its bytes. */
+/* What each group whose level is chosen by value wants next, going by its own weight. It is classified at a
+ * cheap level first, and again wherever its forecast shows a finer one to be worth its bytes. */
 #ifndef DP_LEVELS_H
 #define DP_LEVELS_H
 
 #include "core/bake/baker.h"
 
-/* Whether the options give a budget or an aim, in place of the default stops. */
-bool dp_has_own_goal(const dapple_baker *baker);
+/* Micro-triangles go down to a 256th of a texel, which is the width of the guard band. */
+#define DP_LEVELS_BELOW_TEXEL 8
 
-/* What the options ask for, or the defaults. */
-dp_aims dp_aims_of(const dapple_baker *baker);
+/* Has a group want the level that is expected to cost least at a price, or `least` if that is finer. */
+void dp_want_level(dapple_baker *baker, uint32_t g, double price, uint32_t least);
 
-/* Triangles that repeat their texture more often than this get no record. */
-float dp_most_periods(const dapple_baker *baker);
+/* Makes a group's forecast from its new tree, and sets the level that it wants next. */
+void dp_review_tree(dapple_baker *baker, uint32_t g, const dp_tree *tree);
 
-/* How far below a texel's size leaves may go. */
-int32_t dp_levels_below_texel(const dapple_baker *baker);
+/* Whether a group that is due should be probed first, as the level that it wants is dear and it may be too
+ * detailed, or too translucent, to gain anything there. */
+bool dp_needs_probes(const dapple_baker *baker, uint32_t g);
 
-/* Notes what a group's tree shows, and sets the level that it wants next. */
-void dp_review_group(dapple_baker *baker, uint32_t g, const dp_tree *tree);
-
-/* For meshes with no group left to classify: asks for more where that is expected to reach the stretch goal.
- * Each mesh is judged alone, so that no texture has to be loaded again. Returns whether any group wants more.
+/* Makes its forecast from the unknown share that probes found at that level, and has it want a level again.
  */
-bool dp_review_meshes(dapple_baker *baker, const uint32_t *meshes, uint32_t count);
+void dp_review_probes(dapple_baker *baker, uint32_t g, float unknown);
 
-/* The yield at which some groups are expected to use up a goal's bytes, or to have `reached` its area. */
-double dp_expected_yield(const dapple_baker *baker, uint32_t first, uint32_t end, const dp_goal *goal,
-                         bool *reached);
-
-/* Has some groups want the levels that are expected to have this yield. Returns whether any is due. */
-bool dp_ask_for_yield(dapple_baker *baker, uint32_t first, uint32_t end, double yield);
+/* For a mesh with no group due: asks for the levels at which it would reach the fallback's unknown share, if
+ * its part of the fallback's bytes would do. The planner decides that for the whole set, but by then the
+ * mesh's textures may be closed. Returns whether any group is due. */
+bool dp_review_mesh(dapple_baker *baker, uint32_t mesh);
 
 #endif

@@ -5,12 +5,16 @@
 #include "shared/footprint.h"
 
 enum {
-    GROUPS_PER_TASK = 1 << 13
+    GROUPS_PER_TASK = 1 << 13,
+    /* Areas are summed as whole numbers, so that the order does not matter. */
+    TEXEL_PARTS = 16,
+    MOST_TEXELS = 1 << 30
 };
 
 typedef struct measuring {
     dapple_baker *baker;
-    dp_mutex mutex; /* for the mips' uses, and has_broken_groups */
+    dp_mutex mutex; /* for the mips' uses, has_broken_groups and what follows */
+    uint64_t covered;
 } measuring;
 
 /* What some of a surface's triangles span, before the transform. */
@@ -18,6 +22,7 @@ typedef struct extent {
     float low[2], high[2];
     bool plain, with_alpha;
     dp_interval alphas;
+    uint64_t covered;
 } extent;
 
 /* Marks the triangles that have a corner which is not finite as the renderer holds it, or a negative alpha.
@@ -102,14 +107,11 @@ static void widen_use(dp_mip_use *use, const dp_uv_mapping *mapping, const exten
 /* Turns differences of UVs into a view's texels. */
 typedef struct texel_scale {
     float rows[2][2];
-    float period_area; /* infinite unless both axes repeat */
 } texel_scale;
 
 static texel_scale texel_scale_of(const dapple_baker *baker, const dp_mip_view *view) {
     const dp_mip_use *use = &baker->classes.uses[view->use];
-    const bool tiles = use->key.wrap_u <= DAPPLE_WRAP_MIRROR && use->key.wrap_v <= DAPPLE_WRAP_MIRROR;
-    texel_scale made = {.period_area =
-                            tiles ? (float)(texels_along(use, 0) * texels_along(use, 1)) : INFINITY};
+    texel_scale made;
     for (int i = 0; i < 4; i++)
         made.rows[i / 2][i % 2] = view->mapping.transform[i / 2][i % 2] * (float)texels_along(use, i / 2);
     return made;
@@ -149,21 +151,23 @@ enum {
     LEVEL_BIAS = 64
 };
 
-static void note_sizes(const dapple_baker *baker, uint32_t m, const dp_mip_view *view,
-                       const dp_corner_batch *batch, dp_group *groups, uint32_t count) {
+/* Returns the area that counts towards the limit on size, in parts of a texel. */
+static uint64_t note_sizes(const dapple_baker *baker, uint32_t m, const dp_mip_view *view,
+                           const dp_corner_batch *batch, dp_group *groups, uint32_t count) {
     const dapple_material *material = baker->meshes[m].surface.material;
     const texel_scale r = texel_scale_of(baker, view);
     const bool by_footprint = material->level_rule == DAPPLE_LEVEL_BY_FOOTPRINT;
     const float per_texel = by_footprint ? 1 / (material->texels_per_edge * material->texels_per_edge) : 1;
-    const float largest = by_footprint ? INFINITY : dp_most_periods(baker) * r.period_area;
     float squares[DP_BATCH], areas[DP_BATCH];
+    uint64_t covered = 0;
     find_sizes(r, batch, squares, areas);
     for (uint32_t i = 0; i < count; i++) {
         const int32_t level = level_for(squares[i] * per_texel) + LEVEL_BIAS;
         groups[i].texel_level = (uint8_t)DP_MAX(level, groups[i].texel_level);
-        if (areas[i] > largest)
-            groups[i].max_level = 0;
+        covered +=
+            areas[i] < MOST_TEXELS ? (uint64_t)(areas[i] * TEXEL_PARTS) : (uint64_t)MOST_TEXELS * TEXEL_PARTS;
     }
+    return by_footprint || view->surface ? 0 : covered;
 }
 
 static void note_extent(measuring *in, uint32_t m, const dp_mip_view *view, extent *s,
@@ -176,6 +180,7 @@ static void note_extent(measuring *in, uint32_t m, const dp_mip_view *view, exte
         }
     dp_mutex_lock(&in->mutex);
     in->baker->has_broken_groups |= broken;
+    in->covered += s->covered;
     for (const dp_mip_view *each = view;
          each < kind->views + kind->view_count && each->surface == view->surface; each++)
         if (s->plain || s->with_alpha)
@@ -186,7 +191,7 @@ static void note_extent(measuring *in, uint32_t m, const dp_mip_view *view, exte
 static void measure_surface(measuring *in, uint32_t m, const dp_mip_view *view, uint32_t first,
                             uint32_t end) {
     const dapple_mesh *mesh = &in->baker->meshes[m];
-    extent s = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}, false, false, {INFINITY, 0}};
+    extent s = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}, false, false, {INFINITY, 0}, 0};
     lane_bounds bounds;
     for (int i = 0; i < 2 * DP_BATCH; i++)
         bounds.high[i / DP_BATCH][i % DP_BATCH] = -(bounds.low[i / DP_BATCH][i % DP_BATCH] = INFINITY);
@@ -208,7 +213,7 @@ static void measure_surface(measuring *in, uint32_t m, const dp_mip_view *view, 
         include_uvs(&bounds, &batch, broken);
         include_alphas(&s, &batch, broken);
         if (!mesh->levels && mesh->surface.material->level_rule != DAPPLE_LEVEL_FIXED)
-            note_sizes(in->baker, m, view, &batch, groups, count);
+            s.covered += note_sizes(in->baker, m, view, &batch, groups, count);
     }
     note_extent(in, m, view, &s, &bounds, any_broken);
 }
@@ -216,7 +221,7 @@ static void measure_surface(measuring *in, uint32_t m, const dp_mip_view *view, 
 static void set_levels(dapple_baker *baker, uint32_t m, uint32_t first, uint32_t end) {
     const dapple_mesh *mesh = &baker->meshes[m];
     const dapple_material *material = mesh->surface.material;
-    const int32_t finer = material->level_rule == DAPPLE_LEVEL_BY_VALUE ? dp_levels_below_texel(baker) : 0;
+    const int32_t finer = material->level_rule == DAPPLE_LEVEL_BY_VALUE ? DP_LEVELS_BELOW_TEXEL : 0;
     const int32_t lowest = material->level_rule == DAPPLE_LEVEL_FIXED ? DAPPLE_MAX_LEVEL : 0;
     const uint8_t *levels = mesh->levels;
     dp_group *groups = baker->groups;
@@ -266,6 +271,7 @@ dapple_status dp_measure_groups(dapple_baker *baker, dapple_error *error) {
     const dapple_status status = dp_parallel_ranges(&baker->workers, baker->pending.group_count,
                                                     GROUPS_PER_TASK, measure_range, &in, error);
     dp_mutex_destroy(&in.mutex);
+    baker->covered_texels = in.covered / TEXEL_PARTS;
     return status;
 }
 

@@ -1,61 +1,121 @@
 #include "core/bake/refine.h"
 
 #include "base/error.h"
+#include "base/memory.h"
+#include "core/bake/aims.h"
 #include "core/bake/batches.h"
 #include "core/bake/levels.h"
 
+#define LAST_PROGRESS 0.85f
+
+/* Micro-triangles at the finest levels, in all. Up to here they take a few milliseconds to classify. */
+#define QUICK_LEAVES ((uint64_t)1 << 22)
+
 enum {
-    MOST_ROUNDS = 6
+    SAMPLE_LEVEL = 4, /* of a probe, which then mostly spans enough to meet a contour that passes near */
+    FEWEST_SAMPLES = 1 << 11,
+    MOST_SAMPLES = 1 << 17
 };
 
-/* Merging frees bytes, so the yield in the end is lower than the model's. How often groups came out equal at
- * their first level hints at how much lower. The cube, the floor of 0.15 and the 0.8 were fitted to the
- * benchmark's budget suite. */
-static double find_headroom(const dapple_baker *baker) {
-    double mixed = 0;
-    for (uint32_t g = 0; baker->options.target.merge && g < baker->pending.group_count; g++)
-        mixed += baker->pending.trees[g]->count > 0;
-    const double distinct = ((double)dp_store_count(baker->pending.store) + 100) / (mixed + 100);
-    return DP_MIN(DP_MAX(distinct * distinct * distinct, 0.15), 1) * 0.8;
+/* The number of rounds is not known, so each is taken to be half of the work that is left. */
+static float next_progress(const dapple_baker *baker) {
+    return (baker->workers.progress + LAST_PROGRESS) / 2;
 }
 
-static dapple_status refine_to_goal(dapple_baker *baker, dapple_error *error) {
-    double headroom = 1;
-    const uint32_t groups = baker->pending.group_count;
-    float progress = 0.05f;
-    for (int round = 0; round <= MOST_ROUNDS; round++) {
-        dp_goal goal = baker->aims.goal;
-        goal.bytes -= baker->pinned_bytes;
-        bool reached;
-        const double yield =
-            round ? dp_expected_yield(baker, 0, groups, &goal, &reached) * headroom : INFINITY;
-        if (!dp_ask_for_yield(baker, 0, groups, yield))
+static dapple_status deepen(void *context, const uint8_t *levels, double price, bool *deepened,
+                            dapple_error *error) {
+    dapple_baker *baker = context;
+    /* The planner's price rests on forecasts. Results go on by themselves only where they beat it clearly. */
+    baker->price = DP_MAX(2 * price, DP_BUDGET_PRICE);
+    baker->looks_ahead = false;
+    *deepened = false;
+    for (uint32_t g = 0; g < baker->pending.group_count; g++) {
+        dp_want_level(baker, g, baker->price, DP_MIN(levels[g], baker->groups[g].max_level));
+        *deepened |= baker->groups[g].wanted != baker->groups[g].classified;
+    }
+    return *deepened ? dp_classify_groups(baker, next_progress(baker), error) : DAPPLE_OK;
+}
+
+static bool may_improve(const dapple_baker *baker, uint32_t g) {
+    return baker->pending.forecasts[g].reducible > 0;
+}
+
+/* Spreads `count` probes evenly over the `area` of the groups that may improve, and gives bounds on their
+ * mean unknown share at three standard errors. */
+static dapple_status sample(dapple_baker *baker, double area, uint32_t count, double bounds[2],
+                            dapple_error *error) {
+    dp_probe *probes = dp_alloc(&baker->workers.host, count, sizeof *probes);
+    if (!probes)
+        return DP_OUT_OF_MEMORY(error);
+    uint32_t placed = 0;
+    double passed = 0, sum = 0, squares = 0;
+    for (uint32_t g = 0; g < baker->pending.group_count; g++) {
+        const uint32_t level = baker->groups[g].max_level, own = DP_MIN(level, SAMPLE_LEVEL);
+        passed += may_improve(baker, g) ? baker->pending.weights[g].area : 0;
+        for (; placed < count && (placed + 0.5) * area <= passed * count; placed++)
+            probes[placed] = (dp_probe){
+                .group = g, .number = placed, .depth = (uint8_t)(level - own), .level = (uint8_t)own};
+    }
+    const dapple_status status = dp_classify_probes(baker, probes, placed, error);
+    for (uint32_t i = 0; status == DAPPLE_OK && i < placed; i++) {
+        sum += probes[i].unknown;
+        squares += (double)probes[i].unknown * probes[i].unknown;
+    }
+    dp_free(&baker->workers.host, probes);
+    const double mean = sum / count, error_of_mean = sqrt(DP_MAX(squares / count - mean * mean, 0) / count);
+    bounds[0] = mean - 3 * error_of_mean;
+    bounds[1] = mean + 3 * error_of_mean;
+    return status;
+}
+
+static dapple_status sample_finest(void *context, double aim, double bounds[2], dapple_error *error) {
+    dapple_baker *baker = context;
+    const dp_pending_set *pending = &baker->pending;
+    double area = 0, settled = 0;
+    for (uint32_t g = 0; g < pending->group_count; g++)
+        if (may_improve(baker, g))
+            area += pending->weights[g].area;
+        else
+            settled += (double)pending->weights[g].area * dp_unknown_share(pending->trees[g]);
+    bounds[0] = bounds[1] = settled;
+    for (uint32_t count = FEWEST_SAMPLES; area > 0 && count <= MOST_SAMPLES; count *= 8) {
+        DP_TRY(sample(baker, area, count, bounds, error));
+        for (int end = 0; end < 2; end++)
+            bounds[end] = settled + area * bounds[end];
+        if (bounds[0] > aim || bounds[1] <= aim)
             break;
-        /* The next round corrects this yield. Until the last one, a result asks for a finer level by
-         * itself only if that is expected to beat the yield by a whole level, a factor of 4 in bytes. */
-        baker->yield = round < MOST_ROUNDS ? 4 * yield + DBL_MIN : yield;
-        const float from = progress;
-        progress += (0.85f - progress) / 3;
-        DP_TRY(dp_classify_groups(baker, from, progress, error));
-        headroom = round ? headroom : find_headroom(baker);
     }
     return DAPPLE_OK;
 }
 
-dapple_status dp_refine(dapple_baker *baker, dapple_error *error) {
+dapple_status dp_classify_first(dapple_baker *baker, dp_tree_source *source, dapple_error *error) {
     dp_pending_set *pending = &baker->pending;
+    baker->aims = dp_asked_aims(&baker->options);
     if (!dp_pending_has_groups(pending, false))
-        return dp_classify_groups(baker, 0.05f, 0.85f, error);
+        return dp_classify_groups(baker, LAST_PROGRESS, error);
     DP_TRY(dp_pending_weigh(pending, error));
-    if (!baker->estimates)
-        baker->estimates = dp_alloc(&baker->workers.host, pending->group_count, sizeof *baker->estimates);
-    if (!baker->estimates)
+    dp_aims defaults;
+    DP_TRY(dp_default_aims(baker, &defaults, error));
+    if (!pending->forecasts)
+        pending->forecasts = dp_alloc(&baker->workers.host, pending->group_count, sizeof *pending->forecasts);
+    if (!pending->forecasts)
         return DP_OUT_OF_MEMORY(error);
-    for (uint32_t g = 0; g < pending->group_count; g++)
-        baker->estimates[g] = (dp_estimate){1, baker->groups[g].classified == DP_NO_LEVEL ? 1.0f : 0};
-    if (dp_has_own_goal(baker))
-        return refine_to_goal(baker, error);
-    baker->yield = baker->aims.goal.least_yield;
-    dp_ask_for_yield(baker, 0, pending->group_count, baker->yield);
-    return dp_classify_groups(baker, 0.05f, 0.85f, error);
+    uint64_t leaves = 0;
+    for (uint32_t m = 0; m < baker->mesh_count; m++)
+        for (uint32_t g = baker->first_group[m]; g < baker->first_group[m + 1]; g++) {
+            pending->forecasts[g] = (dp_forecast){.unknown = 1,
+                                                  .max_level = baker->groups[g].max_level,
+                                                  .format = (uint8_t)baker->classes.of_mesh[m].format};
+            leaves += pending->pinned[g] ? 0 : (uint64_t)1 << 2 * baker->groups[g].max_level;
+            if (!pending->pinned[g])
+                dp_want_level(baker, g, 0, 0);
+        }
+    /* Only the defaults have a price that is known beforehand. */
+    baker->looks_ahead = !baker->aims.strict && baker->options.target.max_bytes == DAPPLE_NO_BUDGET;
+    baker->price = baker->looks_ahead ? defaults.goal.least_price : 1;
+    baker->aims = baker->looks_ahead ? defaults : baker->aims;
+    *source =
+        (dp_tree_source){baker, deepen, sample_finest, leaves > QUICK_LEAVES ? defaults.goal.least_price : 0};
+    baker->aims.source = source;
+    return dp_classify_groups(baker, next_progress(baker), error);
 }

@@ -23,14 +23,23 @@ static dp_stored_tree *store_pinned(const dapple_baker *baker, uint32_t m, const
 bool dp_keep_tree(dapple_baker *baker, const dapple_job *job, const dp_tree *tree, uint32_t worker,
                   uint64_t *bytes) {
     dp_pending_set *pending = &baker->pending;
+    if (job->probe) {
+        float shares[DAPPLE_MAX_LEVEL + 1];
+        dp_unknown_shares(tree, shares);
+        baker->probes[job->id].unknown = shares[tree->level];
+        return true;
+    }
     const bool pinned = pending->pinned[job->id];
     bool added = false;
     baker->groups[job->id].classified = job->level;
     if (!pinned)
-        dp_review_group(baker, job->id, tree);
+        dp_review_tree(baker, job->id, tree);
     const dapple_format format = baker->classes.of_mesh[job->mesh].format;
-    /* The marks in a 2-state tree go when it is lowered. A single state never is, so its mark goes here. */
-    const uint32_t state = format == DAPPLE_FORMAT_2_STATE ? tree->top & 1u : tree->top;
+    /* The marks in a 2-state tree go when it is lowered. A single state is lowered only if it may improve. */
+    const uint32_t state =
+        format == DAPPLE_FORMAT_2_STATE && (pinned || pending->forecasts[job->id].reducible == 0)
+            ? tree->top & 1u
+            : tree->top;
     dp_stored_tree *stored = !tree->count ? dp_store_uniform(pending->store, state)
                              : pinned     ? store_pinned(baker, job->mesh, tree, worker, &added)
                                           : dp_store_add(pending->store, worker, tree, format, NULL);

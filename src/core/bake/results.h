@@ -13,12 +13,12 @@ bool dp_keep_tree(dapple_baker *baker, const dapple_job *job, const dp_tree *tre
 /* Counts those bytes, for many trees at once. DAPPLE_ERROR_LIMIT, with no message, if they pass the goal. */
 dapple_status dp_count_pinned(dapple_baker *baker, uint64_t bytes);
 
-/* For a job that is transparent or opaque throughout. */
+/* For a job that is transparent or opaque throughout, and is no probe. */
 static inline void dp_keep_known(dapple_baker *baker, const dapple_job *job, uint32_t state) {
     baker->groups[job->id].classified = job->level;
     baker->pending.trees[job->id] = dp_store_uniform(baker->pending.store, state);
-    if (baker->estimates)
-        baker->estimates[job->id] = (dp_estimate){0, 0};
+    if (baker->pending.forecasts)
+        baker->pending.forecasts[job->id] = (dp_forecast){0};
 }
 
 #endif

@@ -6,115 +6,338 @@
 #include "core/plan/layout.h"
 #include "core/plan/merge.h"
 
+#include <math.h>
+#include <string.h>
+
 enum {
-    GUESSES = 6,
+    LEVELS_AT_ONCE = 2, /* how far a forecast is trusted before it is checked */
+    FEW_RECORDS = 600,  /* whose merging takes a few milliseconds at most */
+    GUESSES = 6,        /* at the bytes that fill a budget, before halving takes over */
     HALVINGS = 34
 };
 
+/* Just below the price at which a budget stops. */
+#define FIRST_COMMON_PRICE 1e-10
+
+/* Another round of classifying must promise this share of the unknown area. It grows with each round. */
+#define MARGIN 0.014
+
 typedef struct planner {
-    const dapple_target *target;
-    uint64_t most_records;
+    const dp_pending_set *classified;
+    dp_pending_set *pending;
+    dp_plan_request request;
+    dp_plan_result *result;
+    dp_goal goal;         /* its bytes are for the records alone */
+    double least_unknown; /* that any bake is expected to leave */
+    /* Where the last choice stopped, and where the last searches for the goal and the fallback did. */
+    double price, goal_price, fallback_price;
     dp_pending_records records;
-    dp_steps steps;
-    /* Per record: its tree at the level last chosen, so that another choice redoes only what changed. */
-    dp_stored_tree **lowered;
-    uint8_t *lowered_levels;
+    dp_merger merger;
+    dp_curve curve;
+    dp_choice applied;
+    uint32_t slow_rounds; /* towards a strict aim */
 } planner;
+
+/* What is left for records of a limit on all bytes. */
+static uint64_t room_within(const planner *p, uint64_t bytes) {
+    return bytes - DP_MIN(dp_index_bytes(p->pending, p->request.index_size), bytes);
+}
+
+static uint64_t most_bytes(const planner *p) {
+    return p->request.ignore_budget ? DP_MAX_STATE_BYTES : p->request.aims->goal.bytes;
+}
+
+static void set_goal(planner *p) {
+    const dp_aims *aims = p->request.aims;
+    uint64_t pinned_bytes = 0;
+    p->least_unknown = 0;
+    for (const dp_pending_record *record = p->records.all; record < p->records.all + p->records.count;
+         record++) {
+        pinned_bytes += record->pinned ? dp_level_bytes(record->stored->level, record->format) : 0;
+        p->least_unknown += (double)record->weight.area * record->unknown[record->max_level];
+    }
+    p->goal = aims->goal;
+    p->goal.bytes = room_within(p, most_bytes(p));
+    if (aims->size_limit)
+        p->goal.bytes = DP_MIN(aims->size_limit + pinned_bytes, p->goal.bytes);
+    /* Weights are summed in floats. */
+    p->goal.unknown *= 1 - 1e-5;
+}
+
+static dp_choice choose_goal(planner *p, const dp_goal *goal, double *guess, unsigned flags) {
+    const dp_choice choice = dp_choose(&p->curve, goal, *guess, flags);
+    *guess = p->price = choice.price;
+    return choice;
+}
+
+static dp_choice choose(planner *p, unsigned flags) {
+    const dp_goal *fallback = &p->request.aims->fallback;
+    const dp_choice choice = choose_goal(p, &p->goal, &p->goal_price, flags);
+    if (choice.stop != DP_STOP_PRICE || choice.unknown <= fallback->unknown ||
+        p->least_unknown >= fallback->unknown)
+        return choice;
+    const dp_goal within = {0, DP_MIN(fallback->bytes, p->goal.bytes), fallback->unknown};
+    const dp_choice further = choose_goal(p, &within, &p->fallback_price, flags);
+    return further.stop == DP_STOP_UNKNOWN ? further : choose_goal(p, &p->goal, &p->goal_price, flags);
+}
+
+/* The clearest merges go first, so the price rises round by round to the goal's, which moves meanwhile as
+ * merging frees bytes. Among few records it matters much which pairs happen to form, so for them the prices
+ * are the same whatever the goal, and go on well past the goal's. */
+static dapple_status merge_similar(planner *p, dapple_error *error) {
+    dp_merger *merger = &p->merger;
+    DP_TRY(dp_merger_create(merger, &p->records, error));
+    const bool few = merger->count <= FEW_RECORDS;
+    if (!p->price && !few)
+        choose(p, DP_CHOOSE_FORECAST | DP_CHOOSE_ROUGHLY);
+    /* The second start is an eighth of the price at which a record of the mean weight is worth a low level.
+     */
+    double price = few ? FIRST_COMMON_PRICE : DP_MIN(p->price / 8, 1e-3 / merger->count);
+    while (merger->count > 1 && price < 1e-2) {
+        const uint32_t before = merger->count;
+        DP_TRY(dp_merge_round(merger, price, 0, error));
+        const uint32_t merged = before - merger->count;
+        if (merged > before / 7)
+            continue;
+        if (!few && price >= p->price && price >= choose(p, DP_CHOOSE_FORECAST | DP_CHOOSE_ROUGHLY).price)
+            break;
+        if (few && p->price && price > 32 * p->price)
+            break;
+        price *= merged > before / 64 ? 2 : 4;
+    }
+    return DAPPLE_OK;
+}
+
+/* Charges each record a cost of its own, which rises until few enough are worth it. */
+static dapple_status limit_records(planner *p, dapple_error *error) {
+    const uint64_t most = p->request.most_records;
+    for (dp_choice choice; most < p->records.count &&
+                           (choice = choose(p, DP_CHOOSE_FORECAST | DP_CHOOSE_ROUGHLY)).records > most;) {
+        p->curve.record_cost =
+            DP_MAX(p->curve.record_cost * (choice.records > 2 * most ? 1.6 : 1.15), 1e-4 / choice.records);
+        if (p->request.target->merge)
+            DP_TRY(dp_merge_round(&p->merger, choice.price, p->curve.record_cost, error));
+    }
+    return DAPPLE_OK;
+}
+
+static void free_forest(planner *p) {
+    dp_curve_destroy(&p->curve);
+    dp_merger_destroy(&p->merger);
+    dp_records_destroy(&p->records);
+}
+
+static dapple_status build_forest(planner *p, dapple_error *error) {
+    const bool merge = p->request.target->merge;
+    free_forest(p);
+    memcpy(p->pending->trees, p->classified->trees, p->pending->group_count * sizeof(dp_stored_tree *));
+    DP_TRY(dp_records_create(&p->records, p->pending, merge, error));
+    if (dp_index_bytes(p->pending, p->request.index_size) > most_bytes(p)) {
+        DP_TRY(dp_drop_meshes(&p->records, NULL, most_bytes(p), p->request.index_size, &(bool){0}, error));
+        dp_records_destroy(&p->records);
+        DP_TRY(dp_records_create(&p->records, p->pending, merge, error));
+    }
+    DP_TRY(dp_curve_create(&p->curve, &p->records, merge, error));
+    set_goal(p);
+    if (merge)
+        DP_TRY(merge_similar(p, error));
+    return limit_records(p, error);
+}
+
+/* Asks for the levels of the last choice, but for none further past its group's forecast than is trusted. */
+static dapple_status ask_for_levels(const planner *p, double price, bool *deepened, dapple_error *error) {
+    const dp_tree_source *source = p->request.aims->source;
+    uint8_t *levels = dp_alloc(&p->pending->workers->host, p->pending->group_count, sizeof *levels);
+    if (!levels)
+        return DP_OUT_OF_MEMORY(error);
+    for (uint32_t g = 0; g < p->pending->group_count; g++) {
+        const dp_pending_record *chosen = &p->records.all[p->records.all[p->records.of_group[g]].chosen];
+        const int trusted = p->pending->forecasts[g].level + LEVELS_AT_ONCE;
+        levels[g] = chosen->level > chosen->stored->level ? (uint8_t)DP_MIN(chosen->level, trusted) : 0;
+    }
+    const dapple_status status = source->deepen(source->context, levels, price, deepened, error);
+    dp_free(&p->pending->workers->host, levels);
+    return status;
+}
+
+/* Whether finer trees are not worth classifying. Bytes go with the inverse square of the unknown share, and
+ * so get twice the margin. */
+static bool is_near_forecast(const planner *p, const dp_choice *now, const dp_choice *forecast,
+                             double margin) {
+    if (forecast->stop == DP_STOP_UNKNOWN)
+        return now->stop == DP_STOP_UNKNOWN &&
+               (double)now->bytes <= (double)forecast->bytes * (1 + 2 * margin);
+    if (p->request.aims->strict)
+        return now->stop == DP_STOP_UNKNOWN;
+    const double price = forecast->stop == DP_STOP_PRICE ? forecast->price : 0;
+    return now->loss + price * (double)now->bytes <=
+           (forecast->loss + price * (double)forecast->bytes) * (1 + margin);
+}
+
+/* Before each slow round towards an aim: gives it up if samples show that too much stays unknown at any
+ * level, or if the forecast is that its bytes will not do. Forecasts get better, so the margin narrows. */
+static dapple_status check_aim(planner *p, dapple_error *error) {
+    const dp_aims *aims = p->request.aims;
+    dp_plan_result *result = p->result;
+    if (p->slow_rounds++ == 1) {
+        double bounds[2];
+        DP_TRY(aims->source->sample_finest(aims->source->context, aims->goal.unknown, bounds, error));
+        result->given_up = bounds[0] > aims->goal.unknown;
+        result->least_unknown = bounds[1];
+    }
+    const dp_goal within = {0, room_within(p, aims->goal.bytes), aims->goal.unknown};
+    const dp_choice best = dp_choose(&p->curve, &within, p->price, DP_CHOOSE_FORECAST);
+    if (best.stop == DP_STOP_BYTES && best.unknown > aims->goal.unknown * (1 + 0.6 / p->slow_rounds)) {
+        result->too_large = !result->given_up;
+        result->given_up = true;
+        result->least_unknown = DP_MAX(best.unknown, result->least_unknown);
+    }
+    return DAPPLE_OK;
+}
+
+/* Has the trees classified that the forecast's point needs, unless those at hand do about as well. */
+static dapple_status deepen(planner *p, uint32_t round, bool *deepened, dapple_error *error) {
+    const dp_aims *aims = p->request.aims;
+    const dp_choice now = choose(p, 0);
+    const dp_choice forecast = choose(p, DP_CHOOSE_FORECAST);
+    *deepened = false;
+    if (is_near_forecast(p, &now, &forecast, MARGIN * (2 + round) / 2))
+        return DAPPLE_OK;
+    if (aims->strict && forecast.price < aims->source->slow_price) {
+        /* The quick part comes first, as it makes the forecasts good enough to judge the aim by. */
+        if (p->slow_rounds == 0) {
+            p->slow_rounds++;
+            dp_choose(&p->curve, &(dp_goal){aims->source->slow_price, p->goal.bytes, -1}, 0,
+                      DP_CHOOSE_FORECAST);
+            DP_TRY(ask_for_levels(p, aims->source->slow_price, deepened, error));
+        }
+        if (!*deepened)
+            DP_TRY(check_aim(p, error));
+        if (*deepened || p->result->given_up)
+            return DAPPLE_OK;
+        choose(p, DP_CHOOSE_FORECAST);
+    }
+    return ask_for_levels(p, forecast.price, deepened, error);
+}
+
+static dapple_status settle_forest(planner *p, dapple_error *error) {
+    /* An aim counts every mesh's area, whatever its worth. */
+    bool may_drop = p->request.target->max_bytes != DAPPLE_NO_BUDGET && !p->request.aims->strict;
+    for (uint32_t round = 0;; round++) {
+        bool changed = false;
+        DP_TRY(build_forest(p, error));
+        if (p->request.aims->source)
+            DP_TRY(deepen(p, round, &changed, error));
+        if (!changed && may_drop) {
+            may_drop = false;
+            DP_TRY(dp_drop_meshes(&p->records, &p->curve, most_bytes(p), p->request.index_size, &changed,
+                                  error));
+        }
+        if (!changed)
+            return DAPPLE_OK;
+    }
+}
+
+/* Per record: its tree at the level last chosen, so that another choice redoes only what changed. */
+typedef struct lowering {
+    const planner *p;
+    dp_stored_tree **trees;
+    uint8_t *levels;
+} lowering;
 
 static dapple_status lower_records(void *context, uint32_t first, uint32_t end, uint32_t worker,
                                    dapple_error *error) {
-    const planner *p = context;
+    const lowering *l = context;
     for (uint32_t i = first; i < end; i++) {
-        const dp_pending_record *record = &p->records.all[i];
-        if (record->parent != i || (p->lowered[i] && p->lowered_levels[i] == record->level))
+        const dp_pending_record *record = &l->p->records.all[i];
+        if (record->chosen != i || (l->trees[i] && l->levels[i] == record->level))
             continue;
         const dp_tree tree = dp_tree_of(record->stored);
-        p->lowered_levels[i] = record->level;
-        p->lowered[i] = record->pinned || !tree.count
-                            ? record->stored
-                            : dp_store_lowered(p->records.pending->store, worker, &tree, record->level,
-                                               (dapple_format)record->stored->format, NULL);
-        if (!p->lowered[i])
+        l->levels[i] = record->level;
+        l->trees[i] = record->pinned || !record->format
+                          ? record->stored
+                          : dp_store_lowered(l->p->pending->store, worker, &tree, record->level,
+                                             (dapple_format)record->format, NULL);
+        if (!l->trees[i])
             return DP_OUT_OF_MEMORY(error);
     }
     return DAPPLE_OK;
 }
 
-/* Gives the pending set the trees of the levels last chosen. */
-static dapple_status apply_levels(planner *p, uint64_t *bytes, dapple_error *error) {
-    dp_pending_set *pending = p->records.pending;
-    DP_TRY(dp_parallel_ranges(pending->workers, p->records.count, 256, lower_records, p, error));
-    for (uint32_t group = 0; group < pending->group_count; group++)
-        pending->trees[group] = p->lowered[dp_record_root(&p->records, p->records.of_group[group])];
-    DP_TRY(dp_drop_records(pending, p->most_records, error));
-    return dp_layout_measure(pending, p->target->byte_indices, bytes, error);
+/* Chooses among the trees at hand, gives the groups theirs, and measures the set. */
+static dapple_status apply_choice(planner *p, lowering *l, dapple_error *error) {
+    dp_pending_set *pending = p->pending;
+    p->applied = choose(p, 0);
+    DP_TRY(dp_parallel_ranges(pending->workers, p->records.count, 512, lower_records, l, error));
+    for (uint32_t g = 0; g < pending->group_count; g++)
+        pending->trees[g] = l->trees[p->records.all[p->records.of_group[g]].chosen];
+    DP_TRY(dp_drop_records(pending, p->request.most_records, error));
+    return dp_layout_measure(pending, p->request.target->byte_indices, &p->result->bytes, error);
 }
 
-/* Lowered records may turn out equal, and indices of another width, so the true size is found by trying.
- * `goal` is for the records alone, and `most` for everything. */
-static dapple_status fill_budget(planner *p, dp_goal goal, uint64_t most, dapple_error *error) {
-    const double room = (double)goal.bytes;
-    uint64_t fits = 0, too_much = UINT64_MAX, bytes;
+/* Lowered records may turn out equal, and indices of another width, so the true size is found by trying. */
+static dapple_status fill_budget(planner *p, lowering *l, dapple_error *error) {
+    const double room = (double)p->goal.bytes;
+    uint64_t fits = 0, too_much = UINT64_MAX;
     for (int tries = 0; tries < GUESSES || (fits == 0 && too_much > 1 && tries < GUESSES + HALVINGS);
          tries++) {
-        const dp_choice choice = dp_choose(&p->steps, &goal);
-        DP_TRY(apply_levels(p, &bytes, error));
-        const double spare = (double)most - (double)bytes;
-        const bool goal_met =
-            choice.yield == 0 || choice.yield < goal.least_yield || choice.unknown <= goal.unknown;
-        if (spare >= 0 &&
-            (goal_met || spare <= room / 128 || spare == (double)goal.bytes - (double)choice.bytes))
+        DP_TRY(apply_choice(p, l, error));
+        const dp_choice choice = p->applied;
+        const double spare = (double)most_bytes(p) - (double)p->result->bytes;
+        const bool as_counted = spare == (double)p->goal.bytes - (double)choice.bytes;
+        if (spare >= 0 && (choice.stop != DP_STOP_BYTES || p->request.aims->size_limit ||
+                           spare <= room / 128 || as_counted))
             return DAPPLE_OK;
-        *(spare >= 0 ? &fits : &too_much) = goal.bytes;
-        const double stretch = DP_MIN((double)choice.bytes / DP_MAX(room - spare, 1), 4);
-        const double guess = (double)choice.bytes + spare * DP_MAX(stretch, 1) - room / 512;
+        *(spare >= 0 ? &fits : &too_much) = p->goal.bytes;
+        const double sharing = DP_MIN((double)choice.bytes / DP_MAX(room - spare, 1), 4);
+        const double guess = (double)choice.bytes + spare * DP_MAX(sharing, 1) - room / 512;
         const bool bracketed = guess > (double)fits && guess < (double)too_much && tries < GUESSES;
         if (!bracketed && too_much == UINT64_MAX)
             return DAPPLE_OK;
-        goal.bytes = bracketed ? (uint64_t)guess : fits + (too_much - fits) / 2;
+        p->goal.bytes = bracketed ? (uint64_t)guess : fits + (too_much - fits) / 2;
     }
-    goal.bytes = fits;
-    dp_choose(&p->steps, &goal);
-    return apply_levels(p, &bytes, error);
+    p->goal.bytes = fits;
+    return apply_choice(p, l, error);
 }
 
-/* The stretch goal counts only if the first falls short of it, and it can be reached. */
-static dp_goal pick_goal(const planner *p, const dp_aims *aims, uint64_t index_bytes) {
-    dp_goal goal = aims->goal;
-    goal.bytes -= index_bytes;
-    const bool stretches = aims->stretch.bytes &&
-                           dp_choose(&p->steps, &goal).unknown > aims->stretch.unknown &&
-                           dp_choose(&p->steps, &aims->stretch).unknown <= aims->stretch.unknown;
-    return stretches ? (dp_goal){0, goal.bytes, aims->stretch.unknown} : goal;
+/* Four times the bytes are one more level all round. That is worth a word if a default limit on size stopped
+ * the bake, and it would remove a quarter of what is unknown. */
+static void suggest_budget(planner *p) {
+    const dp_aims *aims = p->request.aims;
+    const dp_choice now = p->applied;
+    if ((now.stop != DP_STOP_BYTES && now.unknown <= aims->fallback.unknown) ||
+        p->least_unknown >= 0.75 * now.unknown)
+        return;
+    const uint64_t budget = DP_MIN(4 * p->result->bytes, DP_MAX_STATE_BYTES);
+    const dp_choice more =
+        dp_choose(&p->curve, &(dp_goal){0, room_within(p, budget), -1}, now.price / 8, DP_CHOOSE_FORECAST);
+    if (more.unknown < 0.75 * now.unknown) {
+        p->result->suggested_budget = budget;
+        p->result->suggested_unknown = more.unknown;
+    }
 }
 
-static dapple_status choose_trees(planner *p, const dp_aims *aims, uint32_t index_size, dapple_error *error) {
-    dp_pending_set *pending = p->records.pending;
-    const dapple_host *host = &pending->workers->host;
-    p->lowered = dp_alloc_zero(host, p->records.count, sizeof(dp_stored_tree *));
-    p->lowered_levels = dp_alloc(host, p->records.count, sizeof *p->lowered_levels);
-    if (!p->lowered || !p->lowered_levels)
-        return DP_OUT_OF_MEMORY(error);
-    DP_TRY(dp_steps_list(&p->steps, &p->records, error));
-    if (p->target->max_bytes != DAPPLE_NO_BUDGET)
-        DP_TRY(dp_drop_meshes(&p->steps, &aims->goal, index_size, error));
-    dp_goal goal = pick_goal(p, aims, dp_index_bytes(pending, index_size));
-    /* Weights are summed in floats. */
-    goal.unknown *= 1 - 1e-5;
-    if (p->target->merge)
-        DP_TRY(dp_merge(&p->steps, &goal, p->most_records, error));
-    return fill_budget(p, goal, aims->goal.bytes, error);
+static dapple_status run_pass(planner *p, dapple_error *error) {
+    const dapple_host *host = &p->pending->workers->host;
+    DP_TRY(settle_forest(p, error));
+    if (p->result->given_up)
+        return DAPPLE_OK;
+    lowering l = {p, dp_alloc_zero(host, p->records.count, sizeof(dp_stored_tree *)),
+                  dp_alloc(host, p->records.count, 1)};
+    const dapple_status status = l.trees && l.levels ? fill_budget(p, &l, error) : DP_OUT_OF_MEMORY(error);
+    dp_free(host, l.trees);
+    dp_free(host, l.levels);
+    if (status == DAPPLE_OK && p->request.aims->size_limit)
+        suggest_budget(p);
+    return status;
 }
 
-dapple_status dp_choose_trees(dp_pending_set *pending, const dapple_target *target, const dp_aims *aims,
-                              uint32_t index_size, uint64_t most_records, dapple_error *error) {
-    planner p = {.target = target, .most_records = most_records};
-    dapple_status status = dp_records_create(&p.records, pending, error);
-    if (status == DAPPLE_OK)
-        status = choose_trees(&p, aims, index_size, error);
-    dp_free(&pending->workers->host, p.lowered);
-    dp_free(&pending->workers->host, p.lowered_levels);
-    dp_steps_destroy(&p.steps);
-    dp_records_destroy(&p.records);
+dapple_status dp_plan_pass(const dp_pending_set *pending, const dp_plan_request *request,
+                           dp_plan_result *result, dapple_error *error) {
+    planner p = {.classified = pending, .pending = &result->set, .request = *request, .result = result};
+    /* A start for the search: a kibibyte for each hundredth of the worth, or the defaults' price. */
+    p.goal_price = p.fallback_price = request->aims->size_limit ? request->aims->goal.least_price : 1e-5;
+    const dapple_status status = run_pass(&p, error);
+    free_forest(&p);
     return status;
 }

@@ -1,6 +1,7 @@
 #include "core/plan/drop.h"
 
 #include "base/error.h"
+#include "base/keys.h"
 #include "base/memory.h"
 
 #include <math.h>
@@ -14,7 +15,7 @@ uint64_t dp_index_bytes(const dp_pending_set *pending, uint32_t index_size) {
 
 static double known_at_best(const dp_pending_records *records, uint32_t number) {
     const dp_pending_record *record = &records->all[number];
-    return 1 - dp_record_curve(records, record)[record->stored->level];
+    return 1 - record->unknown[record->max_level];
 }
 
 /* The most that a mesh's micromap could make known, per byte of its indices. */
@@ -64,14 +65,16 @@ static bool rank_meshes(ranking *r, const dp_pending_records *records, uint64_t 
 
 /* Tries giving up the worst 1, 2, 4... meshes. Counting all that they could know as lost errs towards
  * keeping them. */
-static bool drop_poor_meshes(const ranking *r, const dp_steps *steps, uint32_t index_size) {
-    dapple_mesh_map *meshes = steps->records->pending->meshes;
-    double least = INFINITY, lost = 0;
+static bool drop_poor_meshes(const ranking *r, const dp_curve *curve, uint32_t index_size) {
+    dapple_mesh_map *meshes = curve->records->pending->meshes;
+    double least = INFINITY, lost = 0, price = 1;
     uint32_t best = 0;
     for (uint32_t dropped = 0; dropped < r->count && lost < least; dropped++) {
         const uint32_t last = r->meshes[r->count - 1 - dropped].value;
         if ((dropped & (dropped - 1)) == 0 || dropped < 8) {
-            const double loss = lost + dp_choose(steps, &(dp_goal){0, r->room[last], -1}).loss;
+            const dp_choice choice = dp_choose(curve, &(dp_goal){0, r->room[last], -1}, price, 0);
+            const double loss = lost + choice.loss;
+            price = choice.price;
             best = loss < least ? dropped : best;
             least = DP_MIN(loss, least);
         }
@@ -82,24 +85,18 @@ static bool drop_poor_meshes(const ranking *r, const dp_steps *steps, uint32_t i
     return best > 0;
 }
 
-static dapple_status weigh_again(dp_steps *steps, dapple_error *error) {
-    DP_TRY(dp_pending_weigh(steps->records->pending, error));
-    dp_records_weigh(steps->records);
-    return dp_steps_list(steps, steps->records, error);
-}
-
-dapple_status dp_drop_meshes(dp_steps *steps, const dp_goal *goal, uint32_t index_size, dapple_error *error) {
-    const dp_pending_set *pending = steps->records->pending;
+dapple_status dp_drop_meshes(const dp_pending_records *records, const dp_curve *curve, uint64_t bytes,
+                             uint32_t index_size, bool *dropped, dapple_error *error) {
+    dp_pending_set *pending = records->pending;
     const dapple_host *host = &pending->workers->host;
     ranking r = {.meshes = dp_alloc(host, pending->mesh_count, 2 * sizeof *r.meshes),
                  .room = dp_alloc(host, pending->mesh_count, sizeof *r.room),
                  .yields = dp_alloc(host, pending->mesh_count, sizeof *r.yields)};
     dapple_status status = r.meshes && r.room && r.yields ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
-    if (status == DAPPLE_OK && rank_meshes(&r, steps->records, goal->bytes, index_size))
-        status = weigh_again(steps, error);
-    /* A goal for the unknown share counts every mesh's area, whatever its worth. */
-    if (status == DAPPLE_OK && goal->unknown < 0 && r.count > 1 && drop_poor_meshes(&r, steps, index_size))
-        status = weigh_again(steps, error);
+    *dropped = status == DAPPLE_OK && (rank_meshes(&r, records, bytes, index_size) ||
+                                       (curve && r.count > 1 && drop_poor_meshes(&r, curve, index_size)));
+    if (*dropped)
+        status = dp_pending_weigh(pending, error);
     dp_free(host, r.meshes);
     dp_free(host, r.room);
     dp_free(host, r.yields);
@@ -132,11 +129,14 @@ dapple_status dp_drop_records(dp_pending_set *pending, uint64_t most, dapple_err
     if (most >= pending->group_count)
         return DAPPLE_OK;
     dp_pending_records records;
-    dapple_status status = dp_records_create(&records, pending, error);
+    dp_forecast *forecasts = pending->forecasts; /* they are of other trees */
+    pending->forecasts = NULL;
+    dapple_status status = dp_records_create(&records, pending, false, error);
     dp_ranked *ranked = dp_alloc(&pending->workers->host, records.count, 2 * sizeof *ranked);
     if (status == DAPPLE_OK)
         status = ranked ? drop_least_useful(&records, ranked, most, error) : DP_OUT_OF_MEMORY(error);
     dp_free(&pending->workers->host, ranked);
     dp_records_destroy(&records);
+    pending->forecasts = forecasts;
     return status;
 }

@@ -99,7 +99,8 @@ static dapple_status fit(importer *in, const dapple_worth *worth, dapple_set **f
     const dp_aims aims = {.goal = {0, DP_MIN(target.max_bytes, DP_MAX_STATE_BYTES), -1}};
     if (bytes > DP_MAX_STATE_BYTES)
         target.max_bytes = aims.goal.bytes;
-    return dp_plan(&in->pending, &target, &aims, fitted, error);
+    DP_TRY(dp_plan(&in->pending, &target, &aims, NULL, error));
+    return dp_layout_assemble(&in->pending, target.byte_indices, fitted, error);
 }
 
 dapple_status dapple_fit(const dapple_set *set, const dapple_target *target, const dapple_worth *worth,

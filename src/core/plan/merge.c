@@ -1,110 +1,76 @@
-/* Each round sorts the records so that similar ones lie close, pairs each with its best neighbour by a coarse
+/* A round deals the records into small buckets of similar ones, pairs each with its nearest there by a coarse
  * signature, and merges the pairs whose trees bear that out. */
 #include "core/plan/merge.h"
 
-#include "base/bits.h"
 #include "base/error.h"
+#include "base/keys.h"
 #include "base/memory.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
-    NODES = 1 << 2 * DP_MERGE_LEVEL,
-    WORDS = NODES / 32,
-    NEIGHBOURS = 8,
-    RECORDS_PER_TASK = 512
+    SIGNATURE_BYTES = 2 * DP_COVERAGE_NODES,
+    ALL_KNOWN = DP_COVERAGE_NODES * UINT8_MAX,
+    RECORDS_PER_TASK = 1024,
+    COVERAGE_LEVEL = 3,
+    LOWEST_JUDGED = 2, /* level */
+    BUCKET = 32
 };
 
-#define NOBODY UINT32_MAX
+/* This, BUCKET and LOWEST_JUDGED are the best of a few values tried on the benchmark's budget suite. None
+ * moves its results by more than 2%. */
+#define ALMOST_AS_NEAR 1.25f
 
-/* Two bits for each node at DP_MERGE_LEVEL: the low one if it is opaque, the high one if transparent. */
-typedef struct signature {
-    uint64_t words[WORDS];
-} signature;
+struct dp_merge_entry {
+    uint8_t signature[SIGNATURE_BYTES]; /* the tree's coverage; for a merge, the least of its children's */
+    uint32_t record;                    /* DP_NO_RECORD once another entry has taken it in */
+    uint32_t known;                     /* the signature's sum */
+    float worth;
+    /* The last record whose tree did not bear its signature out, and the price up to which it stays so. */
+    uint32_t refused;
+    float refused_until;
+};
 
-typedef struct entry {
-    signature signature;
-    uint32_t record;
-    uint32_t partner;            /* a place in the round's order */
-    uint8_t opaque[4], clear[4]; /* nodes, by quarter */
-} entry;
-
-typedef struct merger {
-    dp_pending_records *records;
-    entry *entries;
-    dp_ranked *order;
-    uint32_t count;
-    double yield;       /* what a byte is worth */
-    double record_cost; /* what a record costs besides, while there are too many */
-} merger;
-
-static uint32_t count_shared(const signature *a, const signature *b, int first, int end) {
-    /* A node has at most one of its bits set, so two words can be added before any count overflows. */
-    uint64_t bytes = 0;
-    for (int i = first; i < end; i += 2) {
-        const uint64_t one = a->words[i] & b->words[i], other = a->words[i + 1] & b->words[i + 1];
-        uint64_t sums = ((one | one >> 1) & DP_LOW_BITS_64) + ((other | other >> 1) & DP_LOW_BITS_64);
-        sums = (sums & 0x3333333333333333u) + (sums >> 2 & 0x3333333333333333u);
-        bytes += (sums + (sums >> 4)) & 0x0f0f0f0f0f0f0f0fu;
-    }
-    return (uint32_t)(bytes * 0x0101010101010101u >> 56);
+static uint32_t distance(const dp_merge_entry *a, const dp_merge_entry *b) {
+    int sum = 0;
+    for (int i = 0; i < SIGNATURE_BYTES; i++)
+        sum += abs(a->signature[i] - b->signature[i]);
+    return (uint32_t)sum;
 }
 
-static void count_sides(entry *c) {
-    for (size_t quarter = 0; quarter < 4; quarter++) {
-        const uint64_t *words = c->signature.words + 2 * quarter;
-        c->opaque[quarter] =
-            (uint8_t)dp_bit_count((words[0] & DP_LOW_BITS_64) | (words[1] & DP_LOW_BITS_64) << 1);
-        c->clear[quarter] =
-            (uint8_t)dp_bit_count((words[0] >> 1 & DP_LOW_BITS_64) | (words[1] & ~DP_LOW_BITS_64));
-    }
+static void sum_signature(dp_merge_entry *entry) {
+    uint32_t sum = 0;
+    for (int i = 0; i < SIGNATURE_BYTES; i++)
+        sum += entry->signature[i];
+    entry->known = sum;
 }
 
-static uint32_t known_nodes(const entry *c) {
-    uint32_t known = 0;
-    for (int quarter = 0; quarter < 4; quarter++)
-        known += (uint32_t)c->opaque[quarter] + c->clear[quarter];
-    return known;
-}
-
-static void describe(entry *c, const dp_stored_tree *stored, const dp_scratch *scratch) {
-    dp_tree tree = dp_tree_of(stored);
-    if (tree.level > DP_MERGE_LEVEL)
-        tree =
-            dp_tree_lower(&tree, DP_MERGE_LEVEL, DAPPLE_FORMAT_4_STATE, scratch->states, scratch->words[0]);
-    uint8_t *states = (uint8_t *)c->signature.words;
-    dp_tree_expand(&tree, DAPPLE_FORMAT_4_STATE, states);
-    /* A coarser tree is spread out, from the back: each of its states fills some bytes. */
-    const uint32_t coarser = 2u * (DP_MERGE_LEVEL - tree.level);
-    for (uint32_t byte = NODES / 4; coarser && byte-- > 0;) {
-        const uint32_t node = byte >> (coarser - 2);
-        states[byte] = (uint8_t)((states[node / 4] >> node % 4 * 2 & 3) * 0x55);
+static dapple_status sign_entries(void *context, uint32_t first, uint32_t end, uint32_t worker,
+                                  dapple_error *error) {
+    (void)worker, (void)error;
+    const dp_merger *m = context;
+    for (dp_merge_entry *entry = m->entries + first; entry < m->entries + end; entry++) {
+        const dp_pending_record *record = &m->records->all[entry->record];
+        const dp_tree tree = dp_tree_of(record->stored);
+        dp_tree_coverage(&tree, entry->signature);
+        sum_signature(entry);
+        entry->worth = record->weight.worth;
+        entry->refused = DP_NO_RECORD;
     }
-    for (int i = 0; i < WORDS; i++) {
-        const uint64_t word = c->signature.words[i], known = ~word >> 1 & DP_LOW_BITS_64;
-        c->signature.words[i] = (known & word) | (known & ~word) << 1;
-    }
-    count_sides(c);
-}
-
-static dapple_status describe_range(void *context, uint32_t first, uint32_t end, uint32_t worker,
-                                    dapple_error *error) {
-    const merger *m = context;
-    const dp_scratch *scratch = dp_store_scratch(m->records->pending->store, worker, DP_MERGE_LEVEL);
-    if (!scratch)
-        return DP_OUT_OF_MEMORY(error);
-    for (entry *c = m->entries + first; c < m->entries + end; c++)
-        describe(c, m->records->all[c->record].stored, scratch);
     return DAPPLE_OK;
 }
 
-/* Interleaves the bits of each quarter's balance. Each round moves the seams of that curve. */
-static uint32_t locality_key(const entry *c, uint32_t round) {
+/* Interleaves the bits of each quarter's balance of opaque and transparent, so that close keys mean similar
+ * trees. The offset moves the seams of that order from round to round. */
+static uint32_t locality_key(const dp_merge_entry *entry, uint32_t round) {
     uint32_t key = 0;
     for (uint32_t quarter = 0; quarter < 4; quarter++) {
-        uint32_t bits =
-            NODES / 4u + c->opaque[quarter] - c->clear[quarter] + (round * (37 + 14 * quarter) + 11) % 127;
+        int32_t balance = ALL_KNOWN / 4;
+        for (uint32_t i = quarter * SIGNATURE_BYTES / 4; i < (quarter + 1) * SIGNATURE_BYTES / 4; i += 2)
+            balance += entry->signature[i + 1] - entry->signature[i];
+        uint32_t bits = (uint32_t)balance / 64 + (round * (37 + 14 * quarter) + 11) % 127;
         bits = (bits | bits << 12) & 0x000f000fu;
         bits = (bits | bits << 6) & 0x03030303u;
         key |= ((bits | bits << 3) & 0x11111111u) << (quarter + round) % 4;
@@ -112,189 +78,256 @@ static uint32_t locality_key(const entry *c, uint32_t round) {
     return key;
 }
 
-/* Unknown worth plus the worth of the bytes, at the best level. */
-static double least_cost(const merger *m, const float *unknown, uint32_t top, double worth) {
+/* Unknown worth plus the price of the bytes, at the best level. Records too light to pay for any level are
+ * judged at a low one all the same, as enough of them together may pay. */
+static double least_cost(const dp_merger *m, const dp_pending_record *record) {
     double least = INFINITY;
-    for (uint32_t level = 0; level <= top; level++) {
-        const double cost = worth * unknown[level] + m->yield * dp_level_bytes(level, DAPPLE_FORMAT_4_STATE) +
-                            (level ? m->record_cost : 0);
-        least = DP_MIN(cost, least);
+    for (uint32_t level = DP_MIN(record->max_level, LOWEST_JUDGED); level <= record->max_level; level++) {
+        const double bytes = m->price * dp_level_bytes(level, DAPPLE_FORMAT_4_STATE) + m->record_cost;
+        if (bytes >= least)
+            break;
+        least = DP_MIN(bytes + (double)record->weight.worth * record->unknown[level], least);
     }
     return least;
 }
 
-static bool pays(const merger *m, const dp_pending_record *a, const dp_pending_record *b, const float *merged,
-                 uint32_t top) {
-    return least_cost(m, merged, top, (double)a->weight.worth + b->weight.worth) <
-           least_cost(m, dp_record_curve(m->records, a), a->stored->level, a->weight.worth) +
-               least_cost(m, dp_record_curve(m->records, b), b->stored->level, b->weight.worth);
-}
-
-static bool may_pay(const merger *m, const dp_pending_record *a, const dp_pending_record *b,
-                    uint32_t nodes_lost) {
-    const float *first = dp_record_curve(m->records, a), *second = dp_record_curve(m->records, b);
-    const uint32_t top = DP_MIN(a->stored->level, b->stored->level);
-    float merged[DAPPLE_MAX_LEVEL + 1];
-    for (uint32_t level = 0; level <= top; level++)
-        merged[level] =
-            DP_MAX(first[level], second[level]) + (level < DP_MERGE_LEVEL ? 0 : (float)nodes_lost / NODES);
-    return pays(m, a, b, merged, top);
-}
-
-static entry *at_place(const merger *m, uint32_t place) {
-    return &m->entries[m->order[place].value];
-}
-
-/* Looks ahead, short of `end`, for the free neighbour with which least worth turns unknown. */
-static uint32_t find_partner(const merger *m, uint32_t place, uint32_t end) {
-    const entry *c = at_place(m, place);
-    const dp_pending_record *record = &m->records->all[c->record];
-    const uint32_t known = known_nodes(c);
-    uint32_t best = NOBODY, nodes_lost = 0;
-    float least = INFINITY;
-    for (uint32_t ahead = place + 1; ahead < DP_MIN(place + 1 + NEIGHBOURS, end); ahead++) {
-        const entry *other = at_place(m, ahead);
-        if (other->partner != NOBODY)
-            continue;
-        const uint32_t shared = count_shared(&c->signature, &other->signature, 0, WORDS),
-                       other_known = known_nodes(other);
-        const float loss = record->weight.worth * (float)(known - shared) +
-                           m->records->all[other->record].weight.worth * (float)(other_known - shared);
-        if (loss < least) {
-            least = loss;
-            best = ahead;
-            nodes_lost = DP_MIN(known, other_known) - shared;
-        }
+/* Past the merged tree's level, what it knows is expected to grow as in the finer child, `b`, or if they
+ * are level, as in the slower one. That takes some evidence: trees that know next to nothing look alike
+ * whatever lies under them. */
+static void forecast_merge(dp_pending_record *merged, uint32_t level, const dp_pending_record *a,
+                           const dp_pending_record *b) {
+    const float known = 1 - merged->unknown[level];
+    merged->max_level = known < 0.1f ? (uint8_t)level : DP_MIN(a->max_level, b->max_level);
+    for (uint32_t finer = level + 1; finer <= merged->max_level; finer++) {
+        const float a_growth = (1 - a->unknown[finer]) / (1 - a->unknown[level]),
+                    b_growth = (1 - b->unknown[finer]) / (1 - b->unknown[level]);
+        merged->unknown[finer] =
+            1 - known * (b->stored->level > level ? b_growth : DP_MIN(a_growth, b_growth));
     }
-    return best != NOBODY && may_pay(m, record, &m->records->all[at_place(m, best)->record], nodes_lost)
-               ? best
-               : NOBODY;
 }
 
-/* The coarser record takes the other in, as its curve has the right length. Returns false without memory. */
-static bool try_merge(const merger *m, entry *keeper, entry *other, uint32_t worker) {
-    dp_store *store = m->records->pending->store;
-    dp_pending_record *a = &m->records->all[keeper->record], *b = &m->records->all[other->record];
-    const dp_scratch *scratch = dp_store_scratch(store, worker, a->stored->level);
-    if (!scratch)
+typedef struct task {
+    const dp_merger *m;
+    uint32_t worker;
+    uint32_t next_record; /* each task has a range of its own past the list's end, until the round closes the
+                             gaps */
+    bool out_of_memory;
+} task;
+
+/* `a` has the coarser tree. `lost` is the share that the signatures show to turn unknown for both. */
+static bool try_merge(task *t, dp_merge_entry *a_entry, dp_merge_entry *b_entry, float lost) {
+    const dp_merger *m = t->m;
+    const dp_pending_record *a = &m->records->all[a_entry->record], *b = &m->records->all[b_entry->record];
+    dp_pending_record merged = {
+        .weight = {a->weight.worth + b->weight.worth, a->weight.area + b->weight.area},
+        .children = {a_entry->record, b_entry->record},
+        .max_level = DP_MIN(a->max_level, b->max_level),
+        .format = DAPPLE_FORMAT_4_STATE};
+    const double apart = least_cost(m, a) + least_cost(m, b);
+    for (uint32_t level = 0; level <= merged.max_level; level++) {
+        const float worse = DP_MAX(a->unknown[level], b->unknown[level]);
+        merged.unknown[level] = worse + (level < COVERAGE_LEVEL ? 0 : lost * (1 - worse));
+    }
+    if (least_cost(m, &merged) >= apart)
         return false;
+
     const dp_tree first = dp_tree_of(a->stored);
     dp_tree second = dp_tree_of(b->stored);
+    const dp_scratch *scratch = dp_store_scratch(m->store, t->worker, first.level);
+    t->out_of_memory |= !scratch;
+    if (!scratch)
+        return false;
     if (second.level > first.level)
         second =
             dp_tree_lower(&second, first.level, DAPPLE_FORMAT_4_STATE, scratch->states, scratch->words[1]);
     const dp_tree both = dp_tree_intersect(&first, &second, scratch->words[0]);
-    float merged[DAPPLE_MAX_LEVEL + 1];
-    dp_unknown_shares(&both, merged);
-    if (!both.count || !pays(m, a, b, merged, both.level))
-        return true;
-    dp_stored_tree *stored = dp_store_add(store, worker, &both, DAPPLE_FORMAT_4_STATE, NULL);
-    if (!stored)
+    dp_unknown_shares(&both, merged.unknown);
+    forecast_merge(&merged, both.level, a, b);
+    if (!both.count || least_cost(m, &merged) >= apart) {
+        a_entry->refused = b_entry->record;
+        a_entry->refused_until = (float)(2 * (m->price + m->record_cost));
         return false;
-    a->stored = stored;
-    a->weight = (dp_weight){a->weight.worth + b->weight.worth, a->weight.area + b->weight.area};
-    memcpy(m->records->curves + a->curve, merged, (both.level + 1u) * sizeof *merged);
-    b->parent = keeper->record;
-    describe(keeper, stored, scratch);
-    keeper->partner = other->partner = 0;
+    }
+    merged.stored = dp_store_add(m->store, t->worker, &both, DAPPLE_FORMAT_4_STATE, NULL);
+    t->out_of_memory |= !merged.stored;
+    if (!merged.stored)
+        return false;
+    for (int i = 0; i < SIGNATURE_BYTES; i++)
+        a_entry->signature[i] = DP_MIN(a_entry->signature[i], b_entry->signature[i]);
+    sum_signature(a_entry);
+    a_entry->worth = merged.weight.worth;
+    a_entry->refused = b_entry->record = DP_NO_RECORD;
+    m->records->all[a_entry->record = t->next_record++] = merged;
     return true;
+}
+
+/* In proportion to the worth that a merge would turn unknown. */
+static float signature_loss(const dp_merger *m, const dp_merge_entry *a, const dp_merge_entry *b) {
+    const float now = (float)(m->price + m->record_cost), apart = (float)distance(a, b),
+                more = (float)a->known - (float)b->known;
+    if ((a->refused == b->record && now < a->refused_until) ||
+        (b->refused == a->record && now < b->refused_until))
+        return INFINITY;
+    return a->worth * (apart + more) + b->worth * (apart - more);
+}
+
+static uint32_t nearest_of(const float *losses, uint32_t count, uint64_t taken) {
+    uint32_t nearest = count;
+    float least = INFINITY;
+    for (uint32_t i = 0; i < count; i++)
+        if (losses[i] < least && !(taken >> i & 1)) {
+            least = losses[i];
+            nearest = i;
+        }
+    return nearest;
+}
+
+static int by_key(const void *a, const void *b) {
+    const dp_ranked *first = a, *second = b;
+    return first->key != second->key      ? (first->key < second->key ? -1 : 1)
+           : first->value < second->value ? -1
+                                          : 1;
+}
+
+/* The closest pairs go first. A record whose nearest is taken waits for the next round, unless another is
+ * almost as near. */
+static void merge_bucket(task *t, const dp_ranked *bucket, uint32_t count) {
+    dp_merge_entry *entries = t->m->entries;
+    float losses[BUCKET][BUCKET], least[BUCKET];
+    dp_ranked turns[BUCKET];
+    for (uint32_t i = 0; i < count; i++) {
+        losses[i][i] = least[i] = INFINITY;
+        for (uint32_t j = 0; j < i; j++) {
+            const float loss = signature_loss(t->m, &entries[bucket[i].value], &entries[bucket[j].value]);
+            losses[i][j] = losses[j][i] = loss;
+            least[i] = DP_MIN(loss, least[i]);
+            least[j] = DP_MIN(loss, least[j]);
+        }
+    }
+    for (uint32_t i = 0; i < count; i++)
+        turns[i] = (dp_ranked){~dp_descending_key(least[i]), i};
+    qsort(turns, count, sizeof *turns, by_key);
+    uint64_t taken = 0;
+    for (uint32_t turn = 0; turn < count; turn++) {
+        const uint32_t i = turns[turn].value,
+                       j = taken >> i & 1 ? count : nearest_of(losses[i], count, taken);
+        if (j == count || losses[i][j] > ALMOST_AS_NEAR * least[i])
+            continue;
+        dp_merge_entry *a = &entries[bucket[i].value], *b = &entries[bucket[j].value];
+        const uint32_t less = DP_MIN(a->known, b->known), shared = (a->known + b->known - distance(a, b)) / 2;
+        const float lost = (float)(less - shared) / (float)DP_MAX(less, 1);
+        const bool coarser =
+            t->m->records->all[a->record].stored->level <= t->m->records->all[b->record].stored->level;
+        if (try_merge(t, coarser ? a : b, coarser ? b : a, lost))
+            taken |= (uint64_t)1 << i | (uint64_t)1 << j;
+        losses[j][i] = INFINITY;
+    }
+}
+
+/* Parts the entries by which of two among them they are nearer to, until the parts are buckets. */
+static void merge_part(task *t, dp_ranked *part, uint32_t count, uint64_t seed) {
+    if (count <= BUCKET) {
+        merge_bucket(t, part, count);
+        return;
+    }
+    const dp_merge_entry *entries = t->m->entries;
+    seed = seed * 6364136223846793005u + 1442695040888963407u;
+    const uint32_t first = (uint32_t)(seed >> 40) % count,
+                   second = (first + 1 + (uint32_t)(seed >> 16 & 0xffffff) % (count - 1)) % count;
+    const dp_merge_entry *a = &entries[part[first].value], *b = &entries[part[second].value];
+    uint32_t sum = 0, low = 0;
+    for (uint32_t i = 0; i < count; i++)
+        sum += part[i].key =
+            2 * ALL_KNOWN + distance(&entries[part[i].value], a) - distance(&entries[part[i].value], b);
+    for (uint32_t i = 0; i < count; i++) {
+        const dp_ranked entry = part[i];
+        part[i] = part[low];
+        part[low] = entry;
+        low += entry.key * count < sum;
+    }
+    low = DP_MIN(DP_MAX(low, count / 16), count - count / 16);
+    merge_part(t, part, low, seed);
+    merge_part(t, part + low, count - low, ~seed);
 }
 
 /* Pairs stay within a range, so ranges need no lock and the result does not depend on their order. */
 static dapple_status merge_range(void *context, uint32_t first, uint32_t end, uint32_t worker,
                                  dapple_error *error) {
-    const merger *m = context;
-    for (uint32_t place = first; place < end; place++) {
-        entry *c = at_place(m, place);
-        const uint32_t partner = c->partner == NOBODY ? find_partner(m, place, end) : NOBODY;
-        if (partner == NOBODY)
-            continue;
-        entry *other = at_place(m, partner);
-        const bool coarser =
-            m->records->all[c->record].stored->level <= m->records->all[other->record].stored->level;
-        if (!try_merge(m, coarser ? c : other, coarser ? other : c, worker))
-            return DP_OUT_OF_MEMORY(error);
-    }
-    return DAPPLE_OK;
+    const dp_merger *m = context;
+    task t = {m, worker, m->records->count + first, false};
+    merge_part(&t, m->order + first, end - first, (uint64_t)m->round << 32 | first);
+    return t.out_of_memory ? DP_OUT_OF_MEMORY(error) : DAPPLE_OK;
 }
 
-static dapple_status merge_round(merger *m, uint32_t round, dapple_error *error) {
-    for (uint32_t i = 0; i < m->count; i++) {
-        m->entries[i].partner = NOBODY;
-        m->order[i] = (dp_ranked){locality_key(&m->entries[i], round), i};
-    }
-    dp_sort_ranked(m->order, m->order + m->count, m->count);
-    DP_TRY(
-        dp_parallel_ranges(m->records->pending->workers, m->count, RECORDS_PER_TASK, merge_range, m, error));
+/* Moves the new records to the end of the list, in the order of their places past it. */
+static void close_gaps(dp_merger *m) {
+    dp_pending_records *records = m->records;
+    const uint32_t start = records->count;
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < m->count; i++)
-        if (m->records->all[m->entries[i].record].parent == m->entries[i].record)
-            m->entries[kept++] = m->entries[i];
-    m->count = kept;
-    return DAPPLE_OK;
-}
-
-static uint32_t records_wanted(const merger *m) {
-    uint32_t wanted = 0;
+    for (uint32_t place = 0; place < m->count; place++)
+        m->order[place].value = DP_NO_RECORD;
     for (uint32_t i = 0; i < m->count; i++) {
-        const dp_pending_record *record = &m->records->all[m->entries[i].record];
-        wanted += least_cost(m, dp_record_curve(m->records, record), record->stored->level,
-                             record->weight.worth) < record->weight.worth;
+        if (m->entries[i].record == DP_NO_RECORD)
+            continue;
+        if (m->entries[i].record >= start)
+            m->order[m->entries[i].record - start].value = kept;
+        if (kept++ != i)
+            m->entries[kept - 1] = m->entries[i];
     }
-    return wanted;
+    for (uint32_t place = 0; place < m->count; place++) {
+        if (m->order[place].value == DP_NO_RECORD)
+            continue;
+        const dp_pending_record merged = records->all[start + place];
+        records->all[merged.children[0]].has_parent = records->all[merged.children[1]].has_parent = true;
+        m->entries[m->order[place].value].record = records->count;
+        records->all[records->count++] = merged;
+    }
+    m->count = kept;
 }
 
-/* Charges each record a cost of its own, which rises round by round until few enough are worth it. */
-static dapple_status merge_to_count(merger *m, dp_steps *steps, const dp_goal *goal, uint64_t most,
-                                    dapple_error *error) {
-    for (uint32_t round = 0; m->count > most && records_wanted(m) > most; round++) {
-        m->record_cost = DP_MAX(m->record_cost * (records_wanted(m) > 2 * most ? 1.6 : 1.2), 1e-4 / m->count);
-        DP_TRY(merge_round(m, round, error));
-        DP_TRY(dp_steps_list(steps, m->records, error));
-        m->yield = DP_MAX(dp_choose(steps, goal).yield, goal->least_yield);
-    }
+dapple_status dp_merge_round(dp_merger *m, double price, double record_cost, dapple_error *error) {
+    m->price = price;
+    m->record_cost = record_cost;
+    m->round++;
+    const bool several_tasks = m->count > RECORDS_PER_TASK;
+    for (uint32_t i = 0; i < m->count; i++)
+        m->order[i] = (dp_ranked){several_tasks ? locality_key(&m->entries[i], m->round) : 0, i};
+    if (several_tasks)
+        dp_sort_ranked(m->order, m->order + m->count, m->count);
+    if (m->count > 1)
+        DP_TRY(dp_parallel_ranges(m->records->pending->workers, m->count, RECORDS_PER_TASK, merge_range, m,
+                                  error));
+    close_gaps(m);
     return DAPPLE_OK;
 }
 
-static dapple_status merge_rounds(merger *m, dp_steps *steps, const dp_goal *goal, uint64_t most,
-                                  dapple_error *error) {
-    /* A merge cannot be undone and frees bytes, which lowers their worth. So the clearest ones go first. */
-    static const double price_shares[] = {0.1, 0.2, 0.3, 0.45, 0.6, 0.75, 0.9, 1, 1, 1};
-    DP_TRY(dp_parallel_ranges(m->records->pending->workers, m->count, RECORDS_PER_TASK, describe_range, m,
-                              error));
-    for (uint32_t round = 0; round < DP_COUNT(price_shares); round++) {
-        const uint32_t before = m->count;
-        m->yield = DP_MAX(dp_choose(steps, goal).yield, goal->least_yield) * price_shares[round];
-        if (m->yield == 0)
-            break;
-        DP_TRY(merge_round(m, round, error));
-        if (m->count < before)
-            DP_TRY(dp_steps_list(steps, m->records, error));
-    }
-    return merge_to_count(m, steps, goal, most, error);
+static bool can_merge(const dp_pending_record *record) {
+    return !record->pinned && record->stored->count && record->format == DAPPLE_FORMAT_4_STATE &&
+           record->weight.worth > 0 && record->unknown[record->stored->level] < 1;
 }
 
-static bool can_merge(const dp_pending_records *records, uint32_t number) {
-    const dp_pending_record *record = &records->all[number];
-    return record->parent == number && !record->pinned && record->stored->count &&
-           record->stored->format == DAPPLE_FORMAT_4_STATE && record->weight.worth > 0;
-}
-
-dapple_status dp_merge(dp_steps *steps, const dp_goal *goal, uint64_t most_records, dapple_error *error) {
-    merger m = {.records = steps->records};
-    const dapple_host *host = &m.records->pending->workers->host;
+dapple_status dp_merger_create(dp_merger *m, dp_pending_records *records, dapple_error *error) {
+    dp_workers *workers = records->pending->workers;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < m.records->count; i++)
-        count += can_merge(m.records, i);
-    m.entries = dp_alloc(host, count, sizeof *m.entries);
-    m.order = dp_alloc(host, count, 2 * sizeof *m.order);
-    dapple_status status = m.entries && m.order ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
-    for (uint32_t i = 0; status == DAPPLE_OK && i < m.records->count; i++)
-        if (can_merge(m.records, i))
-            m.entries[m.count++].record = i;
-    if (status == DAPPLE_OK && count > 1)
-        status = merge_rounds(&m, steps, goal, most_records, error);
-    dp_free(host, m.entries);
-    dp_free(host, m.order);
-    return status;
+    for (uint32_t i = 0; i < records->count; i++)
+        count += can_merge(&records->all[i]);
+    *m = (dp_merger){.records = records,
+                     .store = dp_store_create(workers, count),
+                     .entries = dp_alloc(&workers->host, count, sizeof *m->entries),
+                     .order = dp_alloc(&workers->host, count, 2 * sizeof *m->order)};
+    if (!m->store || !m->entries || !m->order)
+        return DP_OUT_OF_MEMORY(error);
+    for (uint32_t i = 0; i < records->count; i++)
+        if (can_merge(&records->all[i]))
+            m->entries[m->count++].record = i;
+    return dp_parallel_ranges(workers, m->count, RECORDS_PER_TASK, sign_entries, m, error);
+}
+
+void dp_merger_destroy(dp_merger *m) {
+    if (m->records) {
+        dp_store_destroy(m->store);
+        dp_free(&m->records->pending->workers->host, m->entries);
+        dp_free(&m->records->pending->workers->host, m->order);
+    }
+    *m = (dp_merger){0};
 }

@@ -50,6 +50,7 @@ void dp_pending_destroy(dp_pending_set *pending) {
     dp_free(host, pending->trees);
     dp_free(host, pending->pinned);
     dp_free(host, pending->weights);
+    dp_free(host, pending->forecasts);
 }
 
 bool dp_pending_has_groups(const dp_pending_set *pending, bool pinned) {

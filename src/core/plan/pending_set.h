@@ -12,6 +12,13 @@ typedef struct dp_weight {
     float worth, area;
 } dp_weight;
 
+/* How a group is expected to do at levels past those of its tree. Shares are of its own area. */
+typedef struct dp_forecast {
+    float unknown;   /* at `level`: counted in its tree, or if that is coarser, sampled */
+    float reducible; /* the part of that which finer levels can make known; 0 if there are none */
+    uint8_t level, max_level, format;
+} dp_forecast;
+
 typedef struct dp_pending_set {
     dp_workers *workers;
     dp_store *store;
@@ -24,9 +31,10 @@ typedef struct dp_pending_set {
 
     uint32_t group_count;
     dp_stored_tree **trees;
-    bool *pinned;       /* the group keeps its tree, unless the pinned ones alone pass the budget */
-    dp_weight *weights; /* NULL until dp_pending_weigh() */
-    dp_weight lost;     /* what meshes with no micromap weigh */
+    bool *pinned;           /* the group keeps its tree, unless the pinned ones alone pass the budget */
+    dp_weight *weights;     /* NULL until dp_pending_weigh() */
+    dp_forecast *forecasts; /* NULL unless finer trees can be had */
+    dp_weight lost;         /* what meshes with no micromap weigh */
 } dp_pending_set;
 
 /* Starts a pending set with room for its meshes. Destroy it whether this succeeds or not. */

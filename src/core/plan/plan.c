@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/mesh_arrays.h"
-#include "core/plan/budget.h"
 #include "core/plan/drop.h"
 #include "core/plan/layout.h"
 
@@ -35,154 +34,136 @@ static const char *name_of_limit(const dp_pending_set *pending, const dapple_tar
     return counted ? "budget and the device's record count" : "budget";
 }
 
-static dapple_status check_unknown(const dp_pending_set *pending, const dapple_target *target, double best,
-                                   double most, dapple_error *error) {
-    const double share = unknown_weight(pending).area;
-    if (share <= most)
+static dapple_status check_aim(const dp_plan_result *result, const dapple_target *target, double aim,
+                               double finest, dapple_error *error) {
+    const double share = result->given_up ? result->least_unknown : unknown_weight(&result->set).area;
+    const char *about = result->given_up ? "about " : "";
+    if (!result->given_up && share <= aim)
         return DAPPLE_OK;
-    if (best <= most || (target->max_bytes != DAPPLE_NO_BUDGET && share > best * 1.001))
+    if (result->given_up ? result->too_large : finest <= aim || share > finest * 1.001)
         return DP_FAIL(error, DAPPLE_ERROR_LIMIT,
-                       "no bake within the %s leaves at most %.3g%% unknown: the best leaves %.3g%%; raise "
+                       "no bake within the %s leaves at most %.3g%% unknown: the best leaves %s%.3g%%; raise "
                        "one of the two",
-                       name_of_limit(pending, target), 100 * most, percent_above(share));
+                       name_of_limit(&result->set, target), 100 * aim, about, percent_above(share));
     return DP_FAIL(
         error, DAPPLE_ERROR_LIMIT,
-        "no bake leaves at most %.3g%% unknown: %.3g%% stays so at the finest levels allowed, as it is "
+        "no bake leaves at most %.3g%% unknown: %s%.3g%% stays so at the finest levels allowed, as it is "
         "translucent, within the guard band, finer than those levels or not to be marked opaque; allow "
         "that much, or raise the levels",
-        100 * most, percent_above(share));
+        100 * aim, about, percent_above(share));
 }
 
-/* A pending set whose trees and meshes may be changed apart from the original's. */
-static dapple_status fork_set(const dp_pending_set *pending, dp_pending_set *fork, dapple_error *error) {
+static void free_result(const dp_pending_set *pending, dp_plan_result *result) {
+    dp_free(&pending->workers->host, result->set.trees);
+    dp_free(&pending->workers->host, result->set.meshes);
+    dp_free(&pending->workers->host, result->set.weights);
+    *result = (dp_plan_result){0};
+}
+
+/* Makes `result` a copy whose trees and meshes may be changed, in place of what it held. */
+static dapple_status start_result(const dp_pending_set *pending, dp_plan_result *result,
+                                  dapple_error *error) {
     const dapple_host *host = &pending->workers->host;
-    *fork = *pending;
-    fork->trees = dp_alloc(host, pending->group_count, sizeof(dp_stored_tree *));
-    fork->meshes = dp_alloc(host, pending->mesh_count, sizeof *fork->meshes);
-    fork->weights = dp_alloc(host, pending->group_count, sizeof *fork->weights);
-    if (!fork->trees || !fork->meshes || !fork->weights)
+    dp_pending_set *copy = &result->set;
+    free_result(pending, result);
+    *copy = *pending;
+    copy->trees = dp_alloc(host, pending->group_count, sizeof(dp_stored_tree *));
+    copy->meshes = dp_alloc(host, pending->mesh_count, sizeof *copy->meshes);
+    copy->weights = dp_alloc(host, pending->group_count, sizeof *copy->weights);
+    if (!copy->trees || !copy->meshes || !copy->weights)
         return DP_OUT_OF_MEMORY(error);
-    memcpy(fork->trees, pending->trees, pending->group_count * sizeof(dp_stored_tree *));
-    memcpy(fork->meshes, pending->meshes, pending->mesh_count * sizeof *fork->meshes);
-    memcpy(fork->weights, pending->weights, pending->group_count * sizeof *fork->weights);
+    memcpy(copy->trees, pending->trees, pending->group_count * sizeof(dp_stored_tree *));
+    memcpy(copy->meshes, pending->meshes, pending->mesh_count * sizeof *copy->meshes);
+    memcpy(copy->weights, pending->weights, pending->group_count * sizeof *copy->weights);
     return DAPPLE_OK;
 }
 
-/* With `adopt`, the original takes the fork's state. */
-static void end_fork(dp_pending_set *pending, dp_pending_set *fork, bool adopt) {
-    const dp_pending_set unused = adopt ? *pending : *fork;
-    if (adopt)
-        *pending = *fork;
-    dp_free(&pending->workers->host, unused.trees);
-    dp_free(&pending->workers->host, unused.meshes);
-    dp_free(&pending->workers->host, unused.weights);
-}
-
-/* Pins hold only if they fit with every other group at level 0. */
-static dapple_status check_pins(dp_pending_set *pending, const dapple_target *target, uint64_t most_bytes,
-                                dapple_error *error) {
-    dp_pending_set fork;
-    uint64_t bytes = 0;
-    dapple_status status = fork_set(pending, &fork, error);
-    for (uint32_t group = 0; status == DAPPLE_OK && group < pending->group_count; group++)
+/* The set that has the pinned trees as they are, and no other record. */
+static dapple_status keep_pinned(const dp_pending_set *pending, const dapple_target *target,
+                                 dp_plan_result *result, dapple_error *error) {
+    DP_TRY(start_result(pending, result, error));
+    for (uint32_t group = 0; group < pending->group_count; group++)
         if (!pending->pinned[group])
-            fork.trees[group] = dp_store_uniform(pending->store, DAPPLE_UNKNOWN_OPAQUE);
-    if (status == DAPPLE_OK)
-        status = dp_drop_records(&fork, target->limits.max_records, error);
-    if (status == DAPPLE_OK)
-        status = dp_layout_measure(&fork, target->byte_indices, &bytes, error);
-    end_fork(pending, &fork, false);
-    if (bytes > most_bytes)
-        memset(pending->pinned, false, pending->group_count);
-    return status;
+            result->set.trees[group] = dp_store_uniform(pending->store, DAPPLE_UNKNOWN_OPAQUE);
+    DP_TRY(dp_drop_records(&result->set, target->limits.max_records, error));
+    return dp_layout_measure(&result->set, target->byte_indices, &result->bytes, error);
 }
 
-/* Where indices take much of a budget, it may pay to merge down to as few records as a byte can select. */
-static dapple_status try_both_index_sizes(dp_pending_set *pending, const dapple_target *target,
-                                          const dp_aims *aims, dapple_error *error) {
-    dp_pending_set narrow;
-    dapple_status status = fork_set(pending, &narrow, error);
-    if (status == DAPPLE_OK)
-        status = dp_choose_trees(&narrow, target, aims, 1, DP_MOST_BYTE_INDEXED, error);
-    if (status == DAPPLE_OK)
-        status = dp_choose_trees(pending, target, aims, 2, target->limits.max_records, error);
-    end_fork(pending, &narrow,
-             status == DAPPLE_OK && unknown_weight(&narrow).worth < unknown_weight(pending).worth);
-    return status;
+static dapple_status run_pass(const dp_pending_set *pending, const dp_plan_request *request,
+                              dp_plan_result *result, dapple_error *error) {
+    DP_TRY(start_result(pending, result, error));
+    return dp_plan_pass(pending, request, result, error);
 }
 
-static dapple_status choose_trees(dp_pending_set *pending, const dapple_target *target, const dp_aims *aims,
-                                  dapple_error *error) {
-    const uint64_t most_records = target->limits.max_records;
+static dapple_status choose_trees(const dp_pending_set *pending, const dapple_target *target,
+                                  const dp_aims *aims, dp_plan_result *result, dapple_error *error) {
     const bool budgeted = target->max_bytes != DAPPLE_NO_BUDGET;
-    if (!dp_pending_has_groups(pending, false) && pending->group_count)
-        return dp_drop_records(pending, most_records, error);
-    if (target->byte_indices && DP_MIN(most_records, pending->group_count) <= DP_MOST_BYTE_INDEXED)
-        return dp_choose_trees(pending, target, aims, 1, most_records, error);
-    if (target->byte_indices && budgeted && dp_index_bytes(pending, 1) > aims->goal.bytes / 8)
-        return try_both_index_sizes(pending, target, aims, error);
-    return dp_choose_trees(pending, target, aims, 2, most_records, error);
-}
+    dp_plan_request request = {target, aims, 2, target->limits.max_records, false};
+    if (target->byte_indices && DP_MIN(request.most_records, pending->group_count) <= DP_MOST_BYTE_INDEXED)
+        request.index_size = 1;
+    /* A budget that an aim fits in must not change its bake. */
+    if (aims->strict && budgeted && dp_index_bytes(pending, request.index_size) <= aims->goal.bytes) {
+        request.ignore_budget = true;
+        DP_TRY(run_pass(pending, &request, result, error));
+        if (result->given_up || result->bytes <= aims->goal.bytes)
+            return DAPPLE_OK;
+        request.ignore_budget = false;
+    }
+    DP_TRY(run_pass(pending, &request, result, error));
+    if (!target->byte_indices || request.index_size == 1 ||
+        dp_index_bytes(pending, 1) <= aims->goal.bytes / 8)
+        return DAPPLE_OK;
 
-/* Pins that fit by themselves may still pass the budget: other meshes that share their records can need
- * wider indices, and change which records a device's count keeps. They give way then too. */
-static dapple_status keep_to_budget(dp_pending_set *pending, const dapple_target *target, const dp_aims *aims,
-                                    dapple_error *error) {
-    if (target->max_bytes == DAPPLE_NO_BUDGET || !dp_pending_has_groups(pending, true))
-        return choose_trees(pending, target, aims, error);
-    DP_TRY(check_pins(pending, target, aims->goal.bytes, error));
-    if (!dp_pending_has_groups(pending, true) || !dp_pending_has_groups(pending, false))
-        return choose_trees(pending, target, aims, error);
-    dp_pending_set fork;
-    uint64_t bytes = 0;
-    dapple_status status = fork_set(pending, &fork, error);
-    if (status == DAPPLE_OK)
-        status = choose_trees(&fork, target, aims, error);
-    if (status == DAPPLE_OK)
-        status = dp_layout_measure(&fork, target->byte_indices, &bytes, error);
-    end_fork(pending, &fork, status == DAPPLE_OK && bytes <= aims->goal.bytes);
-    if (status != DAPPLE_OK || bytes <= aims->goal.bytes)
-        return status;
-    memset(pending->pinned, false, pending->group_count);
-    return choose_trees(pending, target, aims, error);
-}
-
-/* A merge cannot be undone, and may put an aim that is near the best out of reach. */
-static dapple_status merge_if_aim_holds(dp_pending_set *pending, const dapple_target *target,
-                                        const dp_aims *aims, dapple_error *error) {
-    dp_pending_set merged;
-    dapple_target apart = *target;
-    apart.merge = false;
-    dapple_status status = fork_set(pending, &merged, error);
-    if (status == DAPPLE_OK)
-        status = keep_to_budget(&merged, target, aims, error);
-    const double share = status == DAPPLE_OK ? unknown_weight(&merged).area : 0;
-    if (status == DAPPLE_OK && share > aims->goal.unknown)
-        status = keep_to_budget(pending, &apart, aims, error);
-    end_fork(pending, &merged,
-             status == DAPPLE_OK && (share <= aims->goal.unknown || share < unknown_weight(pending).area));
+    /* Where indices take much of a budget, it may pay to merge down to as few records as a byte can select.
+     */
+    dp_plan_result narrow = {0};
+    request = (dp_plan_request){target, aims, 1, DP_MOST_BYTE_INDEXED, false};
+    const dapple_status status = run_pass(pending, &request, &narrow, error);
+    if (status == DAPPLE_OK && !narrow.given_up &&
+        (result->given_up || unknown_weight(&narrow.set).worth < unknown_weight(&result->set).worth)) {
+        free_result(pending, result);
+        *result = narrow;
+    } else {
+        free_result(pending, &narrow);
+    }
     return status;
 }
 
-static dapple_status meet_aim(dp_pending_set *pending, const dapple_target *target, const dp_aims *aims,
-                              dapple_error *error) {
-    const double best = unknown_weight(pending).area, most = aims->goal.unknown;
-    if (best <= most && target->merge)
-        DP_TRY(merge_if_aim_holds(pending, target, aims, error));
-    else if (best <= most || target->max_bytes != DAPPLE_NO_BUDGET)
-        DP_TRY(keep_to_budget(pending, target, aims, error));
-    return check_unknown(pending, target, best, most, error);
+/* Pins hold if they fit with every other group at level 0. Even then the set may pass the budget, as other
+ * meshes that share their records can need wider indices, and change which records a device's count keeps. */
+static dapple_status keep_to_budget(dp_pending_set *pending, const dapple_target *target, const dp_aims *aims,
+                                    dp_plan_result *result, dapple_error *error) {
+    const uint64_t budget = target->max_bytes == DAPPLE_NO_BUDGET ? UINT64_MAX : aims->goal.bytes;
+    if (dp_pending_has_groups(pending, true)) {
+        DP_TRY(keep_pinned(pending, target, result, error));
+        if (result->bytes <= budget && dp_pending_has_groups(pending, false))
+            DP_TRY(choose_trees(pending, target, aims, result, error));
+        if (result->bytes <= budget)
+            return DAPPLE_OK;
+        memset(pending->pinned, false, pending->group_count);
+    }
+    return choose_trees(pending, target, aims, result, error);
 }
 
 dapple_status dp_plan(dp_pending_set *pending, const dapple_target *target, const dp_aims *aims,
-                      dapple_set **set, dapple_error *error) {
-    const bool choices = dp_pending_has_groups(pending, false) || target->max_bytes != DAPPLE_NO_BUDGET ||
-                         target->limits.max_records < pending->group_count;
-    if ((choices || aims->strict) && !pending->weights)
+                      dapple_bake_notes *notes, dapple_error *error) {
+    if (!dp_pending_has_groups(pending, false) && target->max_bytes == DAPPLE_NO_BUDGET &&
+        target->limits.max_records >= pending->group_count && !aims->strict)
+        return DAPPLE_OK;
+    if (!pending->weights)
         DP_TRY(dp_pending_weigh(pending, error));
-    if (aims->strict)
-        DP_TRY(meet_aim(pending, target, aims, error));
-    else if (choices)
-        DP_TRY(keep_to_budget(pending, target, aims, error));
-    return dp_layout_assemble(pending, target->byte_indices, set, error);
+    dp_plan_result result = {0};
+    dapple_status status = keep_to_budget(pending, target, aims, &result, error);
+    if (status == DAPPLE_OK && aims->strict)
+        status = check_aim(&result, target, aims->goal.unknown, unknown_weight(pending).area, error);
+    if (status == DAPPLE_OK) {
+        memcpy(pending->trees, result.set.trees, pending->group_count * sizeof(dp_stored_tree *));
+        memcpy(pending->meshes, result.set.meshes, pending->mesh_count * sizeof *pending->meshes);
+    }
+    if (status == DAPPLE_OK && notes) {
+        notes->suggested_budget = result.suggested_budget;
+        notes->suggested_unknown = (float)result.suggested_unknown;
+    }
+    free_result(pending, &result);
+    return status;
 }

@@ -1,16 +1,22 @@
-/* A pending set's distinct trees, each with what it weighs and what every level would leave unknown. */
+/* The records that a set could have. There is one for each distinct tree, and merging adds one for each pair
+ * that it joins, which makes a forest. A set takes a cut through that forest, and a level for each record. */
 #ifndef DP_RECORDS_H
 #define DP_RECORDS_H
 
 #include "core/plan/pending_set.h"
 
+#define DP_NO_RECORD UINT32_MAX
+
 typedef struct dp_pending_record {
     dp_stored_tree *stored;
     dp_weight weight;
-    uint32_t curve;  /* where its unknown shares start, one for each level up to the tree's */
-    uint32_t parent; /* itself, or the record that it was merged into */
-    uint8_t level;   /* the choice */
-    bool pinned;
+    uint32_t children[2]; /* DP_NO_RECORD unless it is a merge; they come before it in the list */
+    uint32_t chosen;      /* itself, or the merge that the last choice put in its place */
+    uint8_t level;        /* of the last choice */
+    uint8_t max_level, format;
+    bool pinned, has_parent;
+    /* Its unknown share at each level up to max_level. Past the stored tree's level that is a forecast. */
+    float unknown[DAPPLE_MAX_LEVEL + 1];
 } dp_pending_record;
 
 typedef struct dp_pending_records {
@@ -18,35 +24,26 @@ typedef struct dp_pending_records {
     dp_pending_record *all;
     uint32_t count;
     uint32_t *of_group;
-    float *curves;
 } dp_pending_records;
 
-/* The pending set has been weighed. Destroy the records whether this succeeds or not. */
-dapple_status dp_records_create(dp_pending_records *records, dp_pending_set *pending, dapple_error *error);
+/* The pending set has been weighed. With `room_to_merge` the list has room for twice its count. Destroy the
+ * records whether this succeeds or not. */
+dapple_status dp_records_create(dp_pending_records *records, dp_pending_set *pending, bool room_to_merge,
+                                dapple_error *error);
 void dp_records_destroy(dp_pending_records *records);
 
-/* Takes the pending set's weights and pins again. */
-void dp_records_weigh(dp_pending_records *records);
-
+/* A tree's unknown share at each level up to its own. */
 void dp_unknown_shares(const dp_tree *tree, float *shares);
 
 /* The share at its own level. */
 float dp_unknown_share(const dp_stored_tree *stored);
 
-static inline const float *dp_record_curve(const dp_pending_records *records,
-                                           const dp_pending_record *record) {
-    return records->curves + record->curve;
-}
+/* Fills in the unknown shares from the forecast's level to its max_level. */
+void dp_forecast_shares(const dp_forecast *forecast, float *shares);
 
 /* Level 0 takes a special index, and so no record. */
 static inline uint32_t dp_level_bytes(uint32_t level, uint32_t format) {
     return level ? (uint32_t)(sizeof(dapple_record) + dapple_record_bytes(level, format)) : 0;
-}
-
-static inline uint32_t dp_record_root(const dp_pending_records *records, uint32_t record) {
-    while (records->all[record].parent != record)
-        record = records->all[record].parent;
-    return record;
 }
 
 #endif

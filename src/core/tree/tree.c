@@ -134,6 +134,50 @@ void dp_tree_count_unknown(const dp_tree *tree, uint32_t unknown[DAPPLE_MAX_LEVE
     }
 }
 
+/* Reads a word and all below it. Adds the transparent and the opaque leaves under each of its quarters. */
+static const uint32_t *count_sides(const uint32_t *in, uint32_t tiers, uint32_t *sides,
+                                   size_t quarter_stride) {
+    const uint32_t word = *in++, known = ~word >> 1 & DP_LOW_BITS, shift = 4 * (tiers - 1);
+    for (uint32_t side = 0; side < 2; side++) {
+        uint32_t bits = known & (side ? word : ~word);
+        bits = (bits + (bits >> 2)) & 0x33333333u;
+        bits = (bits + (bits >> 4)) & 0x0f0f0f0fu;
+        if (!quarter_stride)
+            sides[side] += bits * 0x01010101u >> 24 << shift;
+        for (size_t quarter = 0; quarter_stride && quarter < 4; quarter++)
+            sides[quarter * quarter_stride + side] += (bits >> 8 * quarter & 0xff) << shift;
+    }
+    for (uint32_t open = tiers > 1 ? ~known & DP_LOW_BITS : 0; open; open &= open - 1)
+        in = *in == DP_FLAT ? in + 1
+                            : count_sides(in, tiers - 1, sides + dp_lowest_bit(open) / 8 * quarter_stride, 0);
+    return in;
+}
+
+/* For a word whose entries each span `nodes` of the nodes at level 3, which have `leaves` each. */
+static const uint32_t *cover(const uint32_t *in, uint32_t tiers, uint32_t entries, size_t nodes,
+                             uint32_t leaves, uint32_t *sides) {
+    uint32_t word = *in++;
+    for (uint32_t i = 0; i < entries; i++, word >>= 2, sides += 2 * nodes) {
+        for (size_t node = 0; !(word & 2) && node < nodes; node++)
+            sides[2 * node + (word & 1)] = leaves;
+        if (word & 2 && tiers > 1)
+            in = *in == DP_FLAT ? in + 1
+                 : nodes == 16  ? cover(in, tiers - 1, 16, 1, leaves, sides)
+                                : count_sides(in, tiers - 1, sides, nodes == 4 ? 2 : 0);
+    }
+    return in;
+}
+
+void dp_tree_coverage(const dp_tree *tree, uint8_t shares[2 * DP_COVERAGE_NODES]) {
+    const uint32_t odd = tree->level % 2, below = tree->level > 3 ? 2 * (tree->level - 3u) : 0,
+                   whole = tree->top * DP_LOW_BITS;
+    uint32_t sides[2 * DP_COVERAGE_NODES] = {0};
+    cover(tree->count ? tree->words : &whole, tree->count ? dp_tiers(tree->level) : 1, odd ? 4 : 16,
+          odd ? 16 : 4, 1u << below, sides);
+    for (size_t i = 0; i < 2 * (size_t)DP_COVERAGE_NODES; i++)
+        shares[i] = (uint8_t)(sides[i] * UINT8_MAX >> below);
+}
+
 uint32_t dp_tree_lossless_level(const dp_tree *tree) {
     uint32_t unknown[DAPPLE_MAX_LEVEL + 1], level = tree->level;
     dp_tree_count_unknown(tree, unknown);

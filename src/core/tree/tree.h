@@ -91,6 +91,11 @@ dp_tree dp_tree_lower(const dp_tree *tree, uint32_t level, dapple_format format,
 /* For each level up to the tree's, how many of its nodes are not all in one known state. */
 void dp_tree_count_unknown(const dp_tree *tree, uint32_t unknown[DAPPLE_MAX_LEVEL + 1]);
 
+#define DP_COVERAGE_NODES 64
+
+/* For each node at level 3, in curve order, its transparent share and then its opaque one, from 0 to 255. */
+void dp_tree_coverage(const dp_tree *tree, uint8_t shares[2 * DP_COVERAGE_NODES]);
+
 /* The lowest level at which all that is known stays known. */
 uint32_t dp_tree_lossless_level(const dp_tree *tree);
 

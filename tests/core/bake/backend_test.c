@@ -17,6 +17,7 @@ typedef enum misstep {
 typedef struct test_backend {
     const dapple_mesh *meshes; /* with the pixels that the driver is not given */
     uint32_t open_mesh, closes;
+    uint64_t leaves; /* in all jobs */
     misstep fault;
 } test_backend;
 
@@ -31,7 +32,7 @@ static dapple_status open_one(void *user, dapple_baker *baker, const uint32_t *m
 
 static dapple_status classify(void *user, dapple_baker *baker, const dapple_job *jobs, uint32_t count,
                               dapple_error *error) {
-    const test_backend *self = user;
+    test_backend *self = user;
     dapple_status status = self->fault == FAILS ? DAPPLE_ERROR_DEVICE : DAPPLE_OK;
     assert_in_range(count, 1, 7);
     for (const dapple_job *job = jobs; job < jobs + count && self->fault != STORES_NOTHING && !status;
@@ -39,6 +40,7 @@ static dapple_status classify(void *user, dapple_baker *baker, const dapple_job 
         float uvs[3][2], alphas[3];
         assert_int_equal(job->mesh, self->open_mesh);
         assert_int_equal(job->mode, DAPPLE_JOB_4_STATE);
+        self->leaves += (uint64_t)1 << 2 * job->level;
         dapple_baker_corners(baker, job, 0, uvs, alphas);
         dapple_material material = *self->meshes[job->mesh].surface.material;
         material.level_rule = DAPPLE_LEVEL_FIXED;
@@ -111,8 +113,31 @@ static void another_back_end_gives_the_same_set_or_a_clear_error(void **unused) 
     test_mesh_destroy(b);
 }
 
+/* Checks a texel wide leave nothing known at any level that a card, or a long fence, could pay for. */
+static void triangles_that_can_gain_nothing_are_given_up_early(void **unused) {
+    (void)unused;
+    static uint8_t checks[64 * 64];
+    for (uint32_t i = 0; i < sizeof checks; i++)
+        checks[i] = (i + i / 64) % 2 ? 255 : 0;
+    for (int fence = 0; fence < 2; fence++) {
+        const float u = fence ? 993 : 64, v = fence ? 1 : 64, uvs[] = {0, 0, u, 0, u, v, 0, 0, u, v, 0, v};
+        test_mesh *input = test_mesh_plain(checks, 64, 64, uvs, 2, DAPPLE_MAX_LEVEL);
+        input->surfaces[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
+        test_backend state = {.meshes = &input->mesh};
+        dapple_bake_options options = dapple_default_bake_options();
+        options.backend = &(dapple_backend){open_one, classify, count_close, &state, 7};
+        dapple_set *set = bake_meshes(&input->mesh, 1, &options);
+        assert_int_equal(set->record_count, 0);
+        assert_in_range(state.leaves, 1, 1 << 12);
+        dapple_set_destroy(set);
+        test_mesh_destroy(input);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(another_back_end_gives_the_same_set_or_a_clear_error)};
+        cmocka_unit_test(another_back_end_gives_the_same_set_or_a_clear_error),
+        cmocka_unit_test(triangles_that_can_gain_nothing_are_given_up_early),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

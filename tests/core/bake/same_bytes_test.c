@@ -17,8 +17,8 @@ typedef enum workload {
 
 /* A change to the baker's results changes these. Paste in what the failure prints on x86-64; the other
  * platforms then have to agree. */
-static const uint64_t pinned_hashes[WORKLOADS] = {0xca72219c5b8506d5u, 0x636369e4eb322947u,
-                                                  0x6a7ba46379912a9eu, 0x6bec87bb1e438c09u};
+static const uint64_t pinned_hashes[WORKLOADS] = {0xca72219c5b8506d5u, 0xb4f8491823f3806fu,
+                                                  0x6a7ba46379912a9eu, 0x977c85df02181655u};
 
 #define MESHES 48
 

@@ -103,6 +103,24 @@ static void lowering_and_counting_agree_with_the_leaves(void **unused) {
     }
 }
 
+static void coverage_is_the_known_share_of_each_node(void **unused) {
+    (void)unused;
+    uint64_t seed = 7;
+    for (uint32_t round = 0; round < SEEDS; round++) {
+        sample s;
+        uint8_t shares[2 * DP_COVERAGE_NODES];
+        make_sample(&s, round % (TOP_LEVEL + 1), DAPPLE_FORMAT_4_STATE, &seed);
+        dp_tree_coverage(&s.tree, shares);
+        for (uint32_t i = 0; i < sizeof shares; i++) {
+            const uint32_t points = MOST_LEAVES / DP_COVERAGE_NODES;
+            uint32_t count = 0;
+            for (uint32_t point = i / 2 * points; point < (i / 2 + 1) * points; point++)
+                count += s.leaves[point / (MOST_LEAVES / s.count)] == i % 2;
+            assert_int_equal(shares[i], count * 255 / points);
+        }
+    }
+}
+
 static void an_intersection_knows_what_both_know(void **unused) {
     (void)unused;
     uint64_t seed = 3;
@@ -187,6 +205,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(states_come_back_from_a_tree),
         cmocka_unit_test(lowering_and_counting_agree_with_the_leaves),
+        cmocka_unit_test(coverage_is_the_known_share_of_each_node),
         cmocka_unit_test(an_intersection_knows_what_both_know),
         cmocka_unit_test(parts_join_in_curve_order),
         cmocka_unit_test(imported_words_are_checked_and_made_canonical),

@@ -50,8 +50,7 @@ DP_INLINE dp_tree classify_views(const pass *p, const dapple_job *job, uint32_t 
     dp_tree tree = {0};
     for (uint32_t v = 0; v < kind->view_count && (v == 0 || tree.count || tree.top < 2); v++) {
         const dp_mip_view *view = &kind->views[v];
-        const dp_corners corners =
-            dp_read_triangle(&p->baker->meshes[job->mesh], view->surface, &view->mapping, job->triangle);
+        const dp_corners corners = dp_job_corners(p->baker, job, view);
         const dp_kernel_input input = {&p->mips[view->use][dp_has_vertex_alpha(&corners)],
                                        &view->mapping,
                                        &corners,

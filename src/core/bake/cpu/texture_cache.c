@@ -12,6 +12,10 @@
 #define MOST ((uint64_t)256 << 20)
 #define LEAST_PER_LOAD ((uint64_t)1 << 20)
 
+/* Levels by value may come back to a texture, so a few are held even for one thread. */
+#define FEW_TEXTURES 8
+#define FEW_TEXELS ((uint64_t)24 << 20)
+
 typedef struct held_texture {
     const dapple_texture *texture;
     dapple_image *mips; /* NULL unless open */
@@ -143,8 +147,10 @@ static void ask_for_mip(dp_texture_cache *cache, uint32_t number) {
 static bool ask_for_mesh(dp_texture_cache *cache, uint32_t mesh) {
     const dp_material_class *kind = &cache->baker->classes.of_mesh[mesh];
     const uint32_t threads = cache->baker->workers.count;
-    const bool enough = cache->texels_asked >= MOST || (cache->textures_asked >= threads &&
-                                                        cache->texels_asked >= threads * ENOUGH_PER_THREAD);
+    const bool few = cache->baker->pending.forecasts && cache->textures_asked < FEW_TEXTURES;
+    const uint64_t least = DP_MAX(threads * ENOUGH_PER_THREAD, few ? FEW_TEXELS : 0);
+    const bool enough =
+        cache->texels_asked >= MOST || (cache->textures_asked >= threads && cache->texels_asked >= least);
     for (uint32_t v = 0; v < kind->view_count; v++) {
         if (cache->mips_asked[kind->views[v].use] == cache->batch)
             continue;

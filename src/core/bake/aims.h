@@ -1,0 +1,16 @@
+/* Where on the curve of bytes against unknown area a bake stops. */
+#ifndef DP_AIMS_H
+#define DP_AIMS_H
+
+#include "core/bake/baker.h"
+
+/* A budget is not spent where 1% of the worth would cost over 64 MiB. */
+#define DP_BUDGET_PRICE (0.01 / (64 << 20))
+
+/* The options' budget and aim. With neither, there are only the limits of the format. */
+dp_aims dp_asked_aims(const dapple_bake_options *options);
+
+/* The stops that the defaults give this scene, whose groups have been measured and weighed. */
+dapple_status dp_default_aims(const dapple_baker *baker, dp_aims *aims, dapple_error *error);
+
+#endif

@@ -1,0 +1,279 @@
+#include "core/plan/curve.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+
+#include <math.h>
+#include <string.h>
+
+/* All the worth is 1, so at the highest price no byte pays. */
+#define HIGHEST_PRICE 1.0
+#define LOWEST_PRICE 1e-20
+
+enum {
+    SPLIT = 0x80,       /* in place of a level: the children are taken, and not their merge */
+    CLOSE_ENOUGH = 256, /* one part in this many of the bytes */
+    /* For a goal that lies inside one large step: how often steps are ruled out, and how many are forced. */
+    MOST_RULED_OUT = 8,
+    MOST_FORCED = 2
+};
+
+/* The cheapest way, at one price, to serve the triangles under a record. */
+struct dp_curve_option {
+    uint64_t bytes;
+    float loss, unknown;
+    uint32_t records;
+    uint8_t level;
+};
+
+typedef struct point {
+    dp_curve_option *options;
+    dp_choice total;
+} point;
+
+/* A record that has to take one option, unless a merge above it is taken. */
+typedef struct forced_option {
+    uint32_t record;
+    uint8_t level;
+} forced_option;
+
+typedef struct search {
+    const dp_curve *curve;
+    dp_goal goal;
+    bool roughly;
+    point before, after, trial; /* the goal lies between the first two */
+    uint8_t *allowed;           /* per record: its highest level, with SPLIT unless that is ruled out */
+    uint8_t *sides, *levels;    /* per record, while two points are mixed */
+    forced_option
+        forced[MOST_FORCED + 1]; /* the one past the count is the largest step that passed the goal */
+    uint32_t forced_count;
+    uint64_t largest_step;
+    dp_choice best; /* its price is 0 until there is one */
+} search;
+
+dapple_status dp_curve_create(dp_curve *curve, dp_pending_records *records, bool room_to_merge,
+                              dapple_error *error) {
+    const dapple_host *host = &records->pending->workers->host;
+    const size_t room = (size_t)records->count << room_to_merge;
+    *curve = (dp_curve){.records = records,
+                        .options = dp_alloc(host, room, 3 * sizeof *curve->options),
+                        .bytes_per_record = dp_alloc(host, room, 3 + MOST_FORCED)};
+    return curve->options && curve->bytes_per_record ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
+}
+
+void dp_curve_destroy(dp_curve *curve) {
+    if (curve->records) {
+        dp_free(&curve->records->pending->workers->host, curve->options);
+        dp_free(&curve->records->pending->workers->host, curve->bytes_per_record);
+    }
+    *curve = (dp_curve){0};
+}
+
+static dp_curve_option option_at(const dp_pending_record *record, uint32_t level) {
+    return (dp_curve_option){
+        dp_level_bytes(level, record->format), record->weight.worth * record->unknown[level],
+        record->weight.area * record->unknown[level], level && !record->pinned, (uint8_t)level};
+}
+
+static dp_curve_option split_option(const dp_pending_record *record, const dp_curve_option *options) {
+    const dp_curve_option *a = &options[record->children[0]], *b = &options[record->children[1]];
+    return (dp_curve_option){a->bytes + b->bytes, a->loss + b->loss, a->unknown + b->unknown,
+                             a->records + b->records, SPLIT};
+}
+
+static dp_curve_option cheapest_option(const search *s, const dp_curve_option *options, uint32_t number,
+                                       double price) {
+    const dp_pending_record *record = &s->curve->records->all[number];
+    if (record->pinned)
+        return option_at(record, record->stored->level);
+    for (const forced_option *forced = s->forced; forced < s->forced + s->forced_count; forced++)
+        if (forced->record == number)
+            return forced->level == SPLIT ? split_option(record, options) : option_at(record, forced->level);
+    const bool splits = record->children[0] != DP_NO_RECORD && s->allowed[number] & SPLIT;
+    const dp_curve_option best = splits ? split_option(record, options) : option_at(record, 0);
+    double least = best.loss + price * (double)best.bytes + s->curve->record_cost * best.records;
+    uint32_t chosen = 0;
+    for (uint32_t level = 1; level <= s->allowed[number] % (uint32_t)SPLIT; level++) {
+        const double bytes = price * dp_level_bytes(level, record->format) + s->curve->record_cost;
+        if (bytes >= least)
+            break;
+        const double cost = bytes + record->weight.worth * record->unknown[level];
+        chosen = cost < least ? level : chosen;
+        least = DP_MIN(cost, least);
+    }
+    return chosen ? option_at(record, chosen) : best;
+}
+
+static void add_option(dp_choice *total, const dp_curve_option *option) {
+    total->bytes += option->bytes;
+    total->records += option->records;
+    total->loss += option->loss;
+    total->unknown += option->unknown;
+}
+
+static bool is_past_goal(const search *s, const dp_choice *choice) {
+    return choice->bytes > s->goal.bytes || choice->unknown <= s->goal.unknown;
+}
+
+/* Finds the point of a price, and makes it the one before or the one after the goal. Returns whether it is
+ * after. */
+static bool try_price(search *s, double price) {
+    const dp_pending_records *records = s->curve->records;
+    point found = {
+        s->trial.options,
+        {.unknown = records->pending->lost.area, .loss = records->pending->lost.worth, .price = price}};
+    for (uint32_t i = 0; i < records->count; i++) {
+        found.options[i] = cheapest_option(s, found.options, i, price);
+        if (!records->all[i].has_parent)
+            add_option(&found.total, &found.options[i]);
+    }
+    const bool past = is_past_goal(s, &found.total);
+    point *replaced = past ? &s->after : &s->before;
+    s->trial = *replaced;
+    *replaced = found;
+    return past;
+}
+
+/* Takes a record's option from `after` if the goal allows, and else rules that option out. The step that
+ * reaches the unknown share is taken and ruled out too, as a smaller one may do. */
+static bool take_step(search *s, uint32_t number, dp_choice *total) {
+    const dp_curve_option *from = &s->before.options[number], *to = &s->after.options[number];
+    dp_choice stepped = *total;
+    add_option(&stepped, to);
+    stepped.bytes -= from->bytes;
+    stepped.records -= from->records;
+    stepped.loss -= from->loss;
+    stepped.unknown -= from->unknown;
+    if (total->unknown <= s->goal.unknown)
+        return false;
+    if (is_past_goal(s, &stepped) && to->level)
+        s->allowed[number] = (uint8_t)(to->level == SPLIT ? s->allowed[number] & ~SPLIT
+                                                          : (s->allowed[number] & SPLIT) | (to->level - 1));
+    if (is_past_goal(s, &stepped) && to->bytes > from->bytes + s->largest_step) {
+        s->largest_step = to->bytes - from->bytes;
+        s->forced[s->forced_count] = (forced_option){number, to->level};
+    }
+    if (stepped.bytes > s->goal.bytes)
+        return false;
+    *total = stepped;
+    return true;
+}
+
+enum {
+    SIDE_OPEN,   /* both points reach this record */
+    SIDE_BEFORE, /* it takes its option from that point */
+    SIDE_AFTER,
+    SIDE_MERGED /* a merge above it was taken */
+};
+
+/* Goes from the point before the goal towards the one after, a subtree at a time, or stays at `side`. */
+static dp_choice mix_points(search *s, uint8_t side) {
+    const dp_pending_records *records = s->curve->records;
+    dp_choice total = side == SIDE_AFTER ? s->after.total : s->before.total;
+    for (uint32_t i = records->count; i-- > 0;) {
+        const dp_pending_record *record = &records->all[i];
+        uint8_t own = record->has_parent ? s->sides[i] : side;
+        if (own == SIDE_OPEN && s->before.options[i].level != s->after.options[i].level)
+            own = take_step(s, i, &total) ? SIDE_AFTER : SIDE_BEFORE;
+        s->levels[i] = own == SIDE_MERGED ? 0 : (own == SIDE_AFTER ? s->after : s->before).options[i].level;
+        for (int c = 0; c < 2 && record->children[0] != DP_NO_RECORD; c++)
+            s->sides[record->children[c]] = s->levels[i] == SPLIT ? own : SIDE_MERGED;
+    }
+    return total;
+}
+
+static void keep_if_best(search *s, dp_choice choice) {
+    const bool reaches = choice.unknown <= s->goal.unknown, first = s->best.price == 0;
+    if (!first && (choice.bytes > s->goal.bytes ||
+                   (!reaches && (s->best.stop == DP_STOP_UNKNOWN || choice.loss >= s->best.loss))))
+        return;
+    choice.price = first ? choice.price : s->best.price;
+    choice.stop = reaches ? DP_STOP_UNKNOWN : first ? choice.stop : s->best.stop;
+    s->best = choice;
+    if (reaches && choice.bytes)
+        s->goal.bytes = choice.bytes - 1;
+    dp_pending_record *all = s->curve->records->all;
+    for (uint32_t i = s->curve->records->count; i-- > 0;) {
+        all[i].level = s->levels[i] == SPLIT ? 0 : s->levels[i];
+        if (!all[i].has_parent)
+            all[i].chosen = i;
+        for (int c = 0; c < 2 && all[i].children[0] != DP_NO_RECORD; c++)
+            all[all[i].children[c]].chosen = s->levels[i] == SPLIT ? all[i].children[c] : all[i].chosen;
+        all[i].chosen = s->levels[i] == SPLIT ? DP_NO_RECORD : all[i].chosen;
+    }
+}
+
+/* Lowers the price until it passes the goal. Returns false if the least price does not. */
+static bool find_after(search *s) {
+    for (double step = 1.5; s->before.total.price > s->goal.least_price; step *= step)
+        if (try_price(s, DP_MAX(s->before.total.price / step, s->goal.least_price)))
+            return true;
+    return false;
+}
+
+/* Starts from a point after the goal. Returns false if the highest price is after it too. */
+static bool find_before(search *s) {
+    for (double step = 1.5; s->after.total.price < HIGHEST_PRICE; step *= step)
+        if (!try_price(s, DP_MIN(s->after.total.price * step, HIGHEST_PRICE)))
+            return true;
+    return false;
+}
+
+static bool is_close(const search *s, const dp_choice *choice) {
+    if (choice->unknown > s->goal.unknown)
+        return s->goal.bytes - choice->bytes <= s->goal.bytes / CLOSE_ENOUGH;
+    return (s->goal.unknown - choice->unknown) * 4 * CLOSE_ENOUGH <= s->goal.unknown &&
+           s->largest_step <= choice->bytes / 16;
+}
+
+/* Where the step that passes the goal is large, the best choice may lie off the curve. It either has that
+ * step and gives up smaller ones, or does without it and takes poorer ones. Both are searched. */
+static void search_from(search *s, double price) {
+    const size_t count = s->curve->records->count;
+    for (int ruled_out = 0; ruled_out <= MOST_RULED_OUT; ruled_out++) {
+        const bool past = try_price(s, price);
+        if (past ? !find_before(s) : !find_after(s)) {
+            s->after.total.stop = DP_STOP_BYTES;
+            keep_if_best(s, mix_points(s, past ? SIDE_AFTER : SIDE_BEFORE));
+            return;
+        }
+        while (s->before.total.price > (s->roughly ? 1.6 : 1.04) * s->after.total.price)
+            try_price(s, sqrt(s->before.total.price * s->after.total.price));
+        price = s->after.total.price;
+        s->largest_step = 0;
+        dp_choice mixed = mix_points(s, SIDE_OPEN);
+        const bool close = is_close(s, &mixed);
+        mixed.stop = DP_STOP_BYTES;
+        keep_if_best(s, mixed);
+        if (close || s->roughly)
+            return;
+        if (s->largest_step > mixed.bytes / 16 && s->forced_count < MOST_FORCED &&
+            ruled_out < MOST_FORCED - (int)s->forced_count) {
+            s->allowed = memcpy(s->allowed + count, s->allowed, count);
+            s->forced_count++;
+            search_from(s, price);
+            s->forced_count--;
+            s->allowed -= count;
+        }
+    }
+}
+
+dp_choice dp_choose(const dp_curve *curve, const dp_goal *goal, double guess, unsigned flags) {
+    const size_t count = curve->records->count;
+    search s = {.curve = curve,
+                .goal = *goal,
+                .roughly = flags & DP_CHOOSE_ROUGHLY,
+                .before = {curve->options},
+                .after = {curve->options + count},
+                .trial = {curve->options + 2 * count},
+                .sides = curve->bytes_per_record,
+                .levels = curve->bytes_per_record + count,
+                .allowed = curve->bytes_per_record + 2 * count};
+    s.goal.least_price = DP_MAX(goal->least_price, LOWEST_PRICE);
+    for (size_t i = 0; i < count; i++) {
+        const dp_pending_record *record = &curve->records->all[i];
+        s.allowed[i] = SPLIT | (flags & DP_CHOOSE_FORECAST ? record->max_level : record->stored->level);
+    }
+    search_from(&s, DP_MAX(guess, s.goal.least_price));
+    return s.best;
+}

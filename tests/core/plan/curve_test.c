@@ -1,0 +1,224 @@
+/* The default, a budget and an aim are three stops on one curve of bytes against unknown area. */
+#include "core/bake/bakes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define SLACK 1.05
+#define NO_AIM (-1.0)
+
+typedef struct point {
+    double bytes, unknown; /* infinite if the bake was refused */
+    dapple_bake_notes notes;
+    dapple_error error;
+} point;
+
+static point bake_point(const dapple_mesh *meshes, uint32_t count, double budget, double aim) {
+    dapple_bake_options options = dapple_default_bake_options();
+    options.target.max_bytes = isfinite(budget) ? (uint64_t)budget : DAPPLE_NO_BUDGET;
+    options.max_unknown = (float)aim;
+    options.fingerprints = false;
+    point found = {.bytes = INFINITY, .unknown = INFINITY};
+    dapple_set *set = NULL;
+    if (dapple_bake(meshes, count, &options, &(dapple_host){.threads = 1}, &set, &found.notes,
+                    &found.error) != DAPPLE_OK) {
+        assert_int_equal(found.error.status, DAPPLE_ERROR_LIMIT);
+        return found;
+    }
+    dapple_worth worth[256];
+    for (uint32_t m = 0; m < count; m++)
+        worth[m] = (dapple_worth){meshes[m].weights, 0};
+    dapple_stats stats;
+    assert_ok(dapple_set_stats(set, worth, &(dapple_host){.threads = 1}, NULL, &stats, &error));
+    found.bytes = (double)dapple_set_bytes(set);
+    found.unknown = dapple_unknown_share(&stats);
+    assert_true(found.bytes <= budget && (aim < 0 || found.unknown <= aim + 1e-6));
+    dapple_set_destroy(set);
+    return found;
+}
+
+static test_mesh *by_value(test_mesh *input) {
+    input->surfaces[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
+    input->surfaces[0].material.level = DAPPLE_MAX_LEVEL;
+    return input;
+}
+
+/* Copies of one card, two triangles each, whose UVs are off by up to `noise`. */
+static test_mesh *near_equal_cards(uint32_t seed, uint32_t texture_size, uint32_t cards, double noise) {
+    static const float quad[6][2] = {{0, 0}, {1, 0}, {1, 1}, {0, 0}, {1, 1}, {0, 1}};
+    test_mesh *input = by_value(test_mesh_foliage(seed, texture_size, 2 * cards, 1, 0));
+    uint64_t state = seed;
+    for (uint32_t c = 0; c < 12 * cards; c++)
+        input->surfaces[0].uvs[c / 2][c % 2] =
+            0.6f * quad[c / 2 % 6][c % 2] + (float)random_between(&state, 0, noise);
+    return input;
+}
+
+static test_mesh *some_kind_of_mesh(uint32_t seed) {
+    switch (seed % 6) {
+    case 0:
+        return near_equal_cards(seed, 128, 30, 0.002);
+    case 1:
+        return near_equal_cards(seed, 64, 20, 0.02);
+    case 2:
+        return near_equal_cards(seed, 128, 1 + seed / 6 % 4, 0.004);
+    case 3:
+        return by_value(test_mesh_foliage(seed, 128, 3, 0.8, 0));
+    case 4:
+        return by_value(test_mesh_foliage(seed, 128, 60, 0.2, 0));
+    default:
+        return by_value(test_mesh_foliage(seed, 128, 1000, 0.02, 0));
+    }
+}
+
+#define assert_no_worse(value, bound, seed, at)                                                         \
+    do {                                                                                                \
+        if (!((value) <= SLACK * (bound)))                                                              \
+            fail_msg("seed %u at %g: %s is %g, past %g", (unsigned)(seed), (double)(at), #value, value, \
+                     bound);                                                                            \
+    } while (0)
+
+static void more_bytes_never_leave_more_unknown(void **unused) {
+    (void)unused;
+    const seed_range seeds = seeds_to_try(6);
+    for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
+        test_mesh *input = some_kind_of_mesh(seed);
+        double least = 1;
+        for (uint32_t budget = 100 + seed % 16; budget < 60000; budget += budget / 4) {
+            const point found = bake_point(&input->mesh, 1, budget, NO_AIM);
+            assert_no_worse(found.unknown, least, seed, budget);
+            least = fmin(found.unknown, least);
+        }
+        assert_true(least < 0.3);
+        test_mesh_destroy(input);
+    }
+}
+
+static void a_stricter_aim_is_no_smaller_and_its_size_is_a_budget_for_it(void **unused) {
+    (void)unused;
+    const seed_range seeds = seeds_to_try(6);
+    for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
+        test_mesh *input = some_kind_of_mesh(seed);
+        point largest = {0};
+        for (int step = 0; largest.bytes < 30000; step++) {
+            const double aim = (0.6 - 0.001 * (seed % 64)) * pow(0.87, step);
+            const point alone = bake_point(&input->mesh, 1, INFINITY, aim);
+            if (!isfinite(alone.bytes))
+                break;
+            assert_no_worse(largest.bytes, alone.bytes, seed, aim);
+            const point budgeted = bake_point(&input->mesh, 1, alone.bytes, NO_AIM);
+            assert_no_worse(budgeted.unknown, alone.unknown, seed, aim);
+            assert_within(bake_point(&input->mesh, 1, alone.bytes, aim).bytes, alone.bytes, 0);
+            largest = alone.bytes > largest.bytes ? alone : largest;
+        }
+        assert_true(largest.unknown > 0 && largest.unknown < 0.3);
+        test_mesh_destroy(input);
+    }
+}
+
+static void a_budget_of_any_bakes_size_does_as_well(void **unused) {
+    (void)unused;
+    const seed_range seeds = seeds_to_try(6);
+    for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
+        test_mesh *input = some_kind_of_mesh(seed);
+        dapple_material *material = &input->surfaces[0].material;
+        for (uint32_t way = 0; way < 9; way++) {
+            material->level_rule = way == 0  ? DAPPLE_LEVEL_BY_VALUE
+                                   : way < 6 ? DAPPLE_LEVEL_FIXED
+                                             : DAPPLE_LEVEL_BY_FOOTPRINT;
+            material->level = material->level_rule == DAPPLE_LEVEL_FIXED ? way + 1 : DAPPLE_MAX_LEVEL;
+            material->texels_per_edge = 1 + 3 * (float)(way % 3);
+            const point other = bake_point(&input->mesh, 1, INFINITY, NO_AIM);
+            const point budgeted = bake_point(&by_value(input)->mesh, 1, other.bytes, NO_AIM);
+            assert_no_worse(budgeted.unknown, other.unknown, seed, way);
+        }
+        test_mesh_destroy(input);
+    }
+}
+
+static void a_generous_budget_is_not_wasted_unless_an_aim_asks(void **unused) {
+    (void)unused;
+    test_mesh *input = by_value(test_mesh_foliage(1, 128, 4, 0.8, 0));
+    input->mesh.weights = (const float[]){1, 1e-2f, 1e-3f, 1e-4f};
+    input->surfaces[0].material.level = 9;
+    const point generous = bake_point(&input->mesh, 1, 1 << 30, NO_AIM);
+    input->surfaces[0].material.level_rule = DAPPLE_LEVEL_FIXED;
+    const point finest = bake_point(&input->mesh, 1, INFINITY, NO_AIM);
+    input->surfaces[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
+    const point stricter = bake_point(&input->mesh, 1, 1 << 30, (generous.unknown + finest.unknown) / 2);
+    assert_true(isfinite(stricter.bytes) && generous.bytes < 0.7 * finest.bytes &&
+                generous.unknown < 1.01 * finest.unknown);
+    assert_true((stricter.bytes - generous.bytes) / (generous.unknown - stricter.unknown) / 100 > 64 << 20);
+    test_mesh_destroy(input);
+}
+
+/* The soft edges of a blend stay unknown. Samples show that, and only they say "about". */
+static void an_aim_out_of_reach_is_refused_on_samples(void **unused) {
+    (void)unused;
+    test_mesh *input = by_value(test_mesh_foliage(3, 256, 100, 0.3, 0));
+    input->surfaces[0].material = dapple_blend_material(&input->surfaces[0].texture);
+    const double plain = bake_point(&input->mesh, 1, INFINITY, NO_AIM).unknown;
+    const point refused = bake_point(&input->mesh, 1, INFINITY, plain / 4);
+    const char *about = strstr(refused.error.message, "about ");
+    assert_true(!isfinite(refused.bytes) && about && strstr(about, "translucent"));
+    const double named = strtod(about + strlen("about "), NULL) / 100;
+    assert_true(named > plain / 4 && named < 1.1 * plain);
+    assert_true(isfinite(bake_point(&input->mesh, 1, INFINITY, named).bytes));
+    input->surfaces[0].material = dapple_mask_material(&input->surfaces[0].texture, 0.5f);
+    assert_non_null(strstr(bake_point(&input->mesh, 1, 1 << 20, 0.005).error.message, "budget"));
+    test_mesh_destroy(input);
+}
+
+enum {
+    CARDS = 100
+};
+
+static void specks_add_nothing_to_the_default(void **unused) {
+    (void)unused;
+    static const float speck_weights[2] = {1e-7f, 1e-7f};
+    test_mesh *inputs[1 + CARDS] = {by_value(test_mesh_foliage(1, 256, 100, 0.5, 0))};
+    dapple_mesh meshes[1 + CARDS] = {inputs[0]->mesh};
+    for (uint32_t i = 1; i <= CARDS; i++) {
+        inputs[i] = near_equal_cards(i, 16, 1, 0);
+        meshes[i] = inputs[i]->mesh;
+        meshes[i].weights = speck_weights;
+    }
+    const double alone = bake_point(meshes, 1, INFINITY, NO_AIM).bytes;
+    assert_within(bake_point(meshes, 1 + CARDS, INFINITY, NO_AIM).bytes, alone, 0.02 * alone);
+    for (uint32_t i = 0; i <= CARDS; i++)
+        test_mesh_destroy(inputs[i]);
+}
+
+static void the_default_keeps_in_proportion_to_the_texels_and_says_what_a_budget_buys(void **unused) {
+    (void)unused;
+    for (uint32_t size = 16; size <= 64; size *= 4) {
+        test_mesh *inputs[CARDS];
+        dapple_mesh meshes[CARDS];
+        for (uint32_t i = 0; i < CARDS; i++) {
+            inputs[i] = near_equal_cards(i, size, 1, 0);
+            meshes[i] = inputs[i]->mesh;
+        }
+        const double limit = fmax(4 * 0.6 * 0.6 * size * size * CARDS, 256 << 10);
+        const point plain = bake_point(meshes, CARDS, INFINITY, NO_AIM);
+        assert_true(plain.bytes <= limit && plain.bytes > 0.9 * limit &&
+                    plain.notes.suggested_budget > limit);
+        const point more = bake_point(meshes, CARDS, (double)plain.notes.suggested_budget, NO_AIM);
+        assert_within(plain.notes.suggested_unknown, more.unknown, 0.2 * more.unknown);
+        assert_true(more.unknown < 0.75 * plain.unknown && !more.notes.suggested_budget);
+        for (uint32_t i = 0; i < CARDS; i++)
+            test_mesh_destroy(inputs[i]);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(more_bytes_never_leave_more_unknown),
+        cmocka_unit_test(a_stricter_aim_is_no_smaller_and_its_size_is_a_budget_for_it),
+        cmocka_unit_test(a_budget_of_any_bakes_size_does_as_well),
+        cmocka_unit_test(a_generous_budget_is_not_wasted_unless_an_aim_asks),
+        cmocka_unit_test(an_aim_out_of_reach_is_refused_on_samples),
+        cmocka_unit_test(specks_add_nothing_to_the_default),
+        cmocka_unit_test(the_default_keeps_in_proportion_to_the_texels_and_says_what_a_budget_buys),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
