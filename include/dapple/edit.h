@@ -26,9 +26,10 @@ typedef struct dapple_remap {
     uint32_t source_count;
 } dapple_remap;
 
-/* Mesh i of `remapped` follows remaps[i], so meshes too can be reordered, dropped or cut into several. Every
- * point of a triangle keeps its state. Fails with DAPPLE_ERROR_DATA if the set was not baked from `before`,
- * or if `after` has a triangle that `before` has not. */
+/* Mesh i of `remapped` follows remaps[i], so meshes too can be reordered, dropped or cut into several; list
+ * the parts of one mesh in a row, and it is read only once. Every point of a triangle keeps its state. Fails
+ * with DAPPLE_ERROR_DATA if the set was not baked from `before`, or if `after` has a triangle that `before`
+ * has not. */
 DAPPLE_API dapple_status dapple_set_remap(const dapple_set *set, const dapple_remap *remaps, uint32_t count,
                                           const dapple_host *host, dapple_set **remapped,
                                           dapple_error *error);

@@ -40,7 +40,7 @@ static void the_bake_suites_run(void **unused) {
     (void)unused;
     json_t *report =
         run_bench(0, "--json", "--bakers", "dapple", "--levels", "3", "--modes", "float,budget,fit",
-                  "--suites", "two_state,budget,modes,threads,memory,verify", DAPPLE_EXAMPLE_TREE)
+                  "--suites", "two_state,budget,modes,threads,memory,verify,engine", DAPPLE_EXAMPLE_TREE)
             .json;
     assert_in_range(number_at(report, "two_state.0.wrong_percent"), 1, 50);
     assert_true(number_at(report, "budget.0.bytes") <= number_at(report, "budget.0.rival_bytes"));
@@ -48,6 +48,7 @@ static void the_bake_suites_run(void **unused) {
     assert_true(number_at(report, "modes.2.bytes") <= number_at(report, "modes.0.bytes") / 2);
     assert_true(number_at(report, "most_of_memory_bound") < 1);
     assert_true(number_at(report, "verify.0.wrong_triangles") == 0);
+    assert_true(number_at(report, "engine.0.bytes") == number_at(report, "verify.0.bytes"));
 }
 
 static void a_generated_scene_loads(void **unused) {
