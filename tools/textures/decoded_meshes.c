@@ -57,11 +57,11 @@ static dapple_status decode_texture(void *textures, size_t item, uint32_t worker
     dp_decoded_texture *entry = (dp_decoded_texture *)textures + item;
     const dapple_texture *source = entry->source;
     DP_TRY(dapple_texture_open(source, NULL, entry->mips, error));
-    entry->texture =
-        (dapple_texture){.mips = entry->mips,
-                         .mip_count = source->mip_count,
-                         .tolerance = source->tolerance,
-                         .hash = source->known_hash ? source->known_hash(source->user) : source->hash};
+    entry->texture = (dapple_texture){
+        .mips = entry->mips,
+        .mip_count = source->mip_count,
+        .tolerance = source->tolerance,
+        .hash = source->hash || !source->known_hash ? source->hash : source->known_hash(source->user)};
     return DAPPLE_OK;
 }
 

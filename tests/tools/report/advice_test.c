@@ -145,12 +145,19 @@ static void says_which_micromaps_it_judged_and_why_they_are_stale(void **state) 
     assert_string_equal(text_at(packed, "micromaps_from"), "pack");
     assert_string_equal(text_at(packed, "sources.3.file"), "a.dapple");
 
+    const char *replaced = scratch_path("stored/replaced.gltf");
+    write_card(scratch_path("stored/other.gltf"), (card){.image = "mask.png"});
+    run_dapple(0, "bake", scene, "-o", replaced, "-c",
+               write_text(scratch_path("stored/mask.yaml"), "alpha-image: mask.png"));
+    assert_string_equal(text_at(run_report(0, replaced), "materials.0.verdict"), "use");
+
     /* All is unknown at level 0, so no state turns wrong. */
     write_card(scene, (card){.radius = 0.3});
     json_t *stale = run_report(1, baked);
     assert_true(number_at(stale, "verifier.wrong_triangles") == 0);
     assert_string_equal(text_at(stale, "materials.0.verdict"), "fix");
     assert_contains(text_at(stale, "materials.0.reason"), "alpha");
+    assert_string_equal(text_at(run_report(1, replaced), "materials.0.cause"), "stale bake");
 }
 
 /* Five 4K textures are more than one batch, and more than the renders keep whole. */
