@@ -57,9 +57,11 @@ bool dp_os_close(dp_os_file file);
 const void *dp_os_map(dp_os_file file, size_t size);
 void dp_os_unmap(const void *data, size_t size);
 
-/* From now on, a part of a mapped file that has been cut off reads as zeros, where it would end the process.
- * The second tells whether that has happened. */
-void dp_os_catch_mapping_faults(void);
+/* Another program may change a file that is mapped. From now on a part that it cuts off reads as zeros, where
+ * that would end the process. New contents can still crash code that had checked the old ones, so
+ * `before_crash` is called first, in a signal handler. */
+void dp_os_catch_mapping_faults(void (*before_crash)(void));
+/* Whether zeros have been read in that way. */
 bool dp_os_had_mapping_fault(void);
 
 bool dp_os_rename(const char *from, const char *to); /* replaces `to` in one step */

@@ -104,6 +104,14 @@ void dp_os_unmap(const void *data, size_t size) {
 
 static atomic_bool mapping_fault;
 static size_t page_size;
+static void (*crash_hook)(void);
+static struct sigaction usual_crash;
+
+static void catch_crash(int number) {
+    crash_hook();
+    /* On return the instruction fails again. */
+    sigaction(number, &usual_crash, NULL);
+}
 
 static void replace_lost_page(int number, siginfo_t *fault, void *context) {
     (void)context;
@@ -116,7 +124,9 @@ static void replace_lost_page(int number, siginfo_t *fault, void *context) {
     raise(number);
 }
 
-void dp_os_catch_mapping_faults(void) {
+void dp_os_catch_mapping_faults(void (*before_crash)(void)) {
+    crash_hook = before_crash;
+    sigaction(SIGSEGV, &(struct sigaction){.sa_handler = catch_crash, .sa_flags = SA_ONSTACK}, &usual_crash);
     page_size = (size_t)sysconf(_SC_PAGESIZE);
     sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = replace_lost_page, .sa_flags = SA_SIGINFO}, NULL);
 }

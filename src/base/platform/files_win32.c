@@ -195,7 +195,8 @@ void dp_os_unmap(const void *data, size_t size) {
 }
 
 /* Windows lets nobody cut a mapped file short. */
-void dp_os_catch_mapping_faults(void) {
+void dp_os_catch_mapping_faults(void (*before_crash)(void)) {
+    (void)before_crash;
 }
 
 bool dp_os_had_mapping_fault(void) {

@@ -7,9 +7,14 @@
 #include "support/files.h"
 #include "support/test.h"
 
+#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static void reads_small_and_large_files_up_to_a_limit(void **state) {
@@ -175,6 +180,31 @@ static uint8_t read_across_truncation(const char *path, dp_file *file) {
     return file->data[sizeof bytes - 1];
 }
 
+/* How a process ends that opens a file, may change it, and then crashes. */
+static int status_after_crash(bool change) {
+    const char *path = write_text(scratch_path("crash/input"), "old"), *log = scratch_path("crash/log");
+    const pid_t process = fork();
+    if (process == 0) {
+        dp_file file;
+        signal(SIGSEGV, SIG_DFL);
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+        dp_watch_inputs();
+        if (freopen(log, "w", stderr) && dp_file_open(path, SIZE_MAX, NULL, &file, NULL) == DAPPLE_OK &&
+            (!change || truncate(path, 1) == 0))
+            *(volatile char *)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) = 1;
+        _Exit(0);
+    }
+    int how;
+    assert_int_equal(waitpid(process, &how, 0), process);
+    return WIFEXITED(how) ? WEXITSTATUS(how) : -WTERMSIG(how);
+}
+
+static void only_a_changed_input_excuses_a_crash(void **state) {
+    (void)state;
+    assert_int_equal(status_after_crash(true), 2);
+    assert_int_equal(status_after_crash(false), -SIGSEGV);
+}
+
 /* It comes last, as watching cannot be turned off. */
 static void survives_an_input_that_is_cut_short(void **state) {
     (void)state;
@@ -246,6 +276,7 @@ int main(void) {
                                        cmocka_unit_test(undoes_the_first_rename_if_the_second_fails),
                                        cmocka_unit_test(a_failure_removes_the_folders_that_it_made),
                                        cmocka_unit_test(waits_for_another_writer_of_the_folder),
+                                       cmocka_unit_test(only_a_changed_input_excuses_a_crash),
                                        cmocka_unit_test(survives_an_input_that_is_cut_short)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
