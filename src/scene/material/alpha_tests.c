@@ -15,7 +15,7 @@ typedef struct test_list {
     uint32_t index;
     dp_gltf_material *material;
     dapple_scene_material *described;
-    dp_material_test tests[MAX_TESTS];
+    dp_material_test *tests; /* with room for MAX_TESTS */
     uint32_t count;
 } test_list;
 
@@ -230,25 +230,23 @@ static void list_tests(test_list *list) {
     }
     if (!material->skip_reason)
         list->described->base_color[3] = dp_rest_factor(material, models[0].factor[3]);
-    note_thresholds(list);
-    note_motion(list);
 }
 
 const dp_gltf_material *dp_material_tests(dp_materials *materials, uint32_t index) {
     dp_gltf_material *material = &materials->items[index];
     if (material->tests || dp_failed(materials->gltf))
         return material;
-    test_list list;
-    list.materials = materials;
-    list.index = index;
-    list.material = material;
-    list.described = &materials->described[index];
-    list.count = 0;
+    dp_material_test room[MAX_TESTS];
+    test_list list = {materials, index, material, &materials->described[index], room, 0};
     list.described->transmissive |= material->motion.transmits;
     if (dp_may_have_alpha_test(materials, index))
         list_tests(&list);
-    if (!list.count)
-        list.tests[list.count++] = (dp_material_test){.material = file_test(&list)};
+    if (list.count) {
+        note_thresholds(&list);
+        note_motion(&list);
+    } else {
+        room[list.count++] = (dp_material_test){.material = file_test(&list)};
+    }
     dp_material_test *tests = dp_keep(materials->gltf, list.count, sizeof *tests);
     if (!dp_failed(materials->gltf)) {
         material->tests = memcpy(tests, list.tests, list.count * sizeof *tests);

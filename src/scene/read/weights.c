@@ -124,7 +124,8 @@ void dp_weigh_meshes(dp_scene *scene, dp_workers *workers) {
         room += primitives->items[p].wanted ? primitives->items[p].triangle_count / RUN_TRIANGLES + 1 : 0;
     const stretch *stretches = sum_instances(scene);
     triangle_run *runs = dp_alloc(&gltf->host, room, sizeof *runs);
-    dp_allocated(gltf, runs != NULL);
+    if (!dp_allocated(gltf, runs != NULL))
+        return;
     for (uint32_t p = 0; p < primitives->count && !dp_failed(gltf); p++)
         if (primitives->items[p].wanted)
             count += add_runs(scene, p, stretches, runs + count);

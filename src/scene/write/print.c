@@ -27,7 +27,7 @@ static bool is_space(char c) {
 static char peek(cursor *from) {
     while (from->at < from->end && is_space(*from->at))
         from->at++;
-    return from->at < from->end ? *from->at : 0;
+    return (char)(from->at < from->end ? *from->at : 0);
 }
 
 static void step_over_punctuation(cursor *from) {

@@ -204,9 +204,13 @@ static void a_file_saved_on_windows_bakes_the_same(void **state) {
                 "'maps/leaf.png'");
 }
 
+static const dapple_settings *overriding;
+
 static dapple_status use_everything(const void *paths, const dapple_host *host) {
     const char *const *path = paths;
-    const dapple_scene_options options = {.purpose = DAPPLE_SCENE_AS_BAKED};
+    const dapple_scene_options options = {DAPPLE_SCENE_AS_BAKED, overriding,
+                                          .override_stored_settings = overriding != NULL,
+                                          .keep_decoded_bytes = overriding ? 256 : 0};
     dapple_scene *scene = NULL;
     dapple_set *stored = NULL, *set = NULL;
     const dapple_geometry *geometry;
@@ -230,8 +234,17 @@ static void any_allocation_may_fail(void **state) {
     gltf_builder *card = new_card();
     put(card, "images.1", "{'uri':'lost.png'}");
     put(card, "meshes.0.primitives.1", "{'attributes':{'POSITION':0,'TEXCOORD_0':1},'material':0,'mode':6}");
-    const char *const paths[] = {bake_file(save(card), in_folder(card, "baked.gltf"), "level: 2"),
+    put(card, "meshes.0.primitives.2",
+        "{'attributes':{'POSITION':0,'TEXCOORD_0':1},'indices':2,'material':1}");
+    put(card, "materials.1", "{'alphaMode':'BLEND','pbrMetallicRoughness':{'baseColorTexture':{'index':0}}}");
+    put(card, "extensions.VRM", "{}");
+    write_stripe(in_folder(card, "grey.png"), 1, 4);
+    const char *config =
+        "{level: 2, blend: auto, materials: [{index: 0, alpha-image: grey.png}, {index: 7}]}";
+    const char *const paths[] = {bake_file(save(card), in_folder(card, "baked.gltf"), config),
                                  in_folder(card, "out/a.glb"), in_folder(card, "out/a.gltf")};
+    assert_survives_failed_allocations(use_everything, paths);
+    overriding = load(card, config)->settings;
     assert_survives_failed_allocations(use_everything, paths);
     assert_int_equal(count_entries(in_folder(card, "out")), 3);
 }

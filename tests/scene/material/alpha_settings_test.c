@@ -178,7 +178,7 @@ static void kept_textures_are_not_read_again(void **state) {
                                     &scene, &error));
         bake(scene);
         write_text(in_folder(card, "leaf.png"), "gone");
-        assert_int_equal(dapple_scene_bake(scene, NULL, NULL, &again, NULL) == DAPPLE_OK, bytes == 16 * 16);
+        assert_int_equal(dapple_scene_bake(scene, NULL, NULL, &again, NULL) == DAPPLE_OK, bytes == 256);
         dapple_set_destroy(again);
         dapple_scene_destroy(scene);
     }

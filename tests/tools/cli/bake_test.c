@@ -129,6 +129,30 @@ static void a_looser_sampler_leaves_more_unknown(void **state) {
     }
 }
 
+static void a_devices_filter_precision_is_allowed_for(void **state) {
+    (void)state;
+    const char *coarse =
+        write_text(scratch_path("coarse.json"),
+                   "{\"maxOpacity2StateSubdivisionLevel\": 12, \"maxOpacity4StateSubdivisionLevel\": 12, "
+                   "\"subTexelPrecisionBits\": 4}");
+    const double by_option =
+        number_at(BAKE(plain_card(), "--level", "9", "--fraction-bits=4"), "unknown_share");
+    json_t *json = BAKE(plain_card(), "--level", "9", "--device", coarse, "--fraction-bits=8");
+    assert_near(number_at(json, "unknown_share"), by_option);
+    run_dapple(0, "verify", scratch_path("out.glb"));
+}
+
+static void bake_and_verify_say_what_a_bake_holds_for(void **state) {
+    (void)state;
+    const char *out = scratch_path("out.glb");
+    assert_contains(run_dapple(0, "bake", plain_card(), "-o", out).out,
+                    "Holds for leaf.png; mip 0 only; linear filtering");
+    json_t *json = BAKE(plain_card(), "--mips=1-2");
+    assert_string_equal(text_at(json, "holds_for.0.image"), "leaf.png");
+    assert_int_equal(number_at(json, "holds_for.0.last_mip"), 2);
+    assert_contains(run_dapple(0, "verify", out).out, "leaf.png; mips 1 to 2, box-filtered; linear");
+}
+
 static void blends_follow_their_option(void **state) {
     (void)state;
     const char *scene =
@@ -208,6 +232,8 @@ int main(void) {
                                        cmocka_unit_test(every_device_is_obeyed),
                                        cmocka_unit_test(options_beat_the_config_and_rules_beat_both),
                                        cmocka_unit_test(a_looser_sampler_leaves_more_unknown),
+                                       cmocka_unit_test(a_devices_filter_precision_is_allowed_for),
+                                       cmocka_unit_test(bake_and_verify_say_what_a_bake_holds_for),
                                        cmocka_unit_test(blends_follow_their_option),
                                        cmocka_unit_test(scenes_baked_at_once_come_out_in_order),
                                        cmocka_unit_test(nothing_to_bake_is_fine),
