@@ -113,12 +113,15 @@ dp_bytes dp_keep_image(dp_gltf *gltf, const dp_scene_image *image) {
 }
 
 uint64_t dp_image_file_hash(dp_gltf *gltf, dp_scene_image *image) {
+    dp_probe_image(gltf, image);
+    if (image->file_hash || is_missing(image))
+        return image->file_hash;
     dp_file file = {0};
     dp_bytes bytes;
-    dp_probe_image(gltf, image);
-    if (!image->file_hash && !is_missing(image) &&
-        dp_open_image(image, &gltf->host, &file, &bytes, NULL) == DAPPLE_OK)
+    const dapple_status status = dp_open_image(image, &gltf->host, &file, &bytes, NULL);
+    if (status == DAPPLE_OK)
         image->file_hash = XXH3_64bits(bytes.data, bytes.size);
+    dp_allocated(gltf, status != DAPPLE_ERROR_MEMORY);
     dp_file_close(&file, &gltf->host);
     return image->file_hash;
 }

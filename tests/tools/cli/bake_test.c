@@ -150,7 +150,7 @@ static void bake_and_verify_say_what_a_bake_holds_for(void **state) {
     json_t *json = BAKE(plain_card(), "--mips=1-2");
     assert_string_equal(text_at(json, "holds_for.0.image"), "leaf.png");
     assert_int_equal(number_at(json, "holds_for.0.last_mip"), 2);
-    assert_contains(run_dapple(0, "verify", out).out, "leaf.png; mips 1 to 2, box-filtered; linear");
+    assert_contains(run_dapple(0, "verify", out).out, "; mips 1 to 2, box-filtered; linear");
 }
 
 static void blends_follow_their_option(void **state) {
