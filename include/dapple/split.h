@@ -24,7 +24,7 @@ typedef struct dapple_split {
     const uint32_t *first_range;
     uint32_t mesh_count;
     const dapple_set *whole;  /* what was split: the caller's set, or a lowered copy that the split owns */
-    uint64_t bytes;           /* dapple_set_bytes() of all parts */
+    uint64_t bytes;           /* of all parts, with 8-bit indices widened unless they are allowed */
     uint32_t meshes_cut;      /* that have several ranges */
     uint32_t records_lowered; /* of the caller's set, those above the target's level limits */
     bool lossy;               /* the target is lossy, and the set has no 2-state record to prevent it */

@@ -166,8 +166,16 @@ static dapple_status divide(owned_split *split, dp_part_size limits, bool byte_i
     return status;
 }
 
+/* As dapple_fit() counts them: with 8-bit indices widened, unless the target takes those. */
+static uint64_t bytes_on_target(const dapple_set *set, bool byte_indices) {
+    uint64_t bytes = dapple_set_bytes(set);
+    for (uint32_t m = 0; !byte_indices && m < set->mesh_count; m++)
+        bytes += set->meshes[m].index_size == 1 ? set->meshes[m].triangle_count : 0;
+    return bytes;
+}
+
 /* The set itself is the only part. */
-static void keep_whole(owned_split *split) {
+static void keep_whole(owned_split *split, bool byte_indices) {
     const dapple_set *set = split->view.whole;
     dapple_range *ranges = (void *)(split->first_range + set->mesh_count + 1);
     for (uint32_t m = 0; m < set->mesh_count; m++) {
@@ -178,7 +186,7 @@ static void keep_whole(owned_split *split) {
     split->view.ranges = ranges;
     split->view.parts = &split->view.whole;
     split->view.part_count = 1;
-    split->view.bytes = dapple_set_bytes(set);
+    split->view.bytes = bytes_on_target(set, byte_indices);
 }
 
 static uint64_t stored_bytes(const dapple_set *set) {
@@ -194,7 +202,7 @@ static dapple_status try_sizes(owned_split *split, dp_part_size limits, bool byt
          preferred *= 2) {
         const dp_part_size size = {limits.records, DP_MIN(preferred, limits.bytes)};
         if (set->record_count <= size.records && stored_bytes(set) <= size.bytes) {
-            keep_whole(split);
+            keep_whole(split, byte_indices);
             return DAPPLE_OK;
         }
         const bool is_last = preferred >= DP_MIN(limits.bytes, stored_bytes(set));
@@ -221,8 +229,9 @@ static dapple_status fit_and_split(owned_split *split, dapple_target target, con
             split->view.records_lowered += set->usage[i].count;
     split->view.lossy = target.lossy;
     target.limits.max_records = dapple_no_limits().max_records;
-    for (bool lower = split->view.records_lowered || dapple_set_bytes(set) > target.max_bytes;;
-         lower = true) {
+    for (bool lower = split->view.records_lowered ||
+                      bytes_on_target(set, target.byte_indices) > target.max_bytes;
+         ; lower = true) {
         if (lower) {
             dapple_set_destroy(split->lowered);
             split->lowered = NULL;
@@ -232,15 +241,14 @@ static dapple_status fit_and_split(owned_split *split, dapple_target target, con
         DP_TRY(try_sizes(split, limits, target.byte_indices, options, error));
         if (split->view.part_count)
             return DAPPLE_OK;
-        if (!split->lowered)
-            continue; /* a fit may widen indices, so the steps must start from the bytes of a fitted set */
         /* Lowering in small steps may find a size that still has several parts, and few enough cuts. */
         const dapple_set *whole = split->view.whole;
         const uint64_t bytes = stored_bytes(whole);
         if (whole->record_count > limits.records)
             target.limits.max_records = DP_MAX(limits.records, whole->record_count * 3ull / 4);
         else
-            target.max_bytes = dapple_set_bytes(whole) - DP_MIN(bytes - limits.bytes, bytes / 4);
+            target.max_bytes =
+                bytes_on_target(whole, target.byte_indices) - DP_MIN(bytes - limits.bytes, bytes / 4);
     }
 }
 

@@ -94,20 +94,11 @@ static dapple_status divide_bytes(const fitter *fit, dapple_error *error) {
     return status;
 }
 
-/* The set's bytes as dapple_fit() will count them, which widens 8-bit indices that the device cannot take. */
-static uint64_t bytes_to_fit(const fitter *fit) {
-    const dapple_set *set = fit->split->whole;
-    uint64_t bytes = dapple_set_bytes(set);
-    for (uint32_t m = 0; !fit->target.byte_indices && m < set->mesh_count; m++)
-        bytes += set->meshes[m].index_size == 1 ? set->meshes[m].triangle_count : 0;
-    return bytes;
-}
-
 static dapple_status shrink(fitter *fit, uint64_t budget, dapple_error *error) {
     for (int round = 1; fit->version->bytes > budget && round <= BUDGET_ROUNDS; round++) {
         const double share =
             (double)budget / (double)fit->version->bytes * (BUDGET_ROUNDS - round) / BUDGET_ROUNDS;
-        fit->target.max_bytes = (uint64_t)(share * (double)bytes_to_fit(fit));
+        fit->target.max_bytes = (uint64_t)(share * (double)fit->split->bytes);
         DP_TRY(lay_out(fit, error));
     }
     return divide_bytes(fit, error);
