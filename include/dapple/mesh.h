@@ -56,8 +56,8 @@ typedef struct dapple_image {
 typedef struct dapple_texture {
     const dapple_image *mips; /* largest first */
     uint32_t mip_count;       /* 1 to DAPPLE_MAX_MIPS */
-    /* How far a GPU's texel may lie from the one given, as block decoders differ. 0 and 1 are exact. A
-     * type of blocks raises this to what its format allows. */
+    /* How far a GPU's texel may lie from the one given, as block decoders differ. 0 and 1 are exact, unless
+     * some float texel lies beyond them. A type of blocks raises this to what its format allows. */
     float tolerance;
     /* Stands for the texels in fingerprints, which then need not read them. 0 to have them hashed. */
     uint64_t hash;

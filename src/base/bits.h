@@ -52,4 +52,12 @@ static inline uint32_t dp_even_bits(uint32_t bits) {
     return (bits | bits >> 8) & 0xffffu;
 }
 
+/* The reverse. */
+static inline uint32_t dp_spread_bits(uint32_t bits) {
+    bits = (bits | bits << 8) & 0x00ff00ffu;
+    bits = (bits | bits << 4) & 0x0f0f0f0fu;
+    bits = (bits | bits << 2) & 0x33333333u;
+    return (bits | bits << 1) & 0x55555555u;
+}
+
 #endif

@@ -8,6 +8,9 @@
 /* 2^-21, as a share of a value: eight roundings of a float. */
 #define DP_ROUNDING (1.0f / 2097152)
 
+/* As a share of a triangle's length: the rounding of barycentrics, in the device and in the baker. */
+#define DP_BARYCENTRIC_ERROR (2 * DP_ROUNDING)
+
 /* 2^-10, as a share of a UV: one rounding to a half float at the vertices, and one after interpolation. */
 #define DP_HALF_ROUNDING (1.0f / 1024)
 
@@ -50,10 +53,9 @@ DP_INLINE float dp_round_to_grid(float uv, float grid) {
 
 /* The guard band's half width along one axis of a mip that is `texels` long. `magnitude` is the largest, over
  * the triangle's corners, of the sum of the absolute terms of that row of the transform, and `extent` is the
- * triangle's length along the axis. The last term is for the rounding of barycentrics, both in the device and
- * in the baker's own floats. It is a macro, as it serves floats, doubles and vectors. */
+ * triangle's length along the axis. It is a macro, as it serves both floats and doubles. */
 #define DP_GUARD(fraction, uv_error, texels, magnitude, extent) \
-    ((fraction) + (uv_error) * ((magnitude) + DP_LEAST_UV) * (texels) + 2 * DP_ROUNDING * ((extent) + 2))
+    ((fraction) + (uv_error) * ((magnitude) + DP_LEAST_UV) * (texels) + DP_BARYCENTRIC_ERROR * ((extent) + 2))
 
 /* A baker that takes corners to texels in floats, and not in doubles, adds this to `uv_error`. That takes six
  * roundings: the transform's products together, its two sums, the scale, the half texel and the guard. */
@@ -63,6 +65,13 @@ DP_INLINE float dp_round_to_grid(float uv, float grid) {
  * guard band this wide the two have nearly the same shape. docs/baking.md promises the 64. */
 DP_INLINE bool dp_guard_hides_shape(float guard_x, float guard_y, float extent) {
     return guard_x + guard_y > DP_MAX(extent, 64.0f);
+}
+
+/* Whether a part that is `extent` long is not worth subdividing, as the guard band, of `guards` along both
+ * axes together, leaves far more unknown than the part's own size does. Half UVs would otherwise take work
+ * for each micro-triangle in the band. docs/baking.md promises the quarter. */
+DP_INLINE bool dp_is_lost_in_guard(float guards, float extent) {
+    return extent < guards / 4;
 }
 
 /* Whether a triangle holds a whole period of a repeating texture, wherever it lies, and so can be no better

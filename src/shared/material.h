@@ -39,6 +39,24 @@ static inline dp_alpha_test dp_alpha_test_of(const dapple_material *material, da
                            material->texture ? dp_texture_tolerance(material->texture) : 0};
 }
 
+/* For four states on a surface that has vertex alpha at all. A shader's interpolation of three equal alphas
+ * can come out a little above or below them, even if they are 1, so a tie with a cutoff is on neither side. A
+ * blended material needs no such room, as an alpha just under 1 looks the same as 1. */
+static inline dp_alpha_test dp_test_for_vertex_alpha(dp_alpha_test test) {
+    const float slack = test.transparent_below == FLT_MIN && test.opaque_from == 1 ? 0 : DP_ALPHA_SLACK;
+    test.transparent_below -= fabsf(test.transparent_below) * slack;
+    test.opaque_from += fabsf(test.opaque_from) * slack;
+    return test;
+}
+
+/* For float texels that may lie outside 0 to 1. dp_thresholds_of() lets all from 1 up and from 0 down escape
+ * the tolerance, which is right only if nothing lies beyond. This moves the tolerance into the cutoffs, where
+ * it holds for every texel. `most_alpha` is 1, or the largest vertex alpha if that is more. */
+static inline dp_alpha_test dp_test_for_any_texels(dp_alpha_test test, float most_alpha) {
+    const float tolerance = test.tolerance * test.factor * most_alpha * (1 + DP_ROUNDING);
+    return (dp_alpha_test){test.factor, test.transparent_below - tolerance, test.opaque_from + tolerance, 0};
+}
+
 static inline dp_uv_mapping dp_uv_mapping_of(const dapple_material *material) {
     dp_uv_mapping mapping = {.fraction = 1.0f / (1 << DP_USUAL_FRACTION_BITS), .uv_error = DP_ROUNDING};
     if (!material->texture)

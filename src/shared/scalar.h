@@ -8,6 +8,10 @@
 #define wide float
 #define wide_mask bool
 
+#define add(a, b) ((a) + (b))
+#define sub(a, b) ((a) - (b))
+#define mul(a, b) ((a) * (b))
+#define mad(a, b, c) ((a) * (b) + (c))
 #define wide_of(a) (a)
 #define wide_abs(a) fabsf(a)
 #define wide_less(a, b) ((a) < (b))

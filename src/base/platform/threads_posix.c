@@ -28,6 +28,10 @@ void dp_thread_join(dp_thread *thread) {
     pthread_join(thread->handle, NULL);
 }
 
+void dp_run_once(dp_once *once, void (*run)(void)) {
+    pthread_once(once, run);
+}
+
 void dp_mutex_init(dp_mutex *mutex) {
     pthread_mutex_init(mutex, NULL);
 }

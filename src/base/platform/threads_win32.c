@@ -28,6 +28,14 @@ void dp_thread_join(dp_thread *thread) {
     CloseHandle(thread->handle);
 }
 
+void dp_run_once(dp_once *once, void (*run)(void)) {
+    BOOL first = FALSE;
+    if (InitOnceBeginInitialize((INIT_ONCE *)once, 0, &first, NULL) && first) {
+        run();
+        InitOnceComplete((INIT_ONCE *)once, 0, NULL);
+    }
+}
+
 void dp_mutex_init(dp_mutex *mutex) {
     InitializeSRWLock((SRWLOCK *)mutex);
 }

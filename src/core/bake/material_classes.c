@@ -30,7 +30,9 @@ static void list_views(builder *b) {
             const dapple_material *material = dp_mesh_surface(mesh, s)->material;
             const uint32_t first_mip = material->texture ? material->sampler.first_mip : 0;
             for (uint32_t i = 0, count = dp_mips_read(mesh, s); i < count; i++, next++) {
-                b->mip_keys[next] = dp_mip_key_of(material, dp_mesh_format(mesh), first_mip + i);
+                b->mip_keys[next] =
+                    dp_mip_key_of(material, dp_mesh_format(mesh),
+                                  dp_mesh_surface(mesh, s)->vertex_alpha.data != NULL, first_mip + i);
                 b->classes->views[next] =
                     (dp_mip_view){dp_uv_mapping_of(material), 0, s, !material->allow_opaque};
             }

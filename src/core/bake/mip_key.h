@@ -15,6 +15,7 @@ typedef struct dp_mip_key {
 } dp_mip_key;
 
 /* A material with no texture gets a white one. Two states come from one cut, between the thresholds. */
-dp_mip_key dp_mip_key_of(const dapple_material *material, dapple_format format, uint32_t mip);
+dp_mip_key dp_mip_key_of(const dapple_material *material, dapple_format format, bool has_vertex_alpha,
+                         uint32_t mip);
 
 #endif

@@ -78,16 +78,9 @@ void dp_tree_expand(const dp_tree *tree, dapple_format format, uint8_t *states) 
     }
 }
 
-static inline uint32_t spread_sides(uint32_t sides) {
-    sides = (sides | sides << 8) & 0x00ff00ffu;
-    sides = (sides | sides << 4) & 0x0f0f0f0fu;
-    sides = (sides | sides << 2) & 0x33333333u;
-    return (sides | sides << 1) & DP_LOW_BITS;
-}
-
 static inline uint32_t get_word(const uint8_t *states, uint32_t format) {
     if (format == DAPPLE_FORMAT_2_STATE)
-        return spread_sides(states[0] | (uint32_t)states[1] << 8);
+        return dp_spread_bits(states[0] | (uint32_t)states[1] << 8);
     uint32_t word;
     memcpy(&word, states, sizeof word);
     return word;
@@ -114,8 +107,8 @@ dp_tree dp_tree_from_states(const uint8_t *states, uint32_t level, dapple_format
     if (level == 0)
         top = states[0] & (2u * format - 1);
     else if (level == 1)
-        top =
-            gather_leaves(format == DAPPLE_FORMAT_4_STATE ? states[0] : spread_sides(states[0]), 0xff, &end);
+        top = gather_leaves(format == DAPPLE_FORMAT_4_STATE ? states[0] : dp_spread_bits(states[0]), 0xff,
+                            &end);
     else if (level == 2)
         top = gather_leaves(get_word(states, format), ~0u, &end);
     else

@@ -3,6 +3,7 @@ dapple_test_library(test_bakes SOURCES bakes.c LIBRARIES test_meshes)
 
 dapple_test(bake_exact SOURCES exact_test.c LIBRARIES test_bakes)
 dapple_test(bake_backend SOURCES backend_test.c LIBRARIES test_bakes LABELS threads)
+dapple_test(bake_ties SOURCES ties_test.c LIBRARIES test_bakes)
 dapple_test(bake_cases SOURCES cases_test.c LIBRARIES test_bakes)
 dapple_test(bake_same_bytes SOURCES same_bytes_test.c LIBRARIES test_bakes LABELS threads)
 dapple_test(bake_failure SOURCES failure_test.c LIBRARIES test_bakes LABELS threads)

@@ -2,6 +2,7 @@
  * until the boxes round its pieces all hold, or the box round one of its points fails. */
 #include "core/bake/oracle.h"
 
+#include <float.h>
 #include <math.h>
 
 #define FINEST_PIECE (1.0 / 32) /* texels */
@@ -58,7 +59,8 @@ static double read_tap(const query *self, long long x, long long y) {
         border ? sampler->border_alpha : self->surface->texels[self->mip][y * image->width + x];
     if (texel == 0 || texel == 1 || (border && !self->vertex_part))
         return texel;
-    return clamp(texel + (self->state == DAPPLE_OPAQUE ? -self->tolerance : self->tolerance), (range){0, 1});
+    const double worst = texel + (self->state == DAPPLE_OPAQUE ? -self->tolerance : self->tolerance);
+    return self->surface->unbounded ? worst : clamp(worst, (range){0, 1});
 }
 
 static range cell_range(const query *self, long long x, long long y, const range box[2]) {
@@ -205,10 +207,20 @@ static void set_guard(query *self, guard_band guard, const double magnitudes[2],
         self->reach[axis] = guard == MOST_GUARD
                                 ? 2 * fraction + 0x1p-7 + (0x1p-19 + half_error) * magnitudes[axis]
                                 : 0.99 * fraction + 0x1p-23 * magnitudes[axis];
+    /* A mask's shader rounds the three products and two sums that interpolate vertex alpha. */
+    const bool rounds = self->surface->vertex_alpha &&
+                        !(material->transparent_below == FLT_MIN && material->opaque_from == 1);
+    if (guard == LEAST_GUARD && rounds)
+        self->vertex_slack =
+            0x1p-22 * fmax(fmax(self->vertex_alpha[0], self->vertex_alpha[1]), self->vertex_alpha[2]);
     if (guard == MOST_GUARD) {
         self->vertex_part = where;
         const bool all_ones = self->vertex_alpha[0] * self->vertex_alpha[1] * self->vertex_alpha[2] == 1;
-        self->vertex_slack = all_ones && material->factor == 1 ? 0 : 1e-4;
+        self->vertex_slack = all_ones && material->factor == 1 && !rounds ? 0 : 1e-4;
+        /* A bake need not subdivide below a quarter of the band. */
+        const double unresolved = (self->reach[0] + self->reach[1]) / 4;
+        self->reach[0] += unresolved;
+        self->reach[1] += unresolved;
     }
 }
 

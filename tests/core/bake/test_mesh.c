@@ -237,6 +237,35 @@ static dapple_attribute make_vertex_alpha(generator *self, test_surface *made) {
     return make_attribute(self, made->vertex_alpha, 1, type, below(self, 2));
 }
 
+/* Every vertex has the alpha that brings a texel of 1, or some other, just to the cutoff. */
+static dapple_attribute make_tied_vertex_alpha(generator *self, test_surface *made) {
+    static const float alphas[] = {1, 1, 0.5f, 0.7f}, texels[] = {1, 1, 128.0f / 255};
+    const float alpha = PICK(self, alphas);
+    made->material.opaque_from = made->material.transparent_below =
+        PICK(self, texels) * made->material.factor * alpha;
+    made->vertex_alpha = test_mesh_allocate(self->made, self->made->mesh.vertex_count * sizeof(float));
+    for (uint32_t i = 0; i < self->made->mesh.vertex_count; i++)
+        made->vertex_alpha[i] = alpha;
+    return make_attribute(self, made->vertex_alpha, 1, DAPPLE_FLOAT32, true);
+}
+
+/* The cutoff lies within the tolerance of 0 or of 1, and texels lie on both sides of that end. */
+static void stretch_texels(generator *self, test_surface *made) {
+    const bool high = below(self, 2);
+    const float stretch = below(self, 2) ? 0.1f : 1.5f;
+    made->unbounded = true;
+    made->texture.tolerance = 0.038f;
+    made->material.opaque_from = made->material.transparent_below =
+        (high ? 0.99f : 0.01f) * made->material.factor;
+    for (uint32_t mip = 0; mip < made->texture.mip_count; mip++) {
+        dapple_image *image = &made->mips[mip];
+        for (size_t i = 0; i < (size_t)image->width * image->height; i++)
+            made->texels[mip][i] = (float)high + (made->texels[mip][i] - 0.4f) * stretch;
+        image->type = DAPPLE_FLOAT32;
+        store_image(self, image, made->texels[mip], true);
+    }
+}
+
 static dapple_surface make_surface(generator *self, test_surface *made) {
     dapple_surface surface = {.material = &made->material};
     make_texture(self, made);
@@ -253,6 +282,10 @@ static dapple_surface make_surface(generator *self, test_surface *made) {
         if (below(self, 8) == 0)
             made->material.texture = NULL;
     }
+    if (self->vary & VARY_TIES && below(self, 2))
+        surface.vertex_alpha = make_tied_vertex_alpha(self, made);
+    else if (self->vary & VARY_TIES)
+        stretch_texels(self, made);
     return surface;
 }
 

@@ -22,7 +22,10 @@ enum {
     VARY_PRECISION = 1 << 9,  /* fraction bits, half UVs, tolerance */
     VARY_UV_SHAPES = 1 << 10, /* lines, points, slivers, texel grids, far places */
     VARY_LEVEL_RULE = 1 << 11,
-    VARY_ALL = (1 << 12) - 1
+    VARY_ALL = (1 << 12) - 1,
+    /* On top of the others: vertex alphas that tie with the cutoff, and float texels outside 0 to 1 under a
+     * tolerance. */
+    VARY_TIES = 1 << 12
 };
 
 #define MAX_TEST_SURFACES 3
@@ -33,6 +36,7 @@ typedef struct test_surface {
     dapple_texture texture;
     dapple_image mips[DAPPLE_MAX_MIPS];
     float *texels[DAPPLE_MAX_MIPS]; /* packed rows */
+    bool unbounded;                 /* some of them lie outside 0 to 1 */
     float (*uvs)[2];
     float *vertex_alpha; /* NULL for 1 */
 } test_surface;

@@ -1,30 +1,29 @@
-target_sources(dapple PRIVATE backend.c classify.c isa.c prepared.c pyramid.c texture_cache.c sampled_mip.c)
+target_sources(dapple PRIVATE backend.c classify.c half_planes.c isa.c prepared.c pyramid.c sampled_mip.c texture_cache.c)
 
-# Whether the compiler has the vector types and the flags of GCC. clang-cl takes those flags behind a prefix.
-if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
-    set(gnu_vectors TRUE)
-endif()
-
-# dapple_kernel(NAME [FLAG...]): the kernel, compiled for one instruction set.
+# dapple_kernel(NAME [GNU flag...] [MSVC flag...]): the kernel, compiled for one instruction set.
 function(dapple_kernel name)
+    cmake_parse_arguments(flags "" "" "GNU;MSVC" ${ARGN})
     set(source ${CMAKE_CURRENT_SOURCE_DIR}/kernel/${name}.c)
     target_sources(dapple PRIVATE ${source})
-    if(gnu_vectors)
-        # Its plain loops count on the vectoriser.
+    set(flags ${flags_MSVC})
+    if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
+        # Its plain loops count on the vectoriser. clang-cl takes GCC's flags behind a prefix.
         set(prefix $<$<BOOL:${MSVC}>:/clang:>)
-        list(TRANSFORM ARGN PREPEND ${prefix} OUTPUT_VARIABLE flags)
-        set_source_files_properties(${source} TARGET_DIRECTORY dapple
-            PROPERTIES COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:${prefix}-O3>;${flags}")
+        list(TRANSFORM flags_GNU PREPEND ${prefix} OUTPUT_VARIABLE flags)
+        list(APPEND flags $<$<NOT:$<CONFIG:Debug>>:${prefix}-O3>)
     endif()
+    set_source_files_properties(${source} TARGET_DIRECTORY dapple PROPERTIES COMPILE_OPTIONS "${flags}")
 endfunction()
 
 dapple_kernel(scalar)
 
-if(gnu_vectors)
-    include(CheckSymbolExists)
+include(CheckSymbolExists)
+if(MSVC)
+    check_symbol_exists(_M_X64 "" DAPPLE_TARGET_X86_64)
+else()
     check_symbol_exists(__x86_64__ "" DAPPLE_TARGET_X86_64)
-    check_symbol_exists(__aarch64__ "" DAPPLE_TARGET_AARCH64)
 endif()
+check_symbol_exists(__aarch64__ "" DAPPLE_TARGET_AARCH64)
 
 if(DAPPLE_TARGET_X86_64)
     set(avx2 -mavx2 -mbmi -mbmi2 -mpopcnt)
@@ -33,8 +32,8 @@ if(DAPPLE_TARGET_X86_64)
         list(APPEND avx2 -Wa,-muse-unaligned-vector-move)
     endif()
     dapple_kernel(sse2)
-    dapple_kernel(avx2 ${avx2})
-    dapple_kernel(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+    dapple_kernel(avx2 GNU ${avx2} MSVC /arch:AVX2)
+    dapple_kernel(avx512 GNU ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl MSVC /arch:AVX512)
     target_compile_definitions(dapple PRIVATE DP_KERNELS_X86)
 elseif(DAPPLE_TARGET_AARCH64)
     dapple_kernel(neon)

@@ -43,21 +43,23 @@ static dp_classify_mode mode_of(const dapple_job *job, const dp_mip_view *view) 
     return view->hides_opaque ? DP_CLASSIFY_HIDE_OPAQUE : DP_CLASSIFY_EXACT;
 }
 
-/* Leaves the tree in the scratch's first or second words. */
-DP_INLINE dp_tree classify_views(const pass *p, const dapple_job *job, uint32_t part_tiers, uint32_t part,
-                                 const dp_scratch *scratch) {
+/* Leaves the tree in the scratch's first or second words. `boxed` is NULL, or the corners of a job with one
+ * view that has been through the box test. */
+DP_INLINE dp_tree classify_views(const pass *p, const dapple_job *job, const dp_corners *boxed,
+                                 uint32_t part_tiers, uint32_t part, const dp_scratch *scratch) {
     const dp_material_class *kind = &p->baker->classes.of_mesh[job->mesh];
     dp_tree tree = {0};
     for (uint32_t v = 0; v < kind->view_count && (v == 0 || tree.count || tree.top < 2); v++) {
         const dp_mip_view *view = &kind->views[v];
-        const dp_corners corners = dp_job_corners(p->baker, job, view);
+        const dp_corners corners = boxed ? *boxed : dp_job_corners(p->baker, job, view);
         const dp_kernel_input input = {&p->mips[view->use][dp_has_vertex_alpha(&corners)],
                                        &view->mapping,
                                        &corners,
                                        mode_of(job, view),
                                        job->level,
                                        part_tiers,
-                                       part};
+                                       part,
+                                       boxed != NULL};
         const dp_tree seen = p->kernel->classify(&input, scratch->words[v ? 2 : 0]);
         tree = v ? dp_tree_intersect(&tree, &seen, scratch->words[v % 2]) : seen;
     }
@@ -65,22 +67,21 @@ DP_INLINE dp_tree classify_views(const pass *p, const dapple_job *job, uint32_t 
 }
 
 /* Of up to DP_BATCH jobs of one mesh, settles those in `tested` whose boxes are on one side in every view.
- * Returns a bit for each. */
-static uint32_t test_boxes(const pass *p, const dapple_job *jobs, uint32_t count, uint32_t tested) {
+ * Returns a bit for each, and leaves the last corners that it read in `batch`. */
+static uint32_t test_boxes(const pass *p, const dapple_job *jobs, uint32_t count, uint32_t tested,
+                           dp_corner_batch *batch) {
     dapple_baker *baker = p->baker;
     const dp_material_class *kind = &baker->classes.of_mesh[jobs->mesh];
     uint32_t sides[2] = {tested, tested}, triangles[DP_BATCH];
     for (uint32_t i = 0; i < count; i++)
         triangles[i] = jobs[i].triangle;
-    dp_corner_batch batch;
     for (uint32_t v = 0; v < kind->view_count && (sides[0] | sides[1]); v++) {
         const dp_mip_view *view = &kind->views[v];
         uint32_t seen[2] = {0, 0};
         if (v == 0 || view->surface != view[-1].surface)
-            dp_read_batch(&baker->meshes[jobs->mesh], view->surface, &view->mapping, triangles, count,
-                          &batch);
+            dp_read_batch(&baker->meshes[jobs->mesh], view->surface, &view->mapping, triangles, count, batch);
         if (baker->classes.uses[view->use].plain)
-            p->kernel->test_boxes(p->mips[view->use], &view->mapping, &batch, seen);
+            p->kernel->test_boxes(p->mips[view->use], &view->mapping, batch, seen);
         sides[DAPPLE_TRANSPARENT] &= seen[DAPPLE_TRANSPARENT];
         sides[DAPPLE_OPAQUE] &= view->hides_opaque ? 0 : seen[DAPPLE_OPAQUE];
     }
@@ -94,18 +95,24 @@ static dapple_status classify_light_jobs(void *context, size_t task, uint32_t wo
     const dapple_job *jobs = p->jobs + p->starts.at[task], *end = p->jobs + p->starts.at[task + 1];
     uint64_t bytes = 0;
     for (uint32_t count; jobs < end; jobs += count) {
-        /* Only levels that are never split take the box test, so that the threads cannot change the bytes. */
+
         uint32_t light = 0, tested = 0;
         for (count = 0; count < DP_BATCH && jobs + count < end && jobs[count].mesh == jobs->mesh; count++) {
             light |= (uint32_t)(jobs[count].level < p->split_level) << count;
-            tested |= (uint32_t)(jobs[count].level < LOWEST_SPLIT && !jobs[count].again) << count;
+            tested |= (uint32_t) !(jobs[count].again || jobs[count].probe) << count;
         }
-        for (uint32_t left = light & ~test_boxes(p, jobs, count, tested); left; left &= left - 1) {
+        dp_corner_batch batch;
+        const uint32_t boxed = p->baker->classes.of_mesh[jobs->mesh].view_count == 1 ? tested : 0;
+        for (uint32_t left = light & ~test_boxes(p, jobs, count, light & tested, &batch); left;
+             left &= left - 1) {
             const dapple_job *job = &jobs[dp_lowest_bit(left)];
             const dp_scratch *scratch = dp_store_scratch(p->baker->pending.store, worker, job->level);
             if (!scratch)
                 return DP_OUT_OF_MEMORY(error);
-            const dp_tree tree = classify_views(p, job, 0, 0, scratch);
+            const bool is_boxed = boxed >> dp_lowest_bit(left) & 1;
+            const dp_corners corners =
+                is_boxed ? dp_batch_corners(&batch, dp_lowest_bit(left)) : (dp_corners){0};
+            const dp_tree tree = classify_views(p, job, is_boxed ? &corners : NULL, 0, 0, scratch);
             if (!dp_keep_tree(p->baker, job, &tree, worker, &bytes))
                 return DP_OUT_OF_MEMORY(error);
         }
@@ -129,7 +136,7 @@ static dapple_status classify_part(void *context, size_t task, uint32_t worker, 
     if (!scratch)
         return DP_OUT_OF_MEMORY(error);
     dp_tree part =
-        classify_views(p, job, part_tiers(job->level), (uint32_t)task - p->first_part[owner], scratch);
+        classify_views(p, job, NULL, part_tiers(job->level), (uint32_t)task - p->first_part[owner], scratch);
     uint32_t *words = part.count ? dp_alloc(&p->baker->workers.host, part.count, sizeof *words) : NULL;
     if (part.count && !words)
         return DP_OUT_OF_MEMORY(error);

@@ -22,6 +22,7 @@ typedef struct dp_kernel_input {
     dp_classify_mode mode;
     uint32_t level;
     uint32_t part_tiers, part;
+    bool box_is_mixed; /* test_boxes() has left it open. This saves time, and changes nothing. */
 } dp_kernel_input;
 
 typedef struct dp_kernel {

@@ -10,7 +10,7 @@ struct dapple_prepared {
     dp_mip_key source;  /* with both thresholds, whatever the format */
     dapple_image image; /* the first mip, as the caller described it */
     uint32_t count;
-    dp_mip_key keys[DAPPLE_MAX_MIPS];
+    uint32_t first_mip;
     dp_sampled_mip mips[DAPPLE_MAX_MIPS];
 };
 
@@ -18,11 +18,11 @@ struct dapple_prepared {
 static bool is_same_test(dp_mip_key a, dp_mip_key b) {
     return a.test.factor == b.test.factor && a.test.transparent_below == b.test.transparent_below &&
            a.test.opaque_from == b.test.opaque_from && a.test.tolerance == b.test.tolerance &&
-           a.border_alpha == b.border_alpha && a.mip == b.mip && a.wrap_u == b.wrap_u && a.wrap_v == b.wrap_v;
+           a.border_alpha == b.border_alpha && a.wrap_u == b.wrap_u && a.wrap_v == b.wrap_v;
 }
 
 bool dp_prepared_suits(const dapple_prepared *prepared, const dapple_material *material) {
-    const dp_mip_key key = dp_mip_key_of(material, DAPPLE_FORMAT_4_STATE, 0);
+    const dp_mip_key key = dp_mip_key_of(material, DAPPLE_FORMAT_4_STATE, false, 0);
     const dapple_image *image = dp_finest_mip(key.texture), *source = &prepared->image;
     return is_same_test(key, prepared->source) && image->width == source->width &&
            image->height == source->height &&
@@ -32,11 +32,21 @@ bool dp_prepared_suits(const dapple_prepared *prepared, const dapple_material *m
                       image->pixel_stride == source->pixel_stride && image->row_stride == source->row_stride);
 }
 
-const dp_sampled_mip *dp_prepared_mip(const dapple_prepared *prepared, const dp_mip_key *key) {
-    for (uint32_t i = 0; i < prepared->count; i++)
-        if (is_same_test(prepared->keys[i], *key))
-            return &prepared->mips[i];
-    return NULL;
+bool dp_borrow_planes(const dapple_prepared *prepared, uint32_t number, dp_sampled_mip *mip) {
+    if (!prepared || number - prepared->first_mip >= prepared->count)
+        return false;
+    const dp_sampled_mip *source = &prepared->mips[number - prepared->first_mip];
+    for (uint32_t side = 0; side < 2; side++) {
+        const dp_interval ours = dp_mip_side_range(mip, side), theirs = dp_mip_side_range(source, side);
+        if (ours.least != theirs.least || ours.most != theirs.most ||
+            dp_is_on_side(mip->border, mip->thresholds, side) !=
+                dp_is_on_side(source->border, source->thresholds, side))
+            return false;
+    }
+    memcpy(mip->axes, source->axes, sizeof mip->axes);
+    memcpy(mip->levels, source->levels, sizeof mip->levels);
+    mip->level_count = source->level_count;
+    return true;
 }
 
 static dapple_status fill(dapple_prepared *prepared, const dapple_material *material,
@@ -47,11 +57,12 @@ static dapple_status fill(dapple_prepared *prepared, const dapple_material *mate
     const uint32_t last =
         material->texture && format == DAPPLE_FORMAT_4_STATE ? material->sampler.last_mip : first;
     dp_sampled_mip *mips[DAPPLE_MAX_MIPS];
+    prepared->first_mip = first;
     for (uint32_t mip = first; mip <= last; mip++) {
         const uint32_t i = prepared->count++;
-        prepared->keys[i] = dp_mip_key_of(material, format, mip);
+        const dp_mip_key key = dp_mip_key_of(material, format, false, mip);
         mips[i] = &prepared->mips[i];
-        dp_mip_init(mips[i], &prepared->keys[i]);
+        dp_mip_init(mips[i], &key);
         dp_mip_set_region(mips[i], &everywhere);
         dp_mip_bind(mips[i], &images[mip]);
         if (!dp_mip_allocate_planes(mips[i], host))
@@ -76,7 +87,7 @@ dapple_status dapple_prepare(const dapple_material *material, const dapple_host 
     if (!made)
         return DP_OUT_OF_MEMORY(error);
     made->host = dp_memory_host(host);
-    made->source = dp_mip_key_of(material, DAPPLE_FORMAT_4_STATE, 0);
+    made->source = dp_mip_key_of(material, DAPPLE_FORMAT_4_STATE, false, 0);
     const dapple_texture *texture = made->source.texture;
     made->image = *dp_finest_mip(texture);
     if (texture->load)

@@ -6,7 +6,8 @@
 /* Whether the material is one that the header allows to use it. */
 bool dp_prepared_suits(const dapple_prepared *prepared, const dapple_material *material);
 
-/* NULL if it has no such layer, as when it was made for the other format. */
-const dp_sampled_mip *dp_prepared_mip(const dapple_prepared *prepared, const dp_mip_key *key);
+/* Gives a bound mip, of this number in its texture, the prepared pyramid. Returns false if `prepared` is NULL
+ * or has other texels on a side, as when it was made for the other format. */
+bool dp_borrow_planes(const dapple_prepared *prepared, uint32_t number, dp_sampled_mip *mip);
 
 #endif

@@ -1,6 +1,8 @@
 #include "core/bake/cpu/sampled_mip.h"
 
 #include "base/memory.h"
+#include "core/bake/cpu/half_planes.h"
+#include "shared/material.h"
 
 enum {
     ALIGNMENT = 16,  /* so that the pyramid's first level has no partial entry */
@@ -49,15 +51,6 @@ void dp_mip_set_region(dp_sampled_mip *mip, const dp_box *touched) {
     }
 }
 
-void dp_mip_bind(dp_sampled_mip *mip, const dapple_image *image) {
-    mip->image = *image;
-    mip->packed = image->type == DAPPLE_UNORM8 && image->pixel_stride == 1 && !mip->nearest &&
-                  image->row_stride <= INT32_MAX / image->height;
-    mip->one = image->type == DAPPLE_UNORM8 ? 255.0f : image->type == DAPPLE_UNORM16 ? 65535.0f : 1;
-    mip->border = mip->border_alpha * mip->one;
-    mip->thresholds = dp_plain_thresholds(mip->test, mip->one);
-}
-
 /* A loop that compilers vectorise, for the usual image. */
 static dp_interval widen_by_bytes(dp_interval range, const dapple_image *image) {
     uint8_t least = UINT8_MAX, most = 0;
@@ -87,7 +80,26 @@ static dp_interval texel_range(const dp_sampled_mip *mip) {
     return range;
 }
 
+void dp_mip_bind(dp_sampled_mip *mip, const dapple_image *image) {
+    mip->image = *image;
+    mip->half_planes = dp_half_plane_table();
+    mip->packed = image->type == DAPPLE_UNORM8 && image->pixel_stride == 1 && !mip->nearest &&
+                  image->row_stride <= INT32_MAX / image->height;
+    mip->one = image->type == DAPPLE_UNORM8 ? 255.0f : image->type == DAPPLE_UNORM16 ? 65535.0f : 1;
+    mip->border = mip->border_alpha * mip->one;
+    if (image->type == DAPPLE_FLOAT32 && mip->test.tolerance > 0) {
+        const dp_interval range = texel_range(mip);
+        mip->unbounded = !(range.least >= 0 && range.most <= 1);
+    }
+    mip->given_test = mip->test;
+    if (mip->unbounded)
+        mip->test = dp_test_for_any_texels(mip->given_test, 1);
+    mip->thresholds = dp_plain_thresholds(mip->test, mip->one);
+}
+
 void dp_mip_allow_vertex_alpha(dp_sampled_mip *mip, dp_interval alphas) {
+    if (mip->unbounded)
+        mip->test = dp_test_for_any_texels(mip->given_test, fmaxf(alphas.most, 1));
     /* Reading the whole image pays only where triangles repeat it. NaN is on neither side. */
     mip->texels = mip->axes[0].periodic || mip->axes[1].periodic ? texel_range(mip) : (dp_interval){NAN, NAN};
     const float slack = 2 * DP_ALPHA_SLACK * alphas.most;
@@ -95,6 +107,18 @@ void dp_mip_allow_vertex_alpha(dp_sampled_mip *mip, dp_interval alphas) {
         dp_thresholds_of(mip->test, mip->one, fmaxf(alphas.least - slack, 0), alphas.most + slack);
     mip->thresholds.opaque_from = fminf(mip->thresholds.opaque_from, mip->one);
     mip->thresholds.transparent_below = fminf(mip->thresholds.transparent_below, mip->thresholds.opaque_from);
+}
+
+dp_interval dp_mip_side_range(const dp_sampled_mip *mip, uint32_t side) {
+    const bool whole = mip->image.type != DAPPLE_FLOAT32;
+    const float top = whole ? mip->one : nextafterf(DP_HUGE_TEXEL, 0), bottom = whole ? 0 : -top;
+    if (side == DAPPLE_OPAQUE) {
+        const float least = whole ? ceilf(mip->thresholds.opaque_from) : mip->thresholds.opaque_from;
+        return (dp_interval){DP_MAX(least, bottom), top};
+    }
+    const float below = mip->thresholds.transparent_below;
+    const float most = whole ? ceilf(below) - 1 : nextafterf(below, -INFINITY);
+    return (dp_interval){bottom, DP_MIN(most, top)};
 }
 
 /* Whether each texel is on exactly one side, as under nearly every mask. */

@@ -11,7 +11,7 @@ enum {
     DP_WINDOW = 8,         /* a plane is read 8x8 bits at a time */
     DP_STRIP_LEVELS = 3,   /* a strip of rows fills the pyramid up to this level by itself */
     DP_STRIP_ROWS = 64,    /* DP_WINDOW << DP_STRIP_LEVELS */
-    DP_PYRAMID_LEVELS = 16 /* each halves the one before */
+    DP_PYRAMID_LEVELS = 24 /* each halves the one before */
 };
 
 typedef struct dp_axis {
@@ -42,10 +42,14 @@ typedef struct dp_sampled_mip {
 
     /* Set once the texture is open. */
     dapple_image image;
-    bool packed;              /* a cell is two pairs of bytes, at offsets that fit 31 bits */
-    float one, border;        /* raw values */
-    dp_thresholds thresholds; /* that the planes hold */
-    dp_interval texels;       /* for vertex alpha: the least and most raw value, or NaN if not known */
+    bool unbounded; /* it has a tolerance and texels outside 0 to 1, so `test` is from
+                       dp_test_for_any_texels() */
+    dp_alpha_test given_test;
+    bool packed;                 /* a cell is two pairs of bytes, at offsets that fit 31 bits */
+    float one, border;           /* raw values */
+    dp_thresholds thresholds;    /* that the planes hold */
+    dp_interval texels;          /* for vertex alpha: the least and most raw value, or NaN if not known */
+    const uint64_t *half_planes; /* dp_half_plane_table() */
     uint32_t level_count;
     dp_pyramid_level levels[DP_PYRAMID_LEVELS];
     void *plane_memory; /* NULL if the planes are borrowed */
@@ -61,6 +65,9 @@ void dp_mip_bind(dp_sampled_mip *mip, const dapple_image *image);
 /* Turns a bound mip into one for triangles whose vertex alphas lie in `alphas`. Its planes then hold the
  * texels that are on a side under every such alpha, and texels of 1 count as opaque wherever any can be. */
 void dp_mip_allow_vertex_alpha(dp_sampled_mip *mip, dp_interval alphas);
+
+/* The raw texel values that the planes hold to be on a side. */
+dp_interval dp_mip_side_range(const dp_sampled_mip *mip, uint32_t side);
 
 /* Leaves the kernel to fill them. */
 bool dp_mip_allocate_planes(dp_sampled_mip *mip, const dapple_host *host);

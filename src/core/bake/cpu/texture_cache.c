@@ -31,7 +31,7 @@ typedef struct list {
 struct dp_texture_cache {
     dapple_baker *baker;
     const dp_kernel *kernel;
-    const dp_sampled_mip **prepared; /* per use: a mip whose planes it can borrow, or NULL */
+    const dapple_prepared **prepared; /* per use, or NULL */
     dp_sampled_mip **mips, **fresh_mips;
     uint32_t *mips_asked;
     held_texture *textures;
@@ -55,8 +55,7 @@ static dapple_status find_prepared(dp_texture_cache *cache, dapple_error *error)
                                "]: material->prepared was made for another texture, sampler, "
                                "factor or thresholds; prepare again",
                                m);
-            cache->prepared[view->use] =
-                dp_prepared_mip(material->prepared, &baker->classes.uses[view->use].key);
+            cache->prepared[view->use] = material->prepared;
         }
     }
     return DAPPLE_OK;
@@ -72,7 +71,7 @@ dapple_status dp_texture_cache_create(dapple_baker *baker, const dp_kernel *kern
     cache->baker = baker;
     cache->kernel = kernel;
     cache->mips = dp_alloc_zero(host, 3 * uses, sizeof(dp_sampled_mip *));
-    cache->prepared = dp_alloc_zero(host, uses, sizeof(dp_sampled_mip *));
+    cache->prepared = dp_alloc_zero(host, uses, sizeof(dapple_prepared *));
     cache->mips_asked = dp_alloc_zero(host, 2 * uses + textures, sizeof *cache->mips_asked);
     cache->textures = dp_alloc_zero(host, textures, sizeof *cache->textures);
     if (!cache->mips || !cache->prepared || !cache->mips_asked || !cache->textures)
@@ -202,20 +201,16 @@ static dapple_status open_textures(dp_texture_cache *cache, dapple_error *error)
  * used. */
 static bool set_up_mips(const dp_texture_cache *cache, uint32_t number, dp_sampled_mip pair[2]) {
     const dp_mip_use *use = &cache->baker->classes.uses[number];
-    const dp_sampled_mip *prepared = cache->prepared[number];
+
     const dapple_host *host = &cache->baker->workers.host;
     dp_mip_init(pair, &use->key);
     dp_mip_set_region(pair, &use->touched);
     dp_mip_bind(pair, &cache->textures[use->texture].mips[use->key.mip]);
     pair[1] = pair[0];
-    if (prepared) {
-        memcpy(pair->axes, prepared->axes, sizeof pair->axes);
-        memcpy(pair->levels, prepared->levels, sizeof pair->levels);
-        pair->level_count = prepared->level_count;
-    }
     if (use->with_alpha)
         dp_mip_allow_vertex_alpha(&pair[1], use->alphas);
-    return (!use->plain || prepared || dp_mip_allocate_planes(pair, host)) &&
+    return (!use->plain || dp_borrow_planes(cache->prepared[number], use->key.mip, pair) ||
+            dp_mip_allocate_planes(pair, host)) &&
            (!use->with_alpha || dp_mip_allocate_planes(&pair[1], host));
 }
 

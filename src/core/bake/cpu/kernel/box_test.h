@@ -8,7 +8,7 @@
 
 DP_INLINE wide wide_floor(wide value) {
     const wide whole = wide_whole(value);
-    return wide_select(wide_less(value, whole), whole - 1.0f, whole);
+    return wide_select(wide_less(value, whole), sub(whole, 1.0f), whole);
 }
 
 /* Sets one axis of the boxes, in the planes, and returns the lanes that lie there in one piece. */
@@ -17,28 +17,32 @@ DP_INLINE uint32_t place_lanes(const dp_sampled_mip *mip, const dp_uv_mapping *m
                                int32_t *lasts) {
     const dp_axis *along = &mip->axes[axis];
     const float *row = mapping->transform[axis], texels = (float)along->texels;
-    wide low = wide_of(INFINITY), high = -low, magnitude = wide_of(0);
+    wide low = wide_of(INFINITY), high = wide_of(-INFINITY), magnitude = wide_of(0);
     for (int c = 0; c < 3; c++) {
-        const wide from_u = wide_load(corners->uvs[c][0] + lane) * row[0],
-                   from_v = wide_load(corners->uvs[c][1] + lane) * row[1];
-        low = wide_min(from_u + from_v, low);
-        high = wide_max(from_u + from_v, high);
-        magnitude = wide_max(wide_abs(from_u) + wide_abs(from_v), magnitude);
+        const wide from_u = mul(wide_load(corners->uvs[c][0] + lane), row[0]),
+                   from_v = mul(wide_load(corners->uvs[c][1] + lane), row[1]);
+        low = wide_min(add(from_u, from_v), low);
+        high = wide_max(add(from_u, from_v), high);
+        magnitude = wide_max(add(wide_abs(from_u), wide_abs(from_v)), magnitude);
     }
-    const wide guard = DP_GUARD(mapping->fraction, mapping->uv_error + DP_FLOAT_CORNER_ERROR, texels,
-                                magnitude + fabsf(row[2]), (high - low) * texels);
+    /* DP_GUARD() is linear in the magnitude and in the extent. It is taken a little wider than the
+     * traversal's, so that what this test settles, the traversal would too. */
+    const float error = mapping->uv_error + DP_FLOAT_CORNER_ERROR,
+                least = DP_GUARD(mapping->fraction, error, texels, fabsf(row[2]), 2);
+    const wide guard =
+        mad(magnitude, error * texels, mad(sub(high, low), DP_BARYCENTRIC_ERROR * texels, least));
     const float offset = row[2] * texels - (mip->nearest ? 0 : 0.5f);
-    low = low * texels + offset - guard;
-    high = high * texels + offset + guard;
-    const wide_mask in_range = wide_less(wide_of(-DP_FAR), low) & wide_less(high, wide_of(DP_FAR));
-    const wide first = wide_floor(wide_select(in_range, low, wide_of(0)));
-    const wide start = along->periodic ? wide_modulo(first, along) : first - (float)along->origin;
-    const wide end =
-        start + (wide_floor(wide_select(in_range, high, wide_of(0))) - first) + (mip->nearest ? 0.0f : 1.0f);
-    wide_store_int(firsts + lane, WIDE_TRUNCATE(start));
-    wide_store_int(lasts + lane, WIDE_TRUNCATE(end));
-    return wide_bits(in_range & wide_at_most(wide_of(0), start) &
-                     wide_less(end, wide_of((float)along->size)));
+    low = sub(mad(low, texels, offset), guard);
+    high = add(mad(high, texels, offset), guard);
+    const wide_mask in_range = wide_and(wide_less(wide_of(-DP_FAR), low), wide_less(high, wide_of(DP_FAR)));
+    const wide first = wide_floor(wide_select(in_range, low, wide_of(0))),
+               last = wide_floor(wide_select(in_range, high, wide_of(0)));
+    const wide start = along->periodic ? wide_modulo(first, along) : sub(first, (float)along->origin);
+    const wide end = add(add(start, sub(last, first)), mip->nearest ? 0.0f : 1.0f);
+    wide_int_store(firsts + lane, wide_truncate(start));
+    wide_int_store(lasts + lane, wide_truncate(end));
+    return wide_bits(wide_and(
+        in_range, wide_and(wide_at_most(wide_of(0), start), wide_less(end, wide_of((float)along->size)))));
 }
 
 static void test_boxes(const dp_sampled_mip *mip, const dp_uv_mapping *mapping,
@@ -49,8 +53,8 @@ static void test_boxes(const dp_sampled_mip *mip, const dp_uv_mapping *mapping,
         uint32_t lanes = place_lanes(mip, mapping, corners, 0, lane, firsts[0], lasts[0]) &
                          place_lanes(mip, mapping, corners, 1, lane, firsts[1], lasts[1]);
         for (int c = 0; corners->has_alphas && c < 3; c++)
-            lanes &=
-                wide_bits(wide_at_most(wide_abs(wide_load(corners->alphas[c] + lane) - 1.0f), wide_of(0)));
+            lanes &= wide_bits(
+                wide_at_most(wide_abs(sub(wide_load(corners->alphas[c] + lane), 1.0f)), wide_of(0)));
         placed |= lanes << lane;
     }
     for (; placed; placed &= placed - 1) {

@@ -4,78 +4,107 @@
 
 #include "core/bake/cpu/kernel/sample.h"
 
-/* A child's code: its number in the batch, whether it is upside down, the side under test, and its anchor in
- * children's edges from the first node's. A cell is its column and row from the one that holds that anchor.
- * Both have a bias. */
+/* A child's code is 16 times its node's place among the siblings, plus its own number, plus these flags. */
 enum {
-    CODE_UPSIDE_DOWN = 8,
-    CODE_SIDE = 9,
-    CODE_I = 10,
-    CODE_J = 16,
-    CODE_BIAS = 32,
-    CELL_COLUMN = 16,
-    CELL_BIAS = 1 << 14,
-    FLUSH_AT = 128,
-    QUEUE_ROOM = FLUSH_AT + (CHILDREN + 1) * DP_WINDOW * DP_WINDOW
+    CODE_NUMBER = 255,
+    CODE_OPAQUE = 256, /* the side under test */
+    CODE_UPSIDE_DOWN = 512,
+    FLUSH_AT = 96,
+    QUEUE_ROOM = FLUSH_AT + DP_WINDOW * DP_WINDOW + 16
 };
 
-/* Pairs of a child and a cell wait here, for up to 16 sibling nodes, so that they fill the lanes. */
+/* Pairs wait here, for up to 16 sibling nodes, so that they fill the lanes. Arrays go by axis. */
 typedef struct cell_queue {
-    int32_t codes[QUEUE_ROOM], cells[QUEUE_ROOM];
-    uint32_t count;
-    float u, v;                            /* the first node's anchor */
-    float size, per_size;                  /* the children's scale, without its sign */
-    float thresholds[CHILDREN * CHILDREN]; /* each child's own, if vertex alpha varies */
-    uint32_t failed[CHILDREN];             /* by node, the children that fail in any cell */
+    float anchors[2][QUEUE_ROOM];
+    float windows[2][QUEUE_ROOM]; /* the first cell of a window... */
+    int32_t bits[QUEUE_ROOM];     /* ...and the pair's own cell in it */
+    int32_t codes[QUEUE_ROOM];
+    size_t count;
 } cell_queue;
 
-/* For floats and for vectors: a code's anchor bits, and a cell. */
-#define CODE_AT(queue, at_u, at_v)                                                           \
-    ((((at_u) - (queue)->u) * (queue)->per_size + (float)CODE_BIAS) * (float)(1 << CODE_I) + \
-     (((at_v) - (queue)->v) * (queue)->per_size + (float)CODE_BIAS) * (float)(1 << CODE_J))
-#define CELL_AT(column, row) (((column) + CELL_BIAS) * (1 << CELL_COLUMN) + ((row) + CELL_BIAS))
-#define CELL_STEP(bit) ((bit) / 8 << CELL_COLUMN | (bit) % 8)
+/* What the children of up to 16 sibling nodes share. */
+typedef struct batch {
+    const triangle *tri;
+    const node *nodes;
+    float size;                            /* the children's scale, without its sign */
+    uint32_t failed[CHILDREN];             /* by node, the candidates that do not hold */
+    float thresholds[CHILDREN * CHILDREN]; /* each child's own, if vertex alpha varies */
+    cell_queue pairs;
+} batch;
 
-/* Writes four pairs at a time, whether there are that many or not, as counting them would cost branches. */
-DP_INLINE uint32_t enqueue(cell_queue *queue, uint32_t count, int32_t code, int32_t window, uint64_t cells) {
-    static const int32_t steps[64] = {TABLE_64(CELL_STEP, 0)};
-    const uint64_t twice = (uint64_t)code << 32 | (uint32_t)code;
-    size_t at = count;
-    count += dp_bit_count(cells);
-    do {
-        for (size_t i = 0; i < 4; i++, cells &= cells - 1) {
-            queue->cells[at + i] = window + steps[dp_lowest_bit(cells | 1ull << 63)];
-            WIDE_READ_BACK(queue->cells[at + i]);
-        }
-        memcpy(queue->codes + at, (const uint64_t[]){twice, twice}, 2 * sizeof twice);
-        at += 4;
-    } while (cells);
-    return count;
+DP_INLINE void fail_if(batch *b, int32_t code, bool failed) {
+    b->failed[(code & CODE_NUMBER) / CHILDREN] |= (uint32_t)failed << 2 * (code & (CHILDREN - 1));
 }
 
-#define LANE_THRESHOLD(lane) queue->thresholds[queue->codes[first + (lane)] & 255]
+DP_INLINE bool has_failed(const batch *b, int32_t code) {
+    return b->failed[(code & CODE_NUMBER) / CHILDREN] >> 2 * (code & (CHILDREN - 1)) & 1;
+}
 
-DP_INLINE uint32_t pairs_that_hold(const triangle *tri, const cell_queue *queue, size_t first) {
-    wide_int codes, cells;
-    memcpy(&codes, queue->codes + first, sizeof codes);
-    memcpy(&cells, queue->cells + first, sizeof cells);
-    const wide u = queue->u + WIDE_FROM_INT((codes >> CODE_I & 63) - CODE_BIAS) * queue->size;
-    const wide v = queue->v + WIDE_FROM_INT((codes >> CODE_J) - CODE_BIAS) * queue->size;
-    const wide anchor[2] = {POSITION(tri, 0, u, v), POSITION(tri, 1, u, v)};
-    const wide column = WIDE_FROM_INT(WIDE_TRUNCATE(anchor[0]) + ((cells >> CELL_COLUMN) - CELL_BIAS));
-    const wide row = WIDE_FROM_INT(WIDE_TRUNCATE(anchor[1]) + ((cells & 0xffff) - CELL_BIAS));
-    const wide x = anchor[0] - column, y = anchor[1] - row;
-    const wide sign = WIDE_FROM_INT(1 - (codes >> (CODE_UPSIDE_DOWN - 1) & 2));
-    const wide towards = WIDE_FROM_INT((codes >> (CODE_SIDE - 1) & 2) - 1);
-    const wide threshold = tri->alpha_varies ? (wide){WIDE_LANES(LANE_THRESHOLD)}
-                                             : wide_select(wide_less(towards, wide_of(0)),
-                                                           wide_of(tri->thresholds.transparent_below),
-                                                           wide_of(tri->thresholds.opaque_from));
-    dp_quad past = fetch(tri, column, row);
+/* Writes four pairs at a time, whether there are that many or not, as counting them would cost branches. */
+DP_INLINE void enqueue(cell_queue *queue, int32_t code, float x, float y, float column, float row,
+                       uint64_t cells) {
+    size_t at = queue->count;
+    queue->count += dp_bit_count(cells);
+    do {
+        for (size_t i = 0; i < 4; i += WIDTH) {
+            const size_t lane = at + i;
+            wide_store(queue->anchors[0] + lane, wide_of(x));
+            wide_store(queue->anchors[1] + lane, wide_of(y));
+            wide_store(queue->windows[0] + lane, wide_of(column));
+            wide_store(queue->windows[1] + lane, wide_of(row));
+            wide_int_store(queue->codes + lane, wide_int_of(code));
+        }
+        for (size_t i = 0; i < 4; i++, cells &= cells - 1) {
+            queue->bits[at + i] = (int32_t)lowest_bit_if_any(cells);
+            WIDE_READ_BACK(queue->bits[at + i]);
+        }
+        at += 4;
+    } while (cells);
+}
+
+/* Fills the last vector's spare lanes with the first cell, as others might not be safe to read. */
+DP_INLINE void pad_queue(cell_queue *queue) {
+    for (int a = 0; a < 2; a++) {
+        wide_store(queue->anchors[a] + queue->count, wide_of(0));
+        wide_store(queue->windows[a] + queue->count, wide_of(queue->windows[a][0]));
+    }
+    wide_int_store(queue->bits + queue->count, wide_int_of(queue->bits[0]));
+    wide_int_store(queue->codes + queue->count, wide_int_of(0));
+}
+
+DP_INLINE void queued_cells(const cell_queue *queue, size_t first, wide cell[2]) {
+    const wide_int bits = wide_int_load(queue->bits + first);
+    cell[0] = add(wide_load(queue->windows[0] + first), wide_from_int(wide_int_shift_down(bits, 3)));
+    cell[1] = add(wide_load(queue->windows[1] + first), wide_from_int(wide_int_and(bits, wide_int_of(7))));
+}
+
+/* -1 in the lanes that have the flag, and 1 in the others. */
+DP_INLINE wide sign_of_flag(wide_int codes, int32_t flag) {
+    return mad(wide_from_int(wide_int_and(codes, wide_int_of(flag))), -2 / (float)flag, 1.0f);
+}
+
+DP_INLINE uint32_t pairs_that_hold(const batch *b, size_t first, dp_quad past) {
+    const triangle *tri = b->tri;
+    const cell_queue *queue = &b->pairs;
+    wide cell[2];
+    queued_cells(queue, first, cell);
+
+    const wide_int codes = wide_int_load(queue->codes + first);
+    const wide sign = sign_of_flag(codes, CODE_UPSIDE_DOWN), away = sign_of_flag(codes, CODE_OPAQUE);
+    const wide_mask opaque = wide_less(away, wide_of(0));
+    wide threshold = wide_select(opaque, tri->limits[1], tri->limits[0]);
+    if (tri->alpha_varies) {
+        float own[WIDTH];
+        for (size_t lane = 0; lane < WIDTH; lane++)
+            own[lane] =
+                first + lane < queue->count ? b->thresholds[queue->codes[first + lane] & CODE_NUMBER] : 0;
+        threshold = wide_load(own);
+    }
     for (int corner = 0; corner < 4; corner++)
-        past.at[corner] = (past.at[corner] - threshold) * towards;
-    const uint32_t holding =
-        wide_bits(dp_cell_holds(tri->shape, past, x, y, sign * queue->size, sign * queue->per_size));
+        past.at[corner] = mul(sub(threshold, past.at[corner]), away);
+    const wide x = sub(wide_load(queue->anchors[0] + first), cell[0]),
+               y = sub(wide_load(queue->anchors[1] + first), cell[1]);
+    const uint32_t holding = wide_bits(dp_cell_holds(tri->cell, past, x, y, mul(sign, b->size)));
     if (!tri->has_alpha)
         return holding;
     /* Planes for vertex alpha also yield cells that are wholly on this child's side, and so need no margin.
@@ -85,26 +114,29 @@ DP_INLINE uint32_t pairs_that_hold(const triangle *tri, const cell_queue *queue,
         reached &= wide_bits(wide_at_most(wide_of(0), past.at[corner]));
         passed &= wide_bits(wide_less(wide_of(0), past.at[corner]));
     }
-    return holding | passed | (reached & wide_bits(wide_less(wide_of(0), towards)));
+    return holding | passed | (reached & wide_bits(opaque));
 }
 
 /* Empties the queue, and notes the children that fail. */
-static void flush_queue(const triangle *tri, cell_queue *queue) {
-    const size_t count = queue->count;
-    /* The last lanes repeat the first pair. */
-    wide_store_int(queue->cells + count, (wide_int){0} + queue->cells[0]);
-    wide_store_int(queue->codes + count, (wide_int){0} + queue->codes[0]);
-    uint64_t failing[QUEUE_ROOM / 64 + 1];
-    for (size_t first = 0; first < count; first += WIDTH) {
-        const uint64_t lanes = ~pairs_that_hold(tri, queue, first) & ALL_LANES;
-        failing[first / 64] = (first % 64 ? failing[first / 64] : 0) | lanes << first % 64;
-    }
-    for (size_t first = 0; first < count; first += 64)
-        for (uint64_t lanes = failing[first / 64]; lanes; lanes &= lanes - 1) {
-            const int32_t child = queue->codes[first + dp_lowest_bit(lanes)] & 255;
-            queue->failed[child / CHILDREN] |= 1u << 2 * (child % CHILDREN);
+static void test_pairs(batch *b) {
+    const size_t count = b->pairs.count;
+    pad_queue(&b->pairs);
+    for (size_t start = 0; start < count; start += 64) {
+        const size_t length = DP_MIN(count - start, 64);
+        /* All texels are read first, so that the cache's misses overlap. */
+        dp_quad quads[64 / WIDTH];
+        for (size_t lane = 0; lane < length; lane += WIDTH) {
+            wide cell[2];
+            queued_cells(&b->pairs, start + lane, cell);
+            quads[lane / WIDTH] = fetch(b->tri, cell[0], cell[1]);
         }
-    queue->count = 0;
+        uint64_t failing = 0;
+        for (size_t lane = 0; lane < length; lane += WIDTH)
+            failing |= (uint64_t)(pairs_that_hold(b, start + lane, quads[lane / WIDTH]) ^ ALL_LANES) << lane;
+        for (failing &= UINT64_MAX >> (64 - length); failing; failing &= failing - 1)
+            fail_if(b, b->pairs.codes[start + dp_lowest_bit(failing)], true);
+    }
+    b->pairs.count = 0;
 }
 
 #endif

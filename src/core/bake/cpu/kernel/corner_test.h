@@ -5,140 +5,161 @@
 
 #include "core/bake/cpu/kernel/sample.h"
 
-/* Up to this many texels, a child often lies in one cell. Tuned with the speed suite. */
-#define LONGEST_IN_CELL 0.4f
-
-/* Sets of children. */
 typedef struct child_sets {
     uint32_t lean; /* opaque, or more opaque than not */
     uint32_t known;
-    uint32_t candidates;    /* all corners are on one side, but that is not proved for the rest */
-    uint32_t between;       /* all corners are on neither side, and lean alike */
-    uint32_t flat;          /* nothing in them can be known */
-    float values[CHILDREN]; /* at the vertices */
+    uint32_t candidates; /* all corners are on one side, but that is not proved for the rest */
+    uint32_t between;    /* all corners are on neither side, and lean alike */
+
+    /* At the vertices. */
+    uint32_t leaning;
+    float values[CHILDREN], vertices[2][CHILDREN];
 } child_sets;
 
-/* Sets of vertices. */
 typedef struct vertex_sets {
     uint32_t clear, opaque, leaning;
 } vertex_sets;
 
-DP_INLINE void combine_corners(const node *n, vertex_sets c, child_sets *f) {
+DP_INLINE void combine_corners(const node *n, vertex_sets c, child_sets *sets) {
     const uint32_t leaning = (c.leaning | c.opaque) & ~c.clear,
                    neither = ~(c.opaque | c.clear) & ALL_VERTICES;
-    f->lean = with_most_corners(leaning);
-    f->candidates = with_like_corners(leaning) & n->layout->children;
-    f->between = f->known = f->flat = 0;
-    if (neither) {
-        f->between = f->candidates & with_all_corners(neither);
-        f->candidates &= with_all_corners(~neither);
+    const uint32_t counts = count_corners(leaning), undecided = count_corners(neither);
+    const uint32_t alike = ~(counts ^ counts >> 1) & n->layout->children;
+    sets->leaning = leaning;
+    sets->lean = counts >> 1 & DP_LOW_BITS;
+    sets->known = 0;
+    sets->candidates = alike & ~(undecided | undecided >> 1);
+    sets->between = alike & undecided & undecided >> 1;
+}
+
+/* With `allowing`, a vertex counts for a side only if it is past the allowance for the device's errors. That
+ * pays where children are small enough for many to have a corner within it. */
+DP_INLINE vertex_sets sample_corners(const triangle *tri, const node *n, bool allowing, bool alpha_varies,
+                                     child_sets *sets) {
+    vertex_sets c = {0, 0, 0};
+    UNROLLED for (int lane = 0; lane < CHILDREN; lane += WIDTH) {
+        wide at[2];
+        lattice_points(tri, n, n->layout->vertex_i + lane, n->layout->vertex_j + lane, at);
+        const wide column = wide_whole(at[0]), row = wide_whole(at[1]), x = sub(at[0], column),
+                   y = sub(at[1], row);
+        const dp_quad q = fetch(tri, column, row);
+        const wide upper = sub(q.at[1], q.at[0]), lower = sub(q.at[3], q.at[2]);
+        const wide top = mad(upper, x, q.at[0]), slope_y = sub(mad(lower, x, q.at[2]), top);
+        wide value = mad(slope_y, y, top), least = value, most = value;
+        if (allowing) {
+            const wide twist = sub(lower, upper),
+                       allowance = dp_allowance_at(tri->cell, mad(twist, y, upper), slope_y, twist);
+            /* No blend leaves the range of its texels. The second operands pass NaN on. */
+            least = wide_max(wide_min(wide_min(q.at[0], q.at[1]), wide_min(q.at[2], q.at[3])),
+                             sub(value, allowance));
+            most = wide_min(wide_max(wide_max(q.at[0], q.at[1]), wide_max(q.at[2], q.at[3])),
+                            add(value, allowance));
+        } else if (alpha_varies) {
+            least = most = value =
+                mul(value, wide_max(alpha_at(tri, n, n->layout->vertex_i + lane, n->layout->vertex_j + lane),
+                                    wide_of(0)));
+        }
+        wide_store(sets->values + lane, value);
+        wide_store(sets->vertices[0] + lane, at[0]);
+        wide_store(sets->vertices[1] + lane, at[1]);
+        c.clear |= wide_bits(wide_less(most, tri->limits[0])) << lane;
+        c.opaque |= wide_bits(wide_at_most(tri->limits[1], least)) << lane;
+        c.leaning |= wide_bits(wide_at_most(tri->limits[2], value)) << lane;
     }
+    return c;
 }
 
 /* Vertex alpha alone can rule out opaque, or unless texels may pass 1, settle transparent. */
-static void combine_corners_with_alpha(const triangle *tri, const node *n, vertex_sets c, child_sets *f) {
+static void combine_corners_with_alpha(const triangle *tri, const node *n, vertex_sets c, child_sets *sets) {
     const dp_alpha_test *test = &tri->mip->test;
     uint32_t may_pass = 0, must_fail = 0;
     for (int lane = 0; lane < CHILDREN; lane += WIDTH) {
-        const wide alpha = ALPHA_AT(tri, n->u + wide_load(n->layout->vertex_i + lane) * n->step,
-                                    n->v + wide_load(n->layout->vertex_j + lane) * n->step);
-        may_pass |= wide_bits(wide_at_most(wide_of(test->opaque_from),
-                                           wide_max(alpha - tri->alpha_slack, wide_of(0)) * test->factor))
-                    << lane;
-        must_fail |=
-            wide_bits(wide_less((alpha + tri->alpha_slack) * test->factor, wide_of(test->transparent_below)))
-            << lane;
+        const wide alpha = alpha_at(tri, n, n->layout->vertex_i + lane, n->layout->vertex_j + lane);
+        const wide least = mul(wide_max(sub(alpha, tri->alpha_slack), wide_of(0)), test->factor);
+        may_pass |= wide_bits(wide_at_most(wide_of(test->opaque_from), least)) << lane;
+        must_fail |= wide_bits(wide_less(mul(add(alpha, tri->alpha_slack), test->factor),
+                                         wide_of(test->transparent_below)))
+                     << lane;
     }
     c.opaque &= may_pass;
-    combine_corners(n, c, f);
-    f->known =
-        tri->mip->image.type == DAPPLE_FLOAT32 ? 0 : f->candidates & with_all_corners(must_fail & c.clear);
-    f->candidates &= ~f->known;
+    combine_corners(n, c, sets);
+    sets->known =
+        tri->mip->image.type == DAPPLE_FLOAT32 ? 0 : sets->candidates & with_all_corners(must_fail & c.clear);
+    sets->candidates &= ~sets->known;
 }
 
-DP_INLINE void test_corners_by_value(const triangle *tri, const node *n, child_sets *f) {
-    vertex_sets c = {0, 0, 0};
-    for (int lane = 0; lane < CHILDREN; lane += WIDTH) {
-        const wide value = sample(tri, n->u + wide_load(n->layout->vertex_i + lane) * n->step,
-                                  n->v + wide_load(n->layout->vertex_j + lane) * n->step);
-        wide_store(f->values + lane, value);
-        c.clear |= wide_bits(wide_less(value, wide_of(tri->thresholds.transparent_below))) << lane;
-        c.opaque |= wide_bits(wide_at_most(wide_of(tri->thresholds.opaque_from), value)) << lane;
-        c.leaning |= wide_bits(wide_at_most(wide_of(tri->thresholds.middle), value)) << lane;
-    }
-    if (tri->alpha_varies)
-        combine_corners_with_alpha(tri, n, c, f);
-    else
-        combine_corners(n, c, f);
+/* The most that a child of this scale must allow for in a cell, beyond its corners' values. */
+DP_INLINE wide most_allowance(const triangle *tri, dp_bilinear f, float scale) {
+    const wide steepest_x = wide_max(wide_abs(f.along_x), wide_abs(add(f.along_x, f.twist)));
+    const wide steepest_y = wide_max(wide_abs(f.along_y), wide_abs(add(f.along_y, f.twist)));
+    return mad(wide_abs(f.twist), tri->curvature * scale * scale,
+               dp_allowance_at(tri->cell, steepest_x, steepest_y, f.twist));
 }
 
-/* Within one cell, the corners and the cell's twist bound all of a child. That settles most children that
- * are smaller than a texel, with no further test. */
-DP_INLINE void test_corners_in_cells(const triangle *tri, const node *n, child_sets *f) {
-    const dp_box cells = cells_of(tri, (subtriangle){n->u, n->v, n->step * n->layout->span});
-    const bool one_cell = cells.first[0] == cells.last[0] && cells.first[1] == cells.last[1];
-    const wide clear = wide_of(tri->thresholds.transparent_below),
-               opaque = wide_of(tri->thresholds.opaque_from);
+/* Far below a texel's size, most nodes lie within one cell. The corners then settle every child, as alpha
+ * strays little from the plane through them. Returns false for any other node. */
+DP_INLINE bool settle_in_one_cell(const triangle *tri, const node *n, child_sets *sets) {
+    const float scale = n->step * n->layout->span;
+    int32_t cell[2];
+    bool within = true;
+    for (int a = 0; a < 2; a++) {
+        const float centre = n->anchor[a] + scale * tri->centre[a],
+                    reach = fabsf(scale) * tri->half[a] + tri->shape.guard[a];
+        cell[a] = (int32_t)centre;
+        within &= fabsf(centre - (float)cell[a] - 0.5f) + reach < 0.5f;
+    }
+    if (!within)
+        return false;
+    float at[4];
+    fetch_one(tri, cell[0], cell[1], at);
+    const dp_bilinear f =
+        dp_bilinear_of((dp_quad){{wide_of(at[0]), wide_of(at[1]), wide_of(at[2]), wide_of(at[3])}});
+    const wide allowance = most_allowance(tri, f, n->step);
+    /* A cell that is wholly on one side needs no allowance. With NaN, neither comparison holds. */
+    const wide lowest = add(DP_MIN(DP_MIN(at[0], at[1]), DP_MIN(at[2], at[3])), mul(f.twist, 0.0f));
+    const wide highest = add(DP_MAX(DP_MAX(at[0], at[1]), DP_MAX(at[2], at[3])), mul(f.twist, 0.0f));
+    const wide clear =
+        wide_select(wide_less(highest, tri->limits[0]), wide_of(INFINITY), sub(tri->limits[0], allowance));
+    const wide opaque =
+        wide_select(wide_at_most(tri->limits[1], lowest), wide_of(-INFINITY), add(tri->limits[1], allowance));
+    node moved = *n;
+    for (int a = 0; a < 2; a++)
+        moved.anchor[a] -= (float)cell[a];
     vertex_sets c = {0, 0, 0};
-    uint32_t proved = 0, undecidable = 0, within = 0, odd[2] = {0, 0};
-    dp_quad q = {{wide_of(0), wide_of(0), wide_of(0), wide_of(0)}};
-    if (one_cell)
-        q = fetch_one(tri, cells.first[0], cells.first[1]);
-    for (int lane = 0; lane < CHILDREN; lane += WIDTH) {
-        const wide u = n->u + wide_load(n->layout->vertex_i + lane) * n->step;
-        const wide v = n->v + wide_load(n->layout->vertex_j + lane) * n->step;
-        const wide at[2] = {POSITION(tri, 0, u, v), POSITION(tri, 1, u, v)},
-                   cell[2] = {wide_whole(at[0]), wide_whole(at[1])};
-        const wide x = at[0] - cell[0], y = at[1] - cell[1];
-        if (!one_cell) {
-            q = fetch(tri, cell[0], cell[1]);
-            within |= wide_bits(wide_less(wide_abs(x - 0.5f), wide_of(0.5f - tri->shape.guard[0])) &
-                                wide_less(wide_abs(y - 0.5f), wide_of(0.5f - tri->shape.guard[1])))
-                      << lane;
-            for (int a = 0; a < 2; a++)
-                odd[a] |= wide_bits(wide_less(wide_whole(cell[a] * 0.5f), cell[a] * 0.5f)) << lane;
-        }
-        const wide along_x = q.at[1] - q.at[0], along_y = q.at[2] - q.at[0],
-                   twist = (q.at[3] - q.at[2]) - along_x;
-        const wide slope_x = along_x + twist * y, slope_y = along_y + twist * x;
-        const wide value = q.at[0] + along_y * y + slope_x * x;
-        const wide allowance = dp_allowance_at(tri->shape, slope_x, slope_y, twist);
-        const wide curvature = wide_abs(twist) * (tri->curvature * n->step * n->step),
-                   least = value - allowance, most = value + allowance;
-        /* A cell that is all on one side needs no margin. The twist is NaN if any texel is, and so then are
-         * these. */
-        const wide lowest = wide_min(wide_min(q.at[0], q.at[1]), wide_min(q.at[2], q.at[3])) + twist * 0.0f;
-        const wide highest = wide_max(wide_max(q.at[0], q.at[1]), wide_max(q.at[2], q.at[3])) + twist * 0.0f;
-        const wide_mask all_opaque = wide_at_most(opaque, lowest), all_clear = wide_less(highest, clear);
-        wide_store(f->values + lane, value);
-        c.clear |= wide_bits(all_clear | wide_less(most, clear)) << lane;
-        c.opaque |= wide_bits(all_opaque | wide_at_most(opaque, least)) << lane;
-        c.leaning |= wide_bits(wide_at_most(wide_of(tri->thresholds.middle), value)) << lane;
-        proved |= wide_bits(all_clear | all_opaque | wide_less(most + curvature, clear) |
-                            wide_at_most(opaque, least - curvature))
-                  << lane;
-        undecidable |= wide_bits(wide_at_most(clear, most - curvature) & wide_less(least + curvature, opaque))
-                       << lane;
+    UNROLLED for (int lane = 0; lane < CHILDREN; lane += WIDTH) {
+        wide point[2];
+        lattice_points(tri, &moved, n->layout->vertex_i + lane, n->layout->vertex_j + lane, point);
+        const wide value = dp_value_at(f, point[0], point[1]);
+        wide_store(sets->values + lane, value);
+        c.clear |= wide_bits(wide_less(value, clear)) << lane;
+        c.opaque |= wide_bits(wide_less(opaque, value)) << lane;
+        c.leaning |= wide_bits(wide_at_most(tri->limits[2], value)) << lane;
     }
-    combine_corners(n, c, f);
-    const uint32_t contained =
-        one_cell ? DP_LOW_BITS
-                 : with_all_corners(within) & with_like_corners(odd[0]) & with_like_corners(odd[1]);
-    f->known = f->candidates & contained & with_all_corners(proved);
-    f->candidates &= ~f->known;
-    if (f->between) {
-        f->flat = f->between & contained & with_all_corners(undecidable);
-        f->between &= ~contained;
-    }
+    combine_corners(n, c, sets);
+    sets->known = sets->candidates;
+    sets->candidates = 0;
+    return true;
 }
+
+/* Lengths of a child in texels, tuned with the speed suite. */
+#define LONGEST_IN_CELL 0.125f /* for settle_in_one_cell(), which then errs by under 1/200 texel */
+#define LONGEST_ALLOWING 0.5f
 
 static void test_corners(const triangle *tri, const node *nodes, uint32_t count, child_sets *found) {
-    if (tri->extent * fabsf(nodes->step) <= LONGEST_IN_CELL && !tri->mip->nearest && !tri->alpha_varies)
+    const float extent = tri->extent * fabsf(nodes->step), guards = tri->shape.guard[0] + tri->shape.guard[1];
+    if (tri->alpha_varies) {
         for (uint32_t i = 0; i < count; i++)
-            test_corners_in_cells(tri, &nodes[i], &found[i]);
-    else
+            combine_corners_with_alpha(tri, &nodes[i], sample_corners(tri, &nodes[i], false, true, &found[i]),
+                                       &found[i]);
+    } else if (!tri->mip->nearest && extent <= DP_MAX(LONGEST_ALLOWING, guards)) {
+        const bool in_cells = extent <= LONGEST_IN_CELL && guards <= LONGEST_IN_CELL / 2;
         for (uint32_t i = 0; i < count; i++)
-            test_corners_by_value(tri, &nodes[i], &found[i]);
+            if (!in_cells || !settle_in_one_cell(tri, &nodes[i], &found[i]))
+                combine_corners(&nodes[i], sample_corners(tri, &nodes[i], true, false, &found[i]), &found[i]);
+    } else {
+        for (uint32_t i = 0; i < count; i++)
+            combine_corners(&nodes[i], sample_corners(tri, &nodes[i], false, false, &found[i]), &found[i]);
+    }
 }
 
 #endif

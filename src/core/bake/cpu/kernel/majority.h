@@ -7,6 +7,9 @@
 /* Up to this many texels, alpha is close to linear over a leaf. */
 #define LONGEST_LINEAR 0.3f
 
+/* Up to this many, nothing that its corners miss can cover most of it. */
+#define LONGEST_BY_CORNERS 0.5f
+
 /* The side of the lone corner wins if the part that the contour cuts off there is more than half. */
 static uint32_t linear_majority(const child_sets *f, uint32_t child, float middle) {
     float past[3];
@@ -42,8 +45,7 @@ static void take_majorities(const triangle *tri, const node *n, child_sets *f) {
     const float extent = tri->extent * fabsf(n->step);
     const bool linear = extent <= LONGEST_LINEAR && !tri->mip->nearest;
     uint32_t open = n->layout->children & ~f->known;
-    /* Under half a texel, nothing that the corners miss can cover most of a leaf. */
-    if (extent <= 0.5f)
+    if (extent <= LONGEST_BY_CORNERS)
         open &= ~f->candidates;
     for (; open; open &= open - 1) {
         const uint32_t shift = dp_lowest_bit(open);

@@ -23,6 +23,7 @@ typedef struct layout {
 } layout;
 
 static const float child_signs[CHILDREN] = {1, -1, 1, 1, -1, 1, -1, -1, 1, -1, 1, 1, 1, -1, 1, 1};
+static const float lane_numbers[CHILDREN] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 #define UPSIDE_DOWN 0x04045104u
 #define MIRRORED 0x11441144u
 
@@ -80,15 +81,8 @@ DP_INLINE uint32_t with_all_corners(uint32_t vertices) {
     return counts & counts >> 1 & DP_LOW_BITS;
 }
 
-DP_INLINE uint32_t with_most_corners(uint32_t vertices) {
-    return count_corners(vertices) >> 1 & DP_LOW_BITS;
-}
-
-/* The children whose corners are all in the set or all out of it. */
-DP_INLINE uint32_t with_like_corners(uint32_t vertices) {
-    const uint32_t counts = count_corners(vertices);
-    return ~(counts ^ counts >> 1) & DP_LOW_BITS;
-}
+#define CHILD_BIT(child) (1 << 2 * (child))
+static const int32_t child_bits[CHILDREN] = {TABLE_16(CHILD_BIT, 0)};
 
 static const uint8_t child_corners[CHILDREN][3] = {
     {0, 1, 5}, {5, 6, 1}, {1, 2, 6}, {6, 5, 9},  {9, 10, 6},   {6, 7, 10},   {10, 11, 7}, {7, 6, 2},

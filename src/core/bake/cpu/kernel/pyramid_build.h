@@ -71,19 +71,6 @@ static void mark_outside(const dapple_image *image, const band *source, size_t f
         MARK_OUTSIDE(float, stride)
 }
 
-/* The texel values that are on a side. */
-static dp_interval range_of_side(const dp_sampled_mip *mip, uint32_t side) {
-    const bool whole = mip->image.type != DAPPLE_FLOAT32;
-    const float top = whole ? mip->one : nextafterf(DP_HUGE_TEXEL, 0), bottom = whole ? 0 : -top;
-    if (side == DAPPLE_OPAQUE) {
-        const float least = whole ? ceilf(mip->thresholds.opaque_from) : mip->thresholds.opaque_from;
-        return (dp_interval){DP_MAX(least, bottom), top};
-    }
-    const float below = mip->thresholds.transparent_below;
-    const float most = whole ? ceilf(below) - 1 : nextafterf(below, -INFINITY);
-    return (dp_interval){bottom, DP_MIN(most, top)};
-}
-
 static void reverse(uint8_t *bytes, size_t count) {
     uint8_t *restrict front = bytes, *restrict back = bytes + count - 1;
     for (size_t i = 0; i < count / 2; i++) {
@@ -94,7 +81,7 @@ static void reverse(uint8_t *bytes, size_t count) {
 }
 
 static void fill_band(const dp_sampled_mip *mip, const band *source, uint32_t side, uint8_t *out) {
-    const dp_interval range = range_of_side(mip, side);
+    const dp_interval range = dp_mip_side_range(mip, side);
     const uint8_t border = dp_is_on_side(mip->border, mip->thresholds, side) ? 0 : 0xff;
     const int32_t size = mip->axes[0].size;
     for (int32_t column = 0; column < size;) {

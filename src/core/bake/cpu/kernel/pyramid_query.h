@@ -28,13 +28,28 @@ DP_INLINE uint64_t cells_with_all(uint64_t texels) {
     return texels & texels >> 8;
 }
 
+/* The cells whose four corners are not all alike. */
+DP_INLINE uint64_t mixed_cells(uint64_t texels) {
+    const uint64_t down = texels ^ texels >> 1;
+    return down | down >> 8 | (texels ^ texels >> 8);
+}
+
+/* A window_mask() without its first and last columns and rows. */
+DP_INLINE uint64_t inner_entries(uint64_t mask) {
+    return mask >> 9 & ~(EVERY_COLUMN | EVERY_COLUMN << 7 | 0xff);
+}
+
 /* `at` is the window's first column in its first band, and `shift` its first row there. */
 DP_INLINE uint64_t read_bands(const uint8_t *at, size_t stride, uint32_t shift) {
     uint64_t upper, lower;
     memcpy(&upper, at, sizeof upper);
     memcpy(&lower, at + stride, sizeof lower);
-    const uint64_t from_upper = window_masks[8 * 7 + 7 - shift];
-    return (upper >> shift & from_upper) | (lower << (8 - shift) & ~from_upper);
+#define UPPER_ROWS(shift) (EVERY_COLUMN * (255 << (shift)&255))
+    static const uint64_t upper_rows[DP_WINDOW] = {TABLE_4(UPPER_ROWS, 0), TABLE_4(UPPER_ROWS, 4)};
+    /* The lower band's bits go one byte up, from where the rotation brings them into their own column. */
+    lower = lower << 8 | lower >> 56;
+    const uint64_t both = lower ^ ((upper ^ lower) & upper_rows[shift]);
+    return both >> shift | both << (-shift & 63);
 }
 
 DP_INLINE uint64_t read_window(const dp_pyramid_level *level, uint32_t side, uint32_t x, uint32_t y) {
@@ -116,6 +131,31 @@ DP_INLINE bool place_in_one_piece(const dp_sampled_mip *mip, const dp_box *box, 
         placed->last[a] = placed->first[a] + box->last[a] - box->first[a];
     }
     return whole;
+}
+
+/* Whether a box within the pyramid has a miss. Only entries on its rim need a closer look. */
+static bool placed_has_miss(const dp_sampled_mip *mip, uint32_t side, const dp_box *box) {
+    const uint32_t k = level_for_span(box_span(box));
+    const uint64_t misses = misses_at(mip, k, side, box);
+    if (!misses || k == 0)
+        return misses;
+    if (misses & inner_entries(window_mask((uint32_t)((box->last[0] >> k) - (box->first[0] >> k)),
+                                           (uint32_t)((box->last[1] >> k) - (box->first[1] >> k)))))
+        return true;
+    const int axis = box->last[1] - box->first[1] > box->last[0] - box->first[0];
+    dp_box halves[2] = {*box, *box};
+    halves[0].last[axis] = (box->first[axis] + box->last[axis]) / 2;
+    halves[1].first[axis] = halves[0].last[axis] + 1;
+    return placed_has_miss(mip, side, &halves[0]) || placed_has_miss(mip, side, &halves[1]);
+}
+
+/* Exact, and so the same however the pyramid is aligned: that differs if the texture was prepared. */
+static bool box_has_miss(const dp_sampled_mip *mip, uint32_t side, const dp_box *box) {
+    dp_box placed[4];
+    for (uint32_t i = place_box(mip, box, placed); i-- > 0;)
+        if (placed_has_miss(mip, side, &placed[i]))
+            return true;
+    return false;
 }
 
 /* box_misses(), with no call in the usual case. */

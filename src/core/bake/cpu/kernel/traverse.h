@@ -2,56 +2,105 @@
 #ifndef DP_TRAVERSE_H
 #define DP_TRAVERSE_H
 
+#include "core/bake/cpu/kernel/flat_test.h"
 #include "core/bake/cpu/kernel/majority.h"
+#include "core/bake/cpu/kernel/small_children.h"
 #include "core/bake/cpu/kernel/window_test.h"
 
-/* Above the leaves, a child longer than this many texels is cheaper to split than to test exactly. Tuned
- * with the speed suite. */
-#define LONGEST_TESTED 5.0f
+/* Lengths of a child in texels, all tuned with the speed suite. They choose between ways to the same end. */
+#define LONGEST_SMALL 1.1f   /* for small_children.h */
+#define LONGEST_TESTED 24.0f /* above the leaves, a longer child is cheaper to split than to test exactly */
 
 /* A node's word, and its children that are unknown all the way down. */
 typedef struct node_states {
     uint32_t word, flat;
 } node_states;
 
-static bool is_tested_exactly(const triangle *tri, float extent, bool leaves) {
-    if (dp_guard_hides_shape(tri->shape.guard[0], tri->shape.guard[1], extent))
-        return false;
-    if (!leaves)
-        return extent <= LONGEST_TESTED;
-    /* A leaf that crosses the texture many times is judged by its box, or its test would never end. */
-    const dp_axis *axes = tri->mip->axes;
-    return tri->mode <= DP_CLASSIFY_HIDE_OPAQUE &&
-           extent + tri->shape.guard[0] + tri->shape.guard[1] <=
-               (float)dp_clamp(8 * DP_MAX(axes[0].texels, axes[1].texels), 256, CELL_BIAS - 64);
+/* Planes for vertex alpha allow for all of its values, so they may have misses in all cells of a child whose
+ * own alpha puts the whole image on its side. Testing those would take time for each repeat of the image. So
+ * that is asked first, when each candidate gets its thresholds. */
+static void set_own_thresholds(batch *b, uint32_t number, child_sets *sets) {
+    const dp_interval texels = b->tri->mip->texels;
+    for (uint32_t left = sets->candidates; left; left &= left - 1) {
+        const uint32_t shift = dp_lowest_bit(left), opaque = sets->lean >> shift & 1;
+        const dp_thresholds own = thresholds_over(b->tri, child_of(&b->nodes[number], shift / 2), false);
+        b->thresholds[number * CHILDREN + shift / 2] = opaque ? own.opaque_from : own.transparent_below;
+        sets->known |=
+            (uint32_t)(opaque ? texels.least >= own.opaque_from : texels.most < own.transparent_below)
+            << shift;
+    }
+    sets->candidates &= ~sets->known;
+}
+
+static uint32_t failing_by_box(const triangle *tri, const node *n, const child_sets *sets) {
+    uint32_t failed = 0;
+    for (uint32_t left = sets->candidates; left; left &= left - 1) {
+        const uint32_t shift = dp_lowest_bit(left);
+        const dp_box cells = cells_of(tri, child_of(n, shift / 2)), texels = texels_of(tri, &cells);
+        failed |= (uint32_t)box_has_miss(tri->mip, sets->lean >> shift & 1, &texels) << shift;
+    }
+    return failed;
+}
+
+/* Adds the candidates that hold to the known children. */
+DP_INLINE void test_candidates(const triangle *tri, const node *nodes, uint32_t count, child_sets *found,
+                               bool is_small, bool exactly) {
+    batch b;
+    b.tri = tri;
+    b.nodes = nodes;
+    b.size = fabsf(nodes->step);
+    b.pairs.count = 0;
+    memset(b.failed, 0, sizeof b.failed);
+    for (uint32_t i = 0; tri->has_alpha && i < count; i++)
+        set_own_thresholds(&b, i, &found[i]);
+    if (tri->by_box)
+        for (uint32_t i = 0; i < count; i++)
+            b.failed[i] = failing_by_box(tri, &nodes[i], &found[i]);
+    else if (is_small)
+        test_small_children(&b, count, found);
+    else
+        test_windows(&b, count, found, exactly);
+    if (b.pairs.count)
+        test_pairs(&b);
+    for (uint32_t i = 0; i < count; i++)
+        found[i].known |= found[i].candidates & ~b.failed[i];
 }
 
 /* Siblings are classified together: their work overlaps in the processor, and their pairs fill the lanes. */
-static void classify_nodes(triangle *tri, const node *nodes, uint32_t count, bool leaves,
+static void classify_nodes(const triangle *tri, const node *nodes, uint32_t count, bool leaves,
                            node_states *states) {
+    const float extent = tri->extent * fabsf(nodes->step), guards = tri->shape.guard[0] + tri->shape.guard[1];
+    const bool smooth = !tri->mip->nearest && !tri->alpha_varies,
+               exact = tri->mode <= DP_CLASSIFY_HIDE_OPAQUE;
+    const bool last = leaves || (exact && !tri->alpha_varies && dp_is_lost_in_guard(guards, extent));
     child_sets found[CHILDREN];
     test_corners(tri, nodes, count, found);
-    uint32_t candidates = 0;
+    uint32_t any_candidates = 0;
     for (uint32_t i = 0; i < count; i++)
-        candidates |= found[i].candidates;
-    if (candidates)
-        test_candidates(tri, nodes, count, found,
-                        is_tested_exactly(tri, tri->extent * fabsf(nodes->step), leaves));
+        any_candidates |= found[i].candidates;
+    if (any_candidates && (exact || !leaves || extent > LONGEST_BY_CORNERS))
+        test_candidates(tri, nodes, count, found, smooth && extent <= LONGEST_SMALL && guards <= 0.25f,
+                        last ? exact : extent <= LONGEST_TESTED);
+    if (last && tri->mode == DP_CLASSIFY_EXACT) {
+        for (uint32_t i = 0; i < count; i++)
+            states[i] = (node_states){found[i].lean | (~found[i].known & DP_LOW_BITS) << 1, DP_LOW_BITS};
+        return;
+    }
     for (uint32_t i = 0; i < count; i++) {
-        child_sets *f = &found[i];
-        for (uint32_t left = leaves ? 0 : f->between; left; left &= left - 1)
-            f->flat |= (uint32_t)is_flat(tri, child_of(&nodes[i], dp_lowest_bit(left) / 2))
-                       << dp_lowest_bit(left);
+        child_sets *sets = &found[i];
+        uint32_t flat = last ? ~sets->known & DP_LOW_BITS : 0;
+        for (uint32_t left = last ? 0 : sets->between; left; left &= left - 1)
+            flat |= (uint32_t)is_flat(tri, &nodes[i], sets, dp_lowest_bit(left) / 2) << dp_lowest_bit(left);
         if (tri->mode == DP_CLASSIFY_HIDE_OPAQUE) {
-            f->flat |= f->known & f->lean;
-            f->known &= ~f->lean;
-        } else if (tri->mode >= DP_CLASSIFY_MAJORITY && leaves) {
-            take_majorities(tri, &nodes[i], f);
-            f->known |= tri->mode == DP_CLASSIFY_TWO_STATE ? DP_LOW_BITS : f->candidates;
+            flat |= sets->known & sets->lean;
+            sets->known &= ~sets->lean;
+        } else if (!exact && leaves) {
+            take_majorities(tri, &nodes[i], sets);
+            sets->known |= tri->mode == DP_CLASSIFY_TWO_STATE ? DP_LOW_BITS : sets->candidates;
         } else if (tri->mode == DP_CLASSIFY_TWO_STATE) {
-            f->known |= f->flat;
+            sets->known |= flat;
         }
-        states[i] = (node_states){f->lean | (~f->known & DP_LOW_BITS) << 1, f->flat};
+        states[i] = (node_states){sets->lean | (~sets->known & DP_LOW_BITS) << 1, flat};
     }
 }
 
@@ -64,10 +113,17 @@ DP_INLINE uint32_t write_leaves(uint32_t **out, uint32_t word, uint32_t children
 static uint32_t descend(triangle *tri, const node *n, node_states found, uint32_t tiers) {
     const uint32_t unknown = found.word >> 1 & n->layout->children;
     node children[CHILDREN];
+    /* Once a node needs no wrapping, nothing below it does. */
+    const bool wraps = !tri->reader.texels && tri->mip->packed;
+    if (wraps) {
+        const dp_box cells = cells_of(tri, (subtriangle){n->u, n->v, n->step * n->layout->span});
+        limit_reads(tri, &(dp_box){{cells.first[0] - 1, cells.first[1] - 1},
+                                   {cells.last[0] + 1, cells.last[1] + 1}}); /* one more for rounding */
+    }
     node_states states[CHILDREN];
     uint32_t count = 0;
     for (uint32_t left = unknown & ~found.flat; left; left &= left - 1)
-        children[count++] = child_node(n, dp_lowest_bit(left) / 2);
+        children[count++] = child_node(tri, n, dp_lowest_bit(left) / 2);
     if (count)
         classify_nodes(tri, children, count, tiers == 2, states);
     dp_node written = dp_node_open(&tri->out, found.word);
@@ -82,13 +138,26 @@ static uint32_t descend(triangle *tri, const node *n, node_states found, uint32_
         }
         dp_node_set(&written, &tri->out, shift, below);
     }
+    if (wraps)
+        tri->reader.texels = NULL;
     return dp_node_close(&written, &tri->out, 3 * n->layout->children);
+}
+
+/* A leaf that crosses the texture many times is judged by its box, or its test would never end. */
+static bool is_judged_by_box(const triangle *tri, uint32_t level) {
+    const float *guard = tri->shape.guard, extent = tri->extent / (float)(1u << level);
+    const int32_t longest =
+        dp_clamp(8 * DP_MAX(tri->mip->axes[0].texels, tri->mip->axes[1].texels), 256, 16000);
+    return dp_guard_hides_shape(guard[0], guard[1], extent) || extent + guard[0] + guard[1] > (float)longest;
 }
 
 /* On the way to one subtree, this takes the decisions that descend() would. */
 static uint32_t descend_from_root(triangle *tri, const dp_kernel_input *input) {
     const layout *top = input->level == 0 ? &single_layout : input->level % 2 ? &odd_layout : full_layouts;
-    node n = {0, 0, 1 / top->span, top};
+    find_normals(tri);
+    limit_reads(tri, &(dp_box){{0, 0}, {(int32_t)tri->spans[0], (int32_t)tri->spans[1]}});
+    tri->by_box = is_judged_by_box(tri, input->level);
+    node n = node_at(tri, 0, 0, 1 / top->span, top);
     node_states found;
     uint32_t tiers = DP_MAX(dp_tiers(input->level), 1);
     for (uint32_t left = input->part_tiers;; left--, tiers--) {
@@ -98,26 +167,20 @@ static uint32_t descend_from_root(triangle *tri, const dp_kernel_input *input) {
         const uint32_t child = input->part >> 4 * (left - 1) & 15;
         if ((~found.word >> 1 | found.flat) >> 2 * child & 1)
             return found.word >> 2 * child & 3;
-        n = child_node(&n, child);
+        n = child_node(tri, &n, child);
     }
     return tiers == 1 ? write_leaves(&tri->out, found.word, n.layout->children)
                       : descend(tri, &n, found, tiers);
 }
 
 /* The state of the whole triangle, if its box settles it. */
-DP_INLINE uint32_t classify_box(const triangle *tri, const dp_box *box) {
-    dp_box placed;
-    if (!tri->has_alpha && place_in_one_piece(tri->mip, box, &placed)) {
-        const bool clear = !placed_misses(tri->mip, DAPPLE_TRANSPARENT, &placed);
-        const bool opaque = !placed_misses(tri->mip, DAPPLE_OPAQUE, &placed);
-        return (clear | opaque) ? opaque : DP_MIXED;
-    }
+static uint32_t classify_box(const triangle *tri, const dp_box *box) {
     const dp_sampled_mip *mip = tri->mip;
     const dp_thresholds thresholds = thresholds_over(tri, (subtriangle){0, 0, 1}, false);
     if ((thresholds.transparent_below > mip->one && mip->image.type != DAPPLE_FLOAT32) ||
-        !any_misses(mip, DAPPLE_TRANSPARENT, box))
+        !box_has_miss(mip, DAPPLE_TRANSPARENT, box))
         return DAPPLE_TRANSPARENT;
-    return thresholds.opaque_from <= mip->thresholds.opaque_from && !any_misses(mip, DAPPLE_OPAQUE, box)
+    return thresholds.opaque_from <= mip->thresholds.opaque_from && !box_has_miss(mip, DAPPLE_OPAQUE, box)
                ? DAPPLE_OPAQUE
                : DP_MIXED;
 }
@@ -159,12 +222,14 @@ static dp_tree classify(const dp_kernel_input *input, uint32_t *words) {
         in_range &=
             dp_box_around(&box, a, in_texels.origin[a] + in_texels.low[a] - in_texels.guard[a],
                           in_texels.origin[a] + in_texels.high[a] + in_texels.guard[a], tri.mip->nearest);
-    uint32_t top = classify_box(&tri, &box);
-    if (top == DP_MIXED && in_range)
+    if (in_range)
         place_triangle(&tri, &in_texels, &box);
+    const bool subdivides = in_range && !leaves_hold_periods(&tri, input->level);
+    uint32_t top = subdivides && input->box_is_mixed && !tri.has_alpha && tri.in_planes
+                       ? DP_MIXED
+                       : classify_box(&tri, &box);
     if (top == DP_MIXED)
-        top = in_range && !leaves_hold_periods(&tri, input->level) ? descend_from_root(&tri, input)
-                                                                   : unknown_state_of_image(&tri);
+        top = subdivides ? descend_from_root(&tri, input) : unknown_state_of_image(&tri);
     else if (top == DAPPLE_OPAQUE && tri.mode == DP_CLASSIFY_HIDE_OPAQUE)
         top = DAPPLE_UNKNOWN_OPAQUE;
     const uint32_t level =

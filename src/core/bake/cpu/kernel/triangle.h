@@ -4,6 +4,7 @@
 #ifndef DP_TRIANGLE_H
 #define DP_TRIANGLE_H
 
+#include "core/bake/cpu/half_planes.h"
 #include "core/bake/cpu/kernel.h"
 #include "core/bake/cpu/kernel/node_layout.h"
 #include "core/bake/cpu/kernel/wide.h"
@@ -11,7 +12,20 @@
 
 #include "shared/cell_test.h"
 
+/* Reads the cells of a region that lies within a packed image, with no wrapping. */
+typedef struct direct_reader {
+    wide_int stride, low_byte;
+    uint32_t first;        /* the offset of the cell at the corner of the triangle's box, modulo 2^32 */
+    const uint8_t *texels; /* NULL if the region in hand is not such a one */
+    size_t row_bytes;
+} direct_reader;
+
 typedef struct triangle {
+    /* What the inner loops read is held as vectors, which they can take straight from memory. */
+    dp_cell_terms cell;
+    direct_reader reader;
+    wide limits[3]; /* `thresholds`, in its order */
+
     const dp_sampled_mip *mip;
     dp_classify_mode mode;
     int32_t corner[2];                      /* of the box */
@@ -19,19 +33,22 @@ typedef struct triangle {
     float spans[2];                         /* from there to its last cell */
     float origin[2];
     dp_cell_triangle shape;
-    float low[2], high[2]; /* bounds, from the origin */
-    float extent;          /* the longer of those, in texels */
+    float centre[2], half[2]; /* of the bounds, from the origin; half their size */
+    float extent;             /* the longer side of the bounds, in texels */
     float curvature; /* times a cell's twist, the most that alpha strays from the plane through the corners */
-    bool inside;     /* the box needs no wrapping */
+    bool in_planes;  /* the pyramid holds the box in one piece */
+    bool by_box;     /* subtriangles are known only if their bounding boxes are */
     dp_thresholds thresholds;
 
     bool has_alpha, alpha_varies; /* vertex alpha is not 1, and is not constant */
     float alpha, alpha_edges[2], alpha_slack;
 
-    /* See coverage.h. */
-    bool has_ramps;
-    float normals[2][4], edge_offsets[4]; /* by edge, and padded for vectors */
-    int8_t ramps[2][3][64];
+    /* By edge; see coverage.h. */
+    float normals[2][3], reaches[3]; /* inward; the guard band's width along them */
+    float height;                    /* from corner 0 to the edge opposite, along its normal */
+    float rows[3],
+        row_turns[3]; /* an upright edge's row starts at their sum, and the opposite at their difference */
+    int32_t enclosing[3];
 
     uint32_t *out;
 } triangle;
@@ -45,6 +62,7 @@ typedef struct subtriangle {
 /* A subtriangle whose children are worked on together. `step` is an upright child's scale. */
 typedef struct node {
     float u, v, step;
+    float anchor[2]; /* in texels */
     const layout *layout;
 } node;
 
@@ -53,27 +71,50 @@ DP_INLINE subtriangle child_of(const node *n, uint32_t child) {
                          n->v + n->layout->child_j[child] * n->step, child_signs[child] * n->step};
 }
 
-DP_INLINE node child_node(const node *n, uint32_t child) {
-    const subtriangle below = child_of(n, child);
-    return (node){below.u, below.v, below.scale / 4, &full_layouts[n->layout->mirrored >> 2 * child & 1]};
+DP_INLINE float position(const triangle *tri, int axis, float u, float v) {
+    return tri->origin[axis] + (u * tri->shape.edges[axis][0] + v * tri->shape.edges[axis][1]);
 }
 
-/* For floats and for vectors. */
-#define POSITION(tri, axis, u, v) \
-    ((tri)->origin[axis] + ((u) * (tri)->shape.edges[axis][0] + (v) * (tri)->shape.edges[axis][1]))
+DP_INLINE float vertex_alpha(const triangle *tri, float u, float v) {
+    return tri->alpha + (u * tri->alpha_edges[0] + v * tri->alpha_edges[1]);
+}
 
-#define ALPHA_AT(tri, u, v) ((tri)->alpha + ((u) * (tri)->alpha_edges[0] + (v) * (tri)->alpha_edges[1]))
+DP_INLINE node node_at(const triangle *tri, float u, float v, float step, const layout *children) {
+    return (node){u, v, step, {position(tri, 0, u, v), position(tri, 1, u, v)}, children};
+}
+
+DP_INLINE node child_node(const triangle *tri, const node *n, uint32_t child) {
+    const subtriangle below = child_of(n, child);
+    return node_at(tri, below.u, below.v, below.scale / 4,
+                   &full_layouts[n->layout->mirrored >> 2 * child & 1]);
+}
+
+DP_INLINE uint32_t upside_down(const node *n) {
+    return n->step < 0 ? ~UPSIDE_DOWN : UPSIDE_DOWN;
+}
+
+/* A vector of points, each (i, j) children's edges from a node's anchor. */
+DP_INLINE void lattice_points(const triangle *tri, const node *n, const float *i, const float *j,
+                              wide at[2]) {
+    const wide u = mul(wide_load(i), n->step), v = mul(wide_load(j), n->step);
+    for (int a = 0; a < 2; a++)
+        at[a] = add(mad(u, tri->cell.edges[a][0], mul(v, tri->cell.edges[a][1])), n->anchor[a]);
+}
+
+/* Vertex alpha at such points. */
+DP_INLINE wide alpha_at(const triangle *tri, const node *n, const float *i, const float *j) {
+    const wide u = mad(wide_load(i), n->step, n->u), v = mad(wide_load(j), n->step, n->v);
+    return add(mad(u, tri->alpha_edges[0], mul(v, tri->alpha_edges[1])), tri->alpha);
+}
 
 /* The cells that a subtriangle's samples may fall in, from the corner of the triangle's box. */
 DP_INLINE dp_box cells_of(const triangle *tri, subtriangle p) {
     dp_box cells;
     for (int a = 0; a < 2; a++) {
-        const float at = POSITION(tri, a, p.u, p.v), one_end = p.scale * tri->low[a],
-                    other_end = p.scale * tri->high[a];
-        const float low = at + DP_MIN(one_end, other_end) - tri->shape.guard[a];
-        const float high = at + DP_MAX(one_end, other_end) + tri->shape.guard[a];
-        cells.first[a] = (int32_t)DP_MAX(low, 0);
-        cells.last[a] = (int32_t)DP_MIN(high, tri->spans[a]);
+        const float centre = position(tri, a, p.u, p.v) + p.scale * tri->centre[a];
+        const float reach = fabsf(p.scale) * tri->half[a] + tri->shape.guard[a];
+        cells.first[a] = (int32_t)DP_MAX(centre - reach, 0);
+        cells.last[a] = (int32_t)DP_MIN(centre + reach, tri->spans[a]);
     }
     return cells;
 }
@@ -89,7 +130,7 @@ DP_INLINE dp_box texels_of(const triangle *tri, const dp_box *cells) {
 static dp_thresholds thresholds_over(const triangle *tri, subtriangle p, bool somewhere) {
     if (!tri->alpha_varies)
         return tri->thresholds;
-    return dp_thresholds_over(tri->mip->test, tri->mip->one, ALPHA_AT(tri, p.u, p.v),
+    return dp_thresholds_over(tri->mip->test, tri->mip->one, vertex_alpha(tri, p.u, p.v),
                               p.scale * tri->alpha_edges[0], p.scale * tri->alpha_edges[1], tri->alpha_slack,
                               somewhere);
 }
@@ -118,18 +159,21 @@ DP_INLINE void begin_triangle(triangle *tri, const dp_kernel_input *input) {
         tri->thresholds.opaque_from = INFINITY;
 }
 
-/* For a triangle that its box does not settle. */
+/* For a triangle within DP_FAR of the origin. */
 DP_INLINE void place_triangle(triangle *tri, const dp_texel_triangle *placed, const dp_box *box) {
     const dp_sampled_mip *mip = tri->mip;
-    tri->inside = true;
+
+    tri->in_planes = true;
     for (int a = 0; a < 2; a++) {
         const dp_axis *axis = &mip->axes[a];
         const int32_t span = box->last[a] - box->first[a];
         const int32_t start = axis->period ? dp_modulo(box->first[a], axis->period) : box->first[a];
-        tri->inside &= start >= 0 && start + span < axis->texels;
+        const int32_t in_plane = axis->periodic ? start : box->first[a] - axis->origin;
+
+        tri->in_planes &= in_plane >= 0 && in_plane + span + DP_WINDOW <= axis->size;
         tri->corner[a] = box->first[a];
         tri->image_corner[a] = (float)start;
-        tri->plane_corner[a] = (float)(axis->periodic ? start : box->first[a] - axis->origin);
+        tri->plane_corner[a] = (float)in_plane;
         tri->spans[a] = (float)(span - !mip->nearest);
         tri->origin[a] = (float)(placed->origin[a] - box->first[a]);
         tri->shape.edges[a][0] = (float)placed->edges[a][0];
@@ -137,8 +181,8 @@ DP_INLINE void place_triangle(triangle *tri, const dp_texel_triangle *placed, co
         tri->shape.edges[a][2] = (float)(placed->edges[a][1] - placed->edges[a][0]);
         for (int e = 0; e < 3; e++)
             tri->shape.inverses[a][e] = dp_edge_inverse(tri->shape.edges[a][e]);
-        tri->low[a] = (float)placed->low[a];
-        tri->high[a] = (float)placed->high[a];
+        tri->centre[a] = (float)(placed->high[a] + placed->low[a]) / 2;
+        tri->half[a] = (float)(placed->high[a] - placed->low[a]) / 2;
         tri->shape.guard[a] = (float)placed->guard[a];
     }
     /* A quadratic strays from its corners' plane by at most a third of its largest second-order edge term. */
@@ -150,7 +194,13 @@ DP_INLINE void place_triangle(triangle *tri, const dp_texel_triangle *placed, co
     tri->shape.area =
         (float)(placed->edges[0][0] * placed->edges[1][1] - placed->edges[0][1] * placed->edges[1][0]);
     tri->shape.margin = DP_BLEND_MARGIN * mip->one;
-    tri->has_ramps = false;
+    dp_find_cell_terms(tri->shape, &tri->cell);
+    tri->limits[0] = wide_of(tri->thresholds.transparent_below);
+    tri->limits[1] = wide_of(tri->thresholds.opaque_from);
+    tri->limits[2] = wide_of(tri->thresholds.middle);
+    tri->reader.stride = wide_int_of((int32_t)mip->image.row_stride);
+    tri->reader.low_byte = wide_int_of(255);
+    tri->reader.row_bytes = mip->image.row_stride;
 }
 
 #endif

@@ -1,229 +1,297 @@
-/* The second test: does a candidate stay on its side between its corners? It does if its window of the
- * pyramid has no miss. Otherwise the cells with misses that it touches are queued for the exact test. */
+/* The second test: does a candidate stay on its side between its corners? It does if it touches no miss in
+ * its window of the pyramid, and it does not if it encloses one. Otherwise the search goes down a level,
+ * under the entries in doubt, until it has cells to queue for the exact test. Each step runs over a list of
+ * boxes and appends to the next list without a branch, as the outcomes are too random to predict. */
 #ifndef DP_WINDOW_TEST_H
 #define DP_WINDOW_TEST_H
 
-#include "core/bake/cpu/kernel/cell_search.h"
+#include "core/bake/cpu/kernel/cell_queue.h"
 #include "core/bake/cpu/kernel/corner_test.h"
+#include "core/bake/cpu/kernel/windows.h"
 
-/* In texels. A shorter child touches most cells of its box anyway. Tuned with the speed suite. */
-#define SHORTEST_FOR_COVERAGE 1.2f
+/* Tuned with the speed suite. */
+#define LOWEST_SAMPLED 4         /* a level of the pyramid */
+#define SHORTEST_ENCLOSING 14.0f /* texels */
 
-/* From this level of the pyramid up, a few samples are the cheapest way to rule a child out. Tuned likewise.
+/* The boxes in a list of windows that touch a miss. */
+typedef struct open_list {
+    uint64_t entries[WINDOW_ROOM + 1];
+    uint8_t boxes[WINDOW_ROOM + 1];
+    uint64_t unplaced; /* a bit for each box whose entries may hold no miss after all */
+    size_t count;
+} open_list;
+
+typedef enum window_kind {
+    MIXED_CELLS, /* level 0 under the linear filter, with one plane for both sides */
+    MISSED_CELLS,
+    ENTRIES
+} window_kind;
+
+DP_INLINE window_kind kind_at(const triangle *tri, uint32_t level) {
+    return level || tri->mip->nearest                      ? ENTRIES
+           : tri->mip->levels->flips[1] && !tri->has_alpha ? MIXED_CELLS
+                                                           : MISSED_CELLS;
+}
+
+/* `boxes` has bit `spacing` i set for box `first` + i, and `sides` likewise for its side. */
+DP_INLINE void read_windows(const triangle *tri, uint32_t level, window_kind kind, const windows *w,
+                            size_t first, uint64_t boxes, uint64_t sides, uint32_t spacing, open_list *open) {
+    const dp_pyramid_level *planes = &tri->mip->levels[level];
+    const uint64_t *half_planes = tri->mip->half_planes;
+    const uint8_t *shared = planes->planes[0];
+    const size_t stride = planes->stride;
+    size_t count = open->count;
+    for (; boxes; boxes &= boxes - 1) {
+        const size_t bit = lowest_bit_if_any(boxes), i = first + bit / spacing, side = sides >> bit & 1;
+        uint64_t entries = kind == MIXED_CELLS
+                               ? window_bits(shared, stride, w, i)
+                               : window_bits(planes->planes[side], stride, w, i) ^ planes->flips[side];
+        /* From corners on its side, a child can reach a cell that is wholly off it only through a mixed one.
+         */
+        entries = kind == MIXED_CELLS    ? mixed_cells(entries)
+                  : kind == MISSED_CELLS ? cells_with_any(entries)
+                                         : entries;
+        entries &= covered_entries(half_planes, w, i);
+        open->entries[count] = entries;
+        open->boxes[count] = (uint8_t)i;
+        count += entries != 0;
+    }
+    open->count = count;
+}
+
+DP_INLINE dp_box box_at(const windows *w, size_t i) {
+    return (dp_box){{w->firsts[0][i], w->firsts[1][i]}, {w->lasts[0][i], w->lasts[1][i]}};
+}
+
+/* For a box across the seam of a repeating texture, or far outside another, all entries are in doubt or none.
  */
-#define LOWEST_SAMPLED 3
+static void read_unplaced(const triangle *tri, const windows *w, uint64_t boxes, open_list *open) {
+    open->unplaced |= boxes;
+    for (; boxes; boxes &= boxes - 1) {
+        const size_t i = dp_lowest_bit(boxes);
+        const dp_box cells = box_at(w, i), texels = texels_of(tri, &cells);
+        const uint64_t entries = covered_entries(tri->mip->half_planes, w, i);
+        open->entries[open->count] = entries;
+        open->boxes[open->count] = (uint8_t)i;
+        open->count += entries && box_misses(tri->mip, (w->codes[i] & CODE_OPAQUE) != 0, &texels);
+    }
+}
 
-/* Each child's window in the planes, worked out in lanes. */
-typedef struct windows {
-    int32_t offsets[CHILDREN], shifts[CHILDREN], lasts[CHILDREN];
-    int32_t limits[3][CHILDREN];
-    int32_t starts[2][CHILDREN];              /* of coarse windows */
-    int32_t codes[CHILDREN], cells[CHILDREN]; /* of fine ones; the codes lack the child's number and side */
-    uint32_t placed;                          /* a bit for each child that the planes hold in one piece */
-} windows;
+/* Fails the children that enclose a miss, and takes all that have failed off the list. */
+DP_INLINE void drop_failed(batch *b, const windows *w, open_list *open) {
+    const triangle *tri = b->tri;
+    /* Planes for vertex alpha allow for all its values, so a miss in them need not be one for this child. */
+    const uint64_t certain = tri->has_alpha ? 0 : ~open->unplaced;
+    const bool wide_guard =
+        DP_MAX(tri->shape.guard[0], tri->shape.guard[1]) > 0.5f || tri->extent * b->size < 1;
+    size_t kept = 0;
+    for (size_t k = 0; k < open->count; k++) {
+        const size_t i = open->boxes[k];
+        uint64_t enclosed =
+            open->entries[k] & enclosed_entries(tri, w->edges[0][i], w->edges[1][i], w->edges[2][i]);
+        if (wide_guard)
+            enclosed &= inner_entries(window_masks[w->extents[i]]);
+        fail_if(b, w->codes[i], (enclosed != 0) & (certain >> i & 1));
+        open->entries[kept] = open->entries[k];
+        open->boxes[kept] = (uint8_t)i;
+        kept += !has_failed(b, w->codes[i]);
+    }
+    open->count = kept;
+}
 
-DP_INLINE void find_windows(const batch *p, const node *n, uint32_t children, bool coarse, bool use_coverage,
-                            windows *out) {
-    const triangle *tri = p->triangle;
-    const float size = (float)(1u << p->level), reach = coarse && !tri->mip->nearest ? 1.0f : 0;
-    out->placed = 0;
-    for (int lane = 0; lane < CHILDREN && children >> 2 * lane; lane += WIDTH) {
-        const wide u = n->u + wide_load(n->layout->child_i + lane) * n->step;
-        const wide v = n->v + wide_load(n->layout->child_j + lane) * n->step;
-        const wide scale = wide_load(child_signs + lane) * n->step;
-        wide_int entries[2], lasts[2], from_anchor_cell[2];
-        wide from_anchor[2];
-        uint32_t placed = ALL_LANES;
+/* Whether drop_failed() pays at level 0. Few short children under a narrow guard band enclose a whole cell.
+ */
+DP_INLINE bool encloses_often(const batch *b) {
+    return b->tri->extent * b->size > SHORTEST_ENCLOSING ||
+           b->tri->shape.guard[0] + b->tri->shape.guard[1] > 1;
+}
+
+DP_INLINE void enqueue_open_cells(batch *b, const windows *w, const open_list *open) {
+    for (size_t k = 0; k < open->count; k++) {
+        const size_t i = open->boxes[k];
+        enqueue(&b->pairs, w->codes[i], w->anchors[0][i], w->anchors[1][i], w->starts[0][i], w->starts[1][i],
+                open->entries[k]);
+        if (b->pairs.count >= FLUSH_AT)
+            test_pairs(b);
+    }
+}
+
+static void search_below(batch *b, uint32_t level, const windows *w, open_list *open);
+
+/* Tests a list of boxes that fit windows at `level`. `sides` has a bit for each. */
+DP_INLINE void search_boxes(batch *b, uint32_t level, windows *w, size_t count, uint64_t sides) {
+    const triangle *tri = b->tri;
+    window_terms terms;
+    find_window_terms(tri, level, b->size, &terms);
+    const uint64_t all = UINT64_MAX >> (64 - count);
+    uint64_t unplaced = 0;
+    for (size_t at = 0; at < count; at += WIDTH) {
+        const wide_mask used = wide_less(wide_load(lane_numbers), wide_of((float)(count - at)));
+        wide anchor[2], first[2], last[2];
         for (int a = 0; a < 2; a++) {
-            const dp_axis *axis = &tri->mip->axes[a];
-            const wide anchor = POSITION(tri, a, u, v), one_end = scale * tri->low[a],
-                       other_end = scale * tri->high[a];
-            wide first =
-                wide_whole(wide_max(anchor + wide_min(one_end, other_end) - tri->shape.guard[a], wide_of(0)));
-            const wide span = wide_whole(wide_min(anchor + wide_max(one_end, other_end) + tri->shape.guard[a],
-                                                  wide_of(tri->spans[a]))) -
-                              first + reach;
-            wide start = first + tri->plane_corner[a];
-            start = axis->periodic ? wide_modulo(start, axis) : start;
-            if (coarse)
-                placed &= wide_bits(wide_at_most(wide_of(0), start) &
-                                    wide_less(start + span, wide_of((float)axis->size)));
-            else
-                start = wide_min(wide_max(start, wide_of(0)), wide_of((float)(axis->size - DP_WINDOW)));
-            entries[a] = WIDE_TRUNCATE(start) >> (coarse ? p->level : 0);
-            lasts[a] = coarse ? (WIDE_TRUNCATE(start + span) >> p->level) - entries[a] : WIDE_TRUNCATE(span);
-            first = coarse ? first - (start - WIDE_FROM_INT(entries[a]) * size) : first;
-            from_anchor[a] = first - anchor;
-            from_anchor_cell[a] = WIDE_TRUNCATE(first) - WIDE_TRUNCATE(anchor);
-            if (coarse)
-                wide_store_int(out->starts[a] + lane, WIDE_TRUNCATE(first));
+            anchor[a] = wide_select(used, wide_load(w->anchors[a] + at), wide_of(0));
+            first[a] = wide_select(used, wide_from_int(wide_int_load(w->firsts[a] + at)), wide_of(0));
+            last[a] = wide_select(used, wide_from_int(wide_int_load(w->lasts[a] + at)), wide_of(0));
         }
-        out->placed |= placed << lane;
-        if (!coarse) {
-            const wide turned =
-                wide_select(wide_less(scale, wide_of(0)), wide_of(1 << CODE_UPSIDE_DOWN), wide_of(0));
-            wide_store_int(out->codes + lane, WIDE_TRUNCATE(CODE_AT(p->queue, u, v) + turned));
-            wide_store_int(out->cells + lane, CELL_AT(from_anchor_cell[0], from_anchor_cell[1]));
+        const wide sign = sign_of_flag(wide_int_load(w->codes + at), CODE_UPSIDE_DOWN);
+        unplaced |= (uint64_t)place_windows(tri, &terms, level, anchor, sign, first, last, w, at) << at;
+    }
+    open_list open;
+    open.count = open.unplaced = 0;
+    if (kind_at(tri, level) == ENTRIES)
+        read_windows(tri, level, ENTRIES, w, 0, all & ~unplaced, sides, 1, &open);
+    else
+        read_windows(tri, level, MISSED_CELLS, w, 0, all, sides, 1, &open);
+    if (unplaced & all)
+        read_unplaced(tri, w, unplaced & all, &open);
+    if (level) {
+        search_below(b, level, w, &open);
+    } else {
+        if (encloses_often(b))
+            drop_failed(b, w, &open);
+        enqueue_open_cells(b, w, &open);
+    }
+}
+
+static void search_list(batch *b, uint32_t level, windows *w, size_t count, uint64_t sides) {
+    if (level)
+        search_boxes(b, level, w, count, sides);
+    else
+        search_boxes(b, 0, w, count, sides);
+}
+
+/* Shrinks a box to the cells that read some entries of its window. */
+DP_INLINE dp_box shrunk_box(const triangle *tri, uint32_t level, const windows *w, size_t i,
+                            uint64_t entries) {
+    uint64_t rows = entries | entries >> 32;
+    rows |= rows >> 16;
+    rows = (rows | rows >> 8) & 255;
+    const uint32_t firsts[2] = {dp_lowest_bit(entries) / 8, dp_lowest_bit(rows)};
+    const uint32_t ends[2] = {(dp_bit_length(entries) + 7) / 8, dp_bit_length(rows)};
+    dp_box cells = box_at(w, i);
+    UNROLLED for (int a = 0; a < 2; a++) {
+        const int32_t start = (int32_t)w->starts[a][i];
+        cells.first[a] = DP_MAX(start + (int32_t)(firsts[a] << level) - !tri->mip->nearest, cells.first[a]);
+        cells.last[a] = DP_MIN(start + (int32_t)(ends[a] << level) - 1, cells.last[a]);
+    }
+    return cells;
+}
+
+/* Cuts what is in doubt of each open box into up to four that fit windows a level down, and tests those. */
+static void search_below(batch *b, uint32_t level, const windows *w, open_list *open) {
+    const int32_t tile = WINDOW_CELLS << (level - 1);
+    windows below;
+    size_t count = 0;
+    uint64_t sides = 0;
+    drop_failed(b, w, open);
+    for (size_t k = 0; k < open->count; k++) {
+        const size_t i = open->boxes[k];
+        const dp_box cells = shrunk_box(b->tri, level, w, i, open->entries[k]);
+        for (int32_t y = cells.first[1]; y <= cells.last[1]; y += tile)
+            for (int32_t x = cells.first[0]; x <= cells.last[0]; x += tile, count++) {
+                below.anchors[0][count] = w->anchors[0][i];
+                below.anchors[1][count] = w->anchors[1][i];
+                below.firsts[0][count] = x;
+                below.firsts[1][count] = y;
+                below.lasts[0][count] = DP_MIN(x + tile - 1, cells.last[0]);
+                below.lasts[1][count] = DP_MIN(y + tile - 1, cells.last[1]);
+                below.codes[count] = w->codes[i];
+                sides |= (uint64_t)((w->codes[i] & CODE_OPAQUE) != 0) << count;
+            }
+        if (count > WINDOW_ROOM - 4 || (count && k + 1 == open->count)) {
+            search_list(b, level - 1, &below, count, sides);
+            count = sides = 0;
         }
-        /* A window that is not placed is not read, and its offset must not overflow. */
-        wide_store_int(out->offsets + lane,
-                       ((entries[1] >> 3) & 0x3fff) * (int32_t)tri->mip->levels[p->level].stride +
-                           entries[0]);
-        wide_store_int(out->shifts + lane, entries[1] & 7);
-        wide_store_int(out->lasts + lane, lasts[0] * DP_WINDOW + lasts[1]);
-        for (int e = 0; use_coverage && e < 3; e++) {
-            const wide limit = EDGE_LIMIT(tri, &p->entry_size, e, from_anchor[0], from_anchor[1],
-                                          scale * p->queue->per_size, p->queue->size);
-            wide_store_int(out->limits[e] + lane,
-                           WIDE_TRUNCATE(wide_min(wide_max(limit, wide_of(0)), wide_of(127))));
+    }
+}
+
+/* Finds which of a node's candidates touch a miss. They take 16 places in `w`, from `at` on. */
+DP_INLINE void read_children(const batch *b, const window_terms *terms, uint32_t level, window_kind kind,
+                             uint32_t number, const child_sets *sets, windows *w, size_t at,
+                             open_list *open) {
+    const triangle *tri = b->tri;
+    const node *n = &b->nodes[number];
+    uint32_t unplaced = 0;
+    UNROLLED for (size_t lane = 0; lane < CHILDREN; lane += WIDTH) {
+        if (lane && !(n->layout->children >> 2 * lane))
+            break;
+        const wide sign = mul(wide_load(child_signs + lane), n->step < 0 ? -1.0f : 1.0f);
+        wide anchor[2], first[2], last[2];
+        lattice_points(tri, n, n->layout->child_i + lane, n->layout->child_j + lane, anchor);
+        find_cells(terms, anchor, sign, first, last);
+        unplaced |= place_windows(tri, terms, level, anchor, sign, first, last, w, at + lane) << lane;
+        UNROLLED for (int a = 0; a < 2; a++) {
+            wide_store(w->anchors[a] + at + lane, anchor[a]);
+            if (level) {
+                wide_int_store(w->firsts[a] + at + lane, wide_truncate(first[a]));
+                wide_int_store(w->lasts[a] + at + lane, wide_truncate(last[a]));
+            }
+        }
+        /* A candidate's side is that of any of its corners. */
+        const wide side = wide_min(
+            wide_from_int(wide_int_and(wide_int_load(child_bits + lane), wide_int_of((int32_t)sets->lean))),
+            wide_of(1));
+        const wide code =
+            add(wide_load(lane_numbers + lane), (float)(number * CHILDREN + CODE_UPSIDE_DOWN / 2));
+        wide_int_store(w->codes + at + lane, wide_truncate(mad(side, (float)CODE_OPAQUE,
+                                                               mad(sign, -CODE_UPSIDE_DOWN / 2.0f, code))));
+    }
+    read_windows(tri, level, kind, w, at, sets->candidates & ~dp_spread_bits(unplaced), sets->lean, 2, open);
+    if (unplaced)
+        read_unplaced(tri, w, (uint64_t)(unplaced & dp_even_bits(sets->candidates)) << at, open);
+}
+
+/* For long children, and thin ones that enclose nothing, a few samples are the cheapest way to find a miss.
+ */
+static void fail_by_samples(batch *b, const windows *w, const open_list *open) {
+    for (size_t k = 0; k < open->count; k++) {
+        const int32_t code = w->codes[open->boxes[k]];
+        const subtriangle child = child_of(&b->nodes[(code & CODE_NUMBER) / CHILDREN], code & (CHILDREN - 1));
+        fail_if(b, code,
+                count_opaque_samples(b->tri, child, 0.3f, 0.3f) != (code & CODE_OPAQUE ? CHILDREN : 0));
+    }
+}
+
+DP_INLINE void test_windows_of_kind(batch *b, uint32_t level, window_kind kind, uint32_t count,
+                                    const child_sets *found, bool exactly) {
+    window_terms terms;
+    find_window_terms(b->tri, level, b->size, &terms);
+    windows w;
+    for (uint32_t i = 0; i < count;) {
+        open_list open;
+        open.count = open.unplaced = 0;
+        for (size_t at = 0; at < WINDOW_ROOM && i < count; i++)
+            if (found[i].candidates) {
+                read_children(b, &terms, level, kind, i, &found[i], &w, at, &open);
+                at += CHILDREN;
+            }
+        if (!exactly) {
+            for (size_t k = 0; k < open.count; k++)
+                fail_if(b, w.codes[open.boxes[k]], true);
+        } else if (level) {
+            if (level >= LOWEST_SAMPLED)
+                fail_by_samples(b, &w, &open);
+            search_below(b, level, &w, &open);
+        } else {
+            if (encloses_often(b))
+                drop_failed(b, &w, &open);
+            enqueue_open_cells(b, &w, &open);
         }
     }
 }
 
-DP_INLINE uint64_t read_child(const dp_pyramid_level *level, const windows *found, size_t child,
-                              uint32_t side) {
-    return read_bands(level->planes[side] + (uint32_t)found->offsets[child], level->stride,
-                      (uint32_t)found->shifts[child]);
-}
-
-/* For children that fit a window of cells. In the usual case, with the linear filter and no vertex alpha, it
- * wants mixed cells, which are the same in a plane and in its complement. */
-DP_INLINE uint32_t test_small_children(const batch *p, const node *n, uint32_t number, const child_sets *f,
-                                       bool use_coverage, bool usual) {
-    const triangle *tri = p->triangle;
-    const dp_pyramid_level *level = tri->mip->levels;
-    const uint32_t lean = f->lean;
-    windows found;
-    find_windows(p, n, f->candidates, false, use_coverage, &found);
-    uint64_t opens[CHILDREN];
-    uint32_t with_cells = 0;
-    for (uint32_t left = f->candidates; left; left &= left - 1) {
-        const uint32_t shift = dp_lowest_bit(left), side = lean >> shift & 1;
-        const uint64_t misses = read_child(level, &found, shift / 2, side) ^ (usual ? 0 : level->flips[side]);
-        const uint64_t open = cells_to_test(misses, !usual && tri->mip->nearest, !usual && tri->has_alpha) &
-                              window_masks[(uint32_t)found.lasts[shift / 2]];
-        opens[shift / 2] = open;
-        with_cells |= (uint32_t)(open != 0) << shift;
-    }
-    uint32_t count = p->queue->count, passed = f->candidates;
-    for (; with_cells; with_cells &= with_cells - 1) {
-        const uint32_t shift = dp_lowest_bit(with_cells), child = shift / 2;
-        uint64_t open = opens[child];
-        if (use_coverage)
-            open &= touched_entries(tri, found.codes[child] >> CODE_UPSIDE_DOWN & 1, found.limits[0][child],
-                                    found.limits[1][child], found.limits[2][child]);
-        if (!usual && tri->alpha_varies && open)
-            set_threshold(p, n, number, child, lean >> shift & 1);
-        const uint32_t identity = (number * CHILDREN + child) | (lean >> shift & 1) << CODE_SIDE;
-        if (p->exactly)
-            count =
-                enqueue(p->queue, count, found.codes[child] | (int32_t)identity, found.cells[child], open);
-        else
-            passed ^= (uint32_t)(open != 0) << shift;
-    }
-    p->queue->count = count;
-    if (count >= FLUSH_AT)
-        flush_queue(tri, p->queue);
-    return passed;
-}
-
-/* For larger children, a window higher up the pyramid shows most to have no miss, or to enclose one. */
-static uint32_t test_large_children(const batch *p, const node *n, uint32_t number, const child_sets *f) {
-    const triangle *tri = p->triangle;
-    const dp_pyramid_level *level = &tri->mip->levels[p->level];
-    const uint32_t upside_down = n->step < 0 ? ~UPSIDE_DOWN : UPSIDE_DOWN;
-    windows found;
-    find_windows(p, n, f->candidates, true, true, &found);
-    uint64_t opens[CHILDREN];
-    uint32_t passed = 0, undecided = 0, unplaced = 0;
-    for (uint32_t left = f->candidates; left; left &= left - 1) {
-        const uint32_t shift = dp_lowest_bit(left), child = shift / 2, turned = upside_down >> shift & 1;
-        if (!(found.placed >> child & 1)) {
-            unplaced |= 1u << shift;
-            continue;
-        }
-        const int32_t limits[3] = {found.limits[0][child], found.limits[1][child], found.limits[2][child]};
-        const uint64_t open = opens[child] = read_child(level, &found, child, f->lean >> shift & 1) &
-                                             window_masks[found.lasts[child]] &
-                                             touched_entries(tri, turned, limits[0], limits[1], limits[2]);
-        passed |= (uint32_t)!open << shift;
-        if (p->exactly)
-            undecided |=
-                (uint32_t)((open != 0) &
-                           (tri->has_alpha | !(open & enclosed_entries(tri, &p->entry_size, turned, limits[0],
-                                                                       limits[1], limits[2]))))
-                << shift;
-    }
-    for (; undecided; undecided &= undecided - 1) {
-        const uint32_t shift = dp_lowest_bit(undecided), child = shift / 2;
-        if (p->level >= LOWEST_SAMPLED &&
-            count_opaque_samples(tri, child_of(n, child), 0.3f, 0.3f) != (f->lean >> shift & 1) * CHILDREN)
-            continue;
-        const candidate s = candidate_of(p, n, number, child, f->lean >> shift & 1);
-        dp_box cells = cells_of(tri, child_of(n, child));
-        shrink_box(tri, p->level, (const int32_t[]){found.starts[0][child], found.starts[1][child]},
-                   opens[child], &cells);
-        passed |= (uint32_t)search_cells(p, &s, &cells) << shift;
-    }
-    return unplaced ? passed | test_one_by_one(p, n, number, f->lean, unplaced) : passed;
-}
-
-DP_INLINE uint32_t test_node(const batch *p, const node *n, uint32_t number, const child_sets *f) {
-    const triangle *tri = p->triangle;
-    if (p->level >= tri->mip->level_count)
-        return test_one_by_one(p, n, number, f->lean, f->candidates);
-    if (p->level > 0)
-        return test_large_children(p, n, number, f);
-    if (tri->mip->nearest || tri->has_alpha)
-        return test_small_children(p, n, number, f, p->use_coverage, false);
-    return p->use_coverage ? test_small_children(p, n, number, f, true, true)
-                           : test_small_children(p, n, number, f, false, true);
-}
-
-/* Planes for vertex alpha allow for all of its values, so they may have misses in all cells of a child whose
- * own alpha puts the whole image on its side. Testing those would take time for each repeat of the image. */
-static void test_by_texel_range(const triangle *tri, const node *n, child_sets *f) {
-    const dp_interval texels = tri->mip->texels;
-    for (uint32_t left = f->candidates; left; left &= left - 1) {
-        const uint32_t shift = dp_lowest_bit(left);
-        const dp_thresholds thresholds = thresholds_over(tri, child_of(n, shift / 2), false);
-        const bool holds = f->lean >> shift & 1 ? texels.least >= thresholds.opaque_from
-                                                : texels.most < thresholds.transparent_below;
-        f->known |= (uint32_t)holds << shift;
-    }
-    f->candidates &= ~f->known;
-}
-
-/* Moves the candidates that hold to the known ones. The nodes are siblings. */
-static void test_candidates(triangle *tri, const node *nodes, uint32_t count, child_sets *found,
-                            bool exactly) {
-    cell_queue queue;
-    queue.count = 0;
-    queue.u = nodes->u;
-    queue.v = nodes->v;
-    queue.size = fabsf(nodes->step);
-    queue.per_size = 1 / queue.size;
-    /* The most texels that a child's box can span; a little more than that, for rounding. */
-    const float extent = tri->extent * queue.size,
-                span = extent + 2.5f * DP_MAX(tri->shape.guard[0], tri->shape.guard[1]);
-    batch p = {tri, &queue, exactly, false, level_for_span((uint32_t)span + 2), {0, 0, 0, 0}};
-    p.use_coverage = extent >= SHORTEST_FOR_COVERAGE || p.level > 0;
-    if (p.use_coverage) {
-        if (!tri->has_ramps)
-            make_ramps(tri);
-        p.entry_size = entry_size_at(tri, p.level);
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        queue.failed[i] = 0;
-        if (tri->has_alpha && !isnan(tri->mip->texels.least))
-            test_by_texel_range(tri, &nodes[i], &found[i]);
-        if (found[i].candidates)
-            found[i].known |= test_node(&p, &nodes[i], i, &found[i]);
-    }
-    if (queue.count)
-        flush_queue(tri, &queue);
-    for (uint32_t i = 0; i < count; i++)
-        found[i].known &= ~queue.failed[i];
+/* Unless they are tested `exactly`, candidates fail as soon as they touch a miss. */
+static void test_windows(batch *b, uint32_t count, const child_sets *found, bool exactly) {
+    const triangle *tri = b->tri;
+    /* A box is no longer than the child and its guard band, and a little for rounding. */
+    const float span = tri->extent * b->size + 2.5f * DP_MAX(tri->shape.guard[0], tri->shape.guard[1]);
+    const uint32_t level = dp_bit_length(((uint32_t)span + 1) / WINDOW_CELLS);
+    if (level)
+        test_windows_of_kind(b, level, ENTRIES, count, found, exactly);
+    else if (kind_at(tri, 0) == MIXED_CELLS)
+        test_windows_of_kind(b, 0, MIXED_CELLS, count, found, exactly);
+    else
+        test_windows_of_kind(b, 0, kind_at(tri, 0), count, found, exactly);
 }
 
 #endif
