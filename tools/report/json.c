@@ -288,10 +288,14 @@ static json_t *render_json(const dp_renders *renders) {
 static json_t *suggested_json(const dp_suggestion *suggested) {
     json_t *entry = json_pack("{so}", "unbaked_share", dp_json_number(suggested->unbaked));
     dp_stats_to_json(&suggested->total, entry);
-    json_t *larger = suggested->budget ? result_json(suggested->with_budget.bytes,
-                                                     dapple_unknown_share(&suggested->with_budget))
-                                       : json_null();
-    json_object_set_new(larger, "budget", json_integer((json_int_t)suggested->budget));
+    const json_int_t budget = (json_int_t)suggested->budget;
+    json_t *unknown = dp_json_number(suggested->budget_unknown);
+    json_t *larger = suggested->budget_bytes
+                         ? json_pack("{sI sI sO}", "budget", budget, "bytes",
+                                     (json_int_t)suggested->budget_bytes, "unknown_share", unknown)
+                     : budget ? json_pack("{sI sO}", "budget", budget, "estimated_unknown_share", unknown)
+                              : json_null();
+    json_decref(unknown);
     json_object_set_new(entry, "larger_budget", larger);
     return entry;
 }

@@ -24,6 +24,9 @@ enum {
 #define LEAST_LEVELS 3
 /* A bake's time goes into the micro-triangles that stay unknown, and two states cost more than four. */
 #define MOST_UNDECIDED 0x1p20
+/* Two states weigh every texel under a triangle, where four can give up on one that repeats its texture many
+ * times. */
+#define MOST_TWO_STATE_TEXELS 16384 /* along its side */
 
 /* A point of the surface, and what the alpha test gives there: 0 or 1, or a blend's alpha. */
 typedef struct alpha_sample {
@@ -169,7 +172,7 @@ static dapple_status try_levels(level_job *job, const dp_report *report, const d
     /* Vertex alpha has no texels to run out of. */
     const double texels =
         DP_MAX(material->measured.texels, job->meshes[member(job, 0)].surface.vertex_alpha.data ? 16 : 0);
-    const bool two_states = material->detailed && allows_two_states(job);
+    const bool two_states = material->detailed && texels <= MOST_TWO_STATE_TEXELS && allows_two_states(job);
     if (two_states)
         DP_TRY(take_samples(job, whole, error));
     dp_level_chart *chart = &material->chart;

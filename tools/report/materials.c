@@ -12,6 +12,7 @@
  * 2 MB. */
 #define MOST_DETAILED 128u
 #define STATE_PIXELS 4e6
+#define MANY_MATERIALS 2000 /* their text takes that much again, so the pictures get half */
 #define LARGEST_SIDE 1600
 #define SMALLEST_SIDE 512 /* for a small texture, if there is room */
 /* A speck has less than this share of the alpha-tested area, and less than a tenth of the mean material's. */
@@ -102,8 +103,8 @@ static dapple_status work_on_material(void *context, uint32_t item, const dapple
         return judge_material(report, number, meshes, host, error);
     if (!report->request.pictures || !report->materials[number].detailed)
         return DAPPLE_OK;
-    const double side =
-        fmin(sqrt(STATE_PIXELS / DP_MIN(report->summary.group_count, MOST_DETAILED)), LARGEST_SIDE);
+    const double pixels = report->summary.group_count > MANY_MATERIALS ? STATE_PIXELS / 2 : STATE_PIXELS;
+    const double side = fmin(sqrt(pixels / DP_MIN(report->summary.group_count, MOST_DETAILED)), LARGEST_SIDE);
     return dp_draw_states(meshes, &report->summary.groups[number], report->request.set, SMALLEST_SIDE,
                           (uint32_t)side, host, &report->materials[number].states, error);
 }

@@ -108,9 +108,10 @@ typedef struct dp_suggestion {
     dapple_error failure; /* if it cannot be baked, why */
     dapple_stats total;
     double unbaked;
-    /* Where the default size limit stops that bake early, a budget and what it bakes; else 0. */
-    uint64_t budget;
-    dapple_stats with_budget;
+    /* Where the default size limit stops that bake early, a budget and what it bakes; else 0. A large budget
+     * is not baked: its bytes are then 0, and its unknown share is the planner's estimate. */
+    uint64_t budget, budget_bytes;
+    double budget_unknown;
 } dp_suggestion;
 
 typedef struct dp_check {

@@ -14,6 +14,8 @@
 #define WORK_PER_TRIANGLE 32
 #define WORK_PER_TEXEL (1.0 / 16)
 
+#define MOST_BUDGET_BAKED ((uint64_t)16 << 20) /* about a second's work */
+
 typedef struct suggestion_job {
     dp_report *report;
     const dapple_scene *scene; /* under the config */
@@ -93,10 +95,15 @@ static dapple_status try_budget(dp_report *report, const dapple_scene *scene, co
     dapple_bake_options options = dapple_settings_bake_options(scene->settings);
     options.target.max_bytes = report->suggested.budget = scene->bake_notes.suggested_budget;
     options.fingerprints = false;
+    report->suggested.budget_unknown = scene->bake_notes.suggested_unknown;
+    if (options.target.max_bytes > MOST_BUDGET_BAKED)
+        return DAPPLE_OK;
     dapple_set *set;
+    dapple_stats stats = {0};
     DP_TRY(dapple_bake(scene->meshes, scene->mesh_count, &options, report->host, &set, NULL, error));
-    const dapple_status status =
-        dapple_set_stats(set, summary->worth, report->host, NULL, &report->suggested.with_budget, error);
+    const dapple_status status = dapple_set_stats(set, summary->worth, report->host, NULL, &stats, error);
+    report->suggested.budget_bytes = stats.bytes;
+    report->suggested.budget_unknown = dapple_unknown_share(&stats);
     dapple_set_destroy(set);
     return status;
 }

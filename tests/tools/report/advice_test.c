@@ -85,6 +85,27 @@ static void suggests_a_level_that_takes_effect_under_a_budget(void **state) {
     assert_true(number_at(follow(scene, report), "unknown_share") < 0.25);
 }
 
+static void says_what_a_larger_budget_would_buy(void **state) {
+    (void)state;
+    /* Noise is cut at every texel, and so wants far more bytes than its few texels allow. */
+    const char *scene = card_in("limited", (card){0});
+    static uint8_t pixels[256 * 256][2];
+    uint64_t seed = 1;
+    for (size_t i = 0; i < DP_COUNT(pixels); i++)
+        pixels[i][1] = random_below(&seed, 6) ? 255 : 0;
+    uint8_t *png;
+    size_t size;
+    assert_ok(dp_png_encode(pixels[0], 256, 256, 2, NULL, &png, &size, &error));
+    assert_ok(dp_write_file(scratch_path("limited/leaf.png"), png, size, NULL, &error));
+    dp_free(NULL, png);
+    json_t *plain = run_bake(scene), *larger = json_at(run_report(0, scene), "suggested.larger_budget");
+    assert_true(number_at(plain, "larger_budget.budget") == number_at(larger, "budget"));
+    json_t *baked = run_bake(scene, "--budget", text_of("%.0f", number_at(larger, "budget")));
+    assert_true(number_at(baked, "bytes") == number_at(larger, "bytes"));
+    assert_near(number_at(baked, "unknown_share"), number_at(larger, "unknown_share"));
+    assert_true(number_at(baked, "unknown_share") < number_at(plain, "unknown_share"));
+}
+
 static void names_vertex_alpha_that_hides_a_material(void **state) {
     (void)state;
     /* Read as colours, the card's vertices have their z, which is 0, for alpha. */
@@ -213,6 +234,7 @@ int main(void) {
         cmocka_unit_test(masks_the_leaf_and_leaves_the_glass),
         cmocka_unit_test(keeps_a_pane_and_a_faded_cut_out_blended),
         cmocka_unit_test(suggests_a_level_that_takes_effect_under_a_budget),
+        cmocka_unit_test(says_what_a_larger_budget_would_buy),
         cmocka_unit_test(names_vertex_alpha_that_hides_a_material),
         cmocka_unit_test(sums_up_warnings_of_one_kind),
         cmocka_unit_test(counts_unbaked_area_as_unknown),

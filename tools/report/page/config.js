@@ -62,7 +62,9 @@ function configOutcome({ suggested, suggestion_failed }) {
           "note",
           "The default size limit stops it early. With the line ",
           element("code", "", `budget: ${larger_budget.budget}`),
-          ` added, it bakes ${describeResult(larger_budget)}.`,
+          "bytes" in larger_budget
+            ? ` added, it bakes ${describeResult(larger_budget)}.`
+            : ` added, it would leave an estimated ${percent(larger_budget.estimated_unknown_share)} unknown; that is too large to bake here.`,
         )
       : "",
   ];

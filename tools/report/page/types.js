@@ -25,6 +25,8 @@
 
 /** @typedef {{bytes: number, unknown_share: number}} Result */
 
+/** @typedef {{budget: number} & (Result | {estimated_unknown_share: number})} LargerBudget */
+
 /**
  * @typedef {object} Mesh
  * @property {string} name
@@ -104,7 +106,7 @@
  * @property {string} config
  * @property {string} level_config
  * @property {Record<string, {count: number, messages: string[]}>} scene_warnings
- * @property {Result & {unbaked_share: number, larger_budget: Result & {budget: number} | null} | null} suggested
+ * @property {Result & {unbaked_share: number, larger_budget: LargerBudget | null} | null} suggested
  * @property {string | null} suggestion_failed
  * @property {{name: string, threads: number, instructions: string}} machine
  * @property {number | null} bake_seconds
