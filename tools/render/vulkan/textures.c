@@ -3,6 +3,7 @@
 #include "base/align.h"
 #include "base/memory.h"
 #include "base/mesh_arrays.h"
+#include "vk_device/image.h"
 
 static VkFormat format_of(const dp_model_image *image) {
     if (!image->texture)
@@ -76,21 +77,6 @@ static void pack_texels(const dapple_image *mip, size_t size, uint8_t *to) {
                    run * size);
 }
 
-static void change_layout(const dp_gpu *gpu, VkImage image, VkImageLayout from, VkImageLayout to) {
-    const VkImageMemoryBarrier barrier = {
-        .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-        .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-        .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
-        .oldLayout = from,
-        .newLayout = to,
-        .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-        .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-        .image = image,
-        .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, VK_REMAINING_MIP_LEVELS, 0, 1}};
-    vkCmdPipelineBarrier(gpu->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                         VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
-}
-
 /* `staging` grows to suit. */
 static dapple_status upload_image(dp_gpu *gpu, const dp_model_image *source, VkImage image,
                                   dp_gpu_buffer *staging, dapple_error *error) {
@@ -110,12 +96,7 @@ static dapple_status upload_image(dp_gpu *gpu, const dp_model_image *source, VkI
     for (uint32_t i = 0; i < source->mip_count; i++)
         pack_texels(&source->mips[i], texel_size(source),
                     (uint8_t *)staging->mapped + regions[i].bufferOffset);
-    DP_TRY(dp_gpu_begin(gpu, error));
-    change_layout(gpu, image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
-    vkCmdCopyBufferToImage(gpu->commands, staging->buffer, image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL,
-                           source->mip_count, regions);
-    change_layout(gpu, image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
-    return dp_gpu_finish(gpu, error);
+    return dp_gpu_fill_image(gpu, image, staging->buffer, regions, source->mip_count, error);
 }
 
 static dapple_status sampler_for(dp_vk_renderer *renderer, const dapple_sampler *wanted, VkSampler *sampler,
