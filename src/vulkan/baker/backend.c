@@ -63,6 +63,8 @@ static dapple_status open_meshes(void *user, dapple_baker *driver, const uint32_
     DP_TRY(status);
     *opened = taken;
     DP_TRY(dp_vk_run_steps(baker, backend->queue, &backend->textures->steps, error));
+    if (*backend->textures->has_bad_image)
+        return DP_VK_BAD_IMAGE(error);
     dp_vk_heap_return(&baker->host_heap, &backend->textures->staging);
     return DAPPLE_OK;
 }
@@ -188,8 +190,7 @@ static dapple_status create_bake(dapple_vk_baker *baker, batch *b, dapple_error 
 
 static dapple_status store_batch(const batch *b, dapple_error *error) {
     const dapple_vk_bake *bake = b->bake;
-    if (bake->counts->bad_mips)
-        return DP_VK_BAD_IMAGE(error);
+
     dapple_job_result *results = dp_alloc(bake->steps.host, b->job_count, sizeof *results);
     if (!results)
         return DP_OUT_OF_MEMORY(error);

@@ -25,13 +25,16 @@
 #define LEAST_WAVE_BYTES (32u << 10)
 #define MOST_WAVES 16
 
+/* Up to this many, one workgroup reads the meshes' histograms back sooner than a pass of its own would. */
+#define FEW_MESHES 32
+
 /* Offsets within a bake's three memories. */
 typedef struct layout {
     dp_vk_tables tables;
     dp_vk_bake_constants constants; /* the addresses are offsets */
     uint64_t index_bytes;
-    uint64_t totals_bytes, counts_bytes;
-    uint64_t staged_tables, staged_counts, staged_entries;
+    uint64_t counts_bytes, uploaded_bytes; /* the latter are the tables and then the totals */
+    uint64_t staged_tables, staged_entries;
     dapple_vk_bake_sizes sizes;
 } layout;
 
@@ -113,15 +116,15 @@ static void lay_out_triangles(layout *l, const dp_vk_request *request) {
     c->two = 2;
     dp_vk_count_groups(c);
     l->counts_bytes = sizeof(dp_vk_counts) + (uint64_t)c->mesh_count * DP_VK_LEVELS * 4;
-    l->totals_bytes = offsetof(dp_vk_totals, counts) + l->counts_bytes;
+
     c->meshes = take(&sizes->scratch, l->tables.bytes, 16);
-    c->totals = take(&sizes->scratch, l->totals_bytes, 16);
+    c->totals = take(&sizes->scratch, DP_VK_COUNTS_START + l->counts_bytes, 16);
+    l->uploaded_bytes = sizes->scratch - c->meshes;
     c->sums = take(&sizes->scratch, c->scan_groups * 12ull, 16);
     c->entries = take(&sizes->scratch, triangles * 4, 16);
     c->firsts = take(&sizes->scratch, triangles * 4 + 4, 16);
     c->hashes = take(&sizes->scratch, triangles * 4, 16);
-    l->staged_tables = take(&sizes->staging, l->tables.bytes, 16);
-    l->staged_counts = take(&sizes->staging, l->counts_bytes, 16);
+    l->staged_tables = take(&sizes->staging, l->uploaded_bytes, 16);
     if (request->purpose == DP_VK_STATES_ONLY) {
         l->staged_entries = take(&sizes->staging, c->hashes - c->entries, 16);
         c->work = take(&sizes->staging, c->max_words * 4ull, 16);
@@ -136,7 +139,7 @@ static void lay_out_triangles(layout *l, const dp_vk_request *request) {
     c->indices = take(&sizes->output,
                       request->options.lookup
                           ? dp_vk_lookup_start(c->triangle_count) * 4ull + triangles * sizeof(dapple_record)
-                          : l->index_bytes,
+                          : triangles * 4,
                       DP_VK_ALIGNMENT);
 }
 
@@ -217,33 +220,39 @@ static dapple_status note_meshes(dapple_vk_bake *bake, const dapple_vk_input *in
     return DAPPLE_OK;
 }
 
-static dapple_status add_steps(dapple_vk_bake *bake, const dp_vk_request *request, const layout *l,
+static dapple_status add_steps(dapple_vk_bake *bake, const dp_vk_request *request, layout *l,
                                dapple_error *error) {
     dp_vk_steps *steps = &bake->steps;
     const dp_vk_bake_constants *c = &steps->constants;
     const dp_vk_span *staging = &bake->staging;
     const bool has_triangles = l->tables.triangle_count > 0;
     if (has_triangles) {
-        dp_vk_steps_copy(steps, false, c->meshes, staging->address + l->staged_tables, l->tables.bytes);
-        dp_vk_steps_copy(steps, false, c->totals, 0, l->totals_bytes);
+        dp_vk_steps_copy(steps, false, c->meshes, staging->address + l->staged_tables, l->uploaded_bytes);
         if (c->flags & DP_VK_SHARE_UVS)
             dp_vk_steps_copy(steps, false, c->records, 0, c->triangle_count * sizeof(dapple_record));
     }
+    bake->has_bad_image = memset(staging->mapped, 0, sizeof *bake->has_bad_image);
     if (bake->mips.count)
         DP_TRY(dp_vk_mips_place(&bake->mips, bake->scratch.address, *staging, &bake->baker->pipelines,
                                 &bake->image_sets, steps, error));
     if (request->purpose == DP_VK_MIPS_ONLY)
         return DAPPLE_OK;
-    bake->counts = memset(staging->mapped + l->staged_counts, 0, l->counts_bytes);
+    /* The counts come back to where their zeros were uploaded from. */
+    const uint64_t staged_totals = l->staged_tables + (c->totals - c->meshes);
+    dp_vk_totals *totals = memset(staging->mapped + staged_totals, 0, DP_VK_COUNTS_START + l->counts_bytes);
+    bake->counts = &totals->counts;
+    bake->counts_address = staging->address + staged_totals + DP_VK_COUNTS_START;
     if (!has_triangles)
         return DAPPLE_OK;
     DP_TRY(dp_vk_tables_write(&l->tables, request->mips ? request->mips : &bake->mips,
                               staging->mapped + l->staged_tables, c->meshes, steps->host, error));
-    dp_vk_add_classifying(bake, l->tables.most_views);
+    dp_vk_add_classifying(bake, &l->tables);
     if (request->purpose == DP_VK_RESIDENT)
         dp_vk_add_packing(bake);
-    dp_vk_steps_copy(steps, true, staging->address + l->staged_counts,
-                     c->totals + offsetof(dp_vk_totals, counts), l->counts_bytes);
+    if (request->purpose == DP_VK_RESIDENT && c->mesh_count <= FEW_MESHES)
+        totals->read_back = bake->counts_address;
+    else
+        dp_vk_steps_copy(steps, true, bake->counts_address, c->totals + DP_VK_COUNTS_START, l->counts_bytes);
     if (request->purpose == DP_VK_STATES_ONLY) {
         dp_vk_steps_copy(steps, false, staging->address + l->staged_entries, c->entries,
                          c->hashes - c->entries);

@@ -77,9 +77,8 @@ static void ask_for_words(dapple_vk_bake *bake, VkCommandBuffer commands) {
         return;
     dp_vk_step list[1];
     dp_vk_steps copy = {.list = list, .room = DP_COUNT(list)};
-    const uint64_t offset = (uint64_t)((uint8_t *)bake->counts - bake->staging.mapped);
-    dp_vk_steps_copy(&copy, false, bake->staging.address + offset,
-                     bake->steps.constants.totals + offsetof(dp_vk_totals, counts),
+
+    dp_vk_steps_copy(&copy, false, bake->counts_address, bake->steps.constants.totals + DP_VK_COUNTS_START,
                      sizeof bake->counts->words);
     dp_vk_barrier_before_steps(&bake->baker->device, commands);
     dp_vk_steps_record(&copy, &bake->baker->pipelines, commands, &(uint64_t){0});

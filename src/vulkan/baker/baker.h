@@ -49,9 +49,11 @@ struct dapple_vk_bake {
     dp_vk_image_sets image_sets;
     dp_vk_span scratch, staging, output; /* without a block where the memory is the caller's */
 
-    dp_vk_counts *counts;   /* in `staging`, and the meshes' histograms after it */
-    size_t first_word_step; /* those before it have found counts->words */
-    uint64_t words_frame;   /* in which that is read back early, if `words_asked` */
+    dp_vk_counts *counts; /* in `staging`, and the meshes' histograms after it */
+    VkDeviceAddress counts_address;
+    const uint32_t *has_bad_image; /* in `staging` too */
+    size_t first_word_step;        /* those before it have found counts->words */
+    uint64_t words_frame;          /* in which that is read back early, if `words_asked` */
     bool words_asked, words_known;
 
     uint64_t frame; /* of the last recording */
@@ -99,7 +101,7 @@ static inline bool dp_vk_bake_is_due(const dapple_vk_bake *bake) {
 
 /* Sets the numbers of workgroups, from the counts of triangles and of words. */
 void dp_vk_count_groups(dp_vk_bake_constants *constants);
-void dp_vk_add_classifying(dapple_vk_bake *bake, uint32_t views);
+void dp_vk_add_classifying(dapple_vk_bake *bake, const dp_vk_tables *tables);
 void dp_vk_add_packing(dapple_vk_bake *bake);
 
 /* Drops the workgroups that have nothing to do, once the number of words has been read back. */
@@ -118,11 +120,10 @@ dapple_status dp_vk_run_steps(dapple_vk_baker *baker, dapple_vk_queue queue, dp_
                               dapple_error *error);
 void dp_vk_submitter_destroy(const dapple_vk_baker *baker, dp_vk_submitter *submitter);
 
-/* The error for counts->bad_mips. */
-#define DP_VK_BAD_IMAGE(error)                                                                            \
-    DP_FAIL(                                                                                              \
-        error, DAPPLE_ERROR_ARGUMENT,                                                                     \
-        "an image is not as described: its view must have the sizes of its texture's mips, and one with " \
-        "values outside 0 to 1 needs its true format, or VK_FORMAT_UNDEFINED")
+/* The error for has_bad_image. */
+#define DP_VK_BAD_IMAGE(error)                                                                           \
+    DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,                                                                \
+            "an image is not as described: its view must have the sizes of its texture's mips, and its " \
+            "channel values that its `format` can hold; VK_FORMAT_UNDEFINED takes any")
 
 #endif

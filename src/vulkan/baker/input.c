@@ -7,110 +7,13 @@
 #include "base/mesh_arrays.h"
 #include "shared/material.h"
 
-#include <dapple/check.h>
-
-#include <inttypes.h>
-
-_Static_assert(sizeof(dp_vk_view) == DP_VK_VIEW_BYTES && sizeof(dp_vk_mesh) == DP_VK_MESH_BYTES,
+_Static_assert(sizeof(dp_vk_view) == DP_VK_VIEW_BYTES && sizeof(dp_vk_mesh) == DP_VK_MESH_BYTES &&
+                   sizeof(dp_vk_counts) / 4 == DP_VK_COUNTS_WORDS &&
+                   offsetof(dp_vk_totals, counts) == DP_VK_COUNTS_START,
                "see tables.h");
 
 /* The least number that a half float rounds to infinity. */
 #define HALF_OVERFLOW 65520.0f
-
-static uint64_t corner_count(const dapple_mesh *mesh) {
-    return mesh->topology == DAPPLE_TRIANGLE_LIST ? 3ull * mesh->triangle_count : mesh->triangle_count + 2ull;
-}
-
-static dp_vk_array array_of(const void *data, VkDeviceAddress address, size_t stride, uint64_t count,
-                            size_t size) {
-    return data || address
-               ? (dp_vk_array){address ? NULL : data, address, stride ? stride : size, count, size}
-               : (dp_vk_array){0};
-}
-
-dp_vk_array dp_vk_array_of(const dapple_vk_input *input, uint32_t m, uint32_t number) {
-    const dapple_mesh *mesh = &input->meshes[m];
-    const dapple_vk_arrays given = input->arrays ? input->arrays[m] : (dapple_vk_arrays){0};
-    if (mesh->triangle_count == 0)
-        return (dp_vk_array){0};
-    if (number == 0)
-        return array_of(mesh->indices, given.indices, 0, corner_count(mesh), mesh->index_size);
-    if (number == 1)
-        return array_of(mesh->levels, given.levels, 0, mesh->triangle_count, 1);
-    const uint32_t s = number / 2 - 1;
-    const dapple_surface *surface = dp_mesh_surface(mesh, s);
-    const dapple_vk_vertices at = s == 0           ? given.surface
-                                  : given.variants ? given.variants[s - 1]
-                                                   : (dapple_vk_vertices){0};
-    if (number % 2)
-        return array_of(surface->vertex_alpha.data, at.vertex_alpha, surface->vertex_alpha.stride,
-                        mesh->vertex_count, dp_type_size(surface->vertex_alpha.type));
-    return surface->material->texture ? array_of(surface->uvs.data, at.uvs, surface->uvs.stride,
-                                                 mesh->vertex_count, 2 * dp_type_size(surface->uvs.type))
-                                      : (dp_vk_array){0};
-}
-
-static dapple_status check_attribute(const dapple_attribute *attribute, dp_vk_array array, const char *name,
-                                     dapple_error *error) {
-    if (array.size && (unsigned)attribute->type > DAPPLE_UNORM8)
-        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "%s.type is not a dapple_type that vertices can have",
-                       name);
-    if (array.stride < array.size || array.stride > UINT32_MAX)
-        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
-                       "%s.stride must be 0, or from %" PRIu64 " bytes to 4 GiB", name, array.size);
-    return DAPPLE_OK;
-}
-
-static dapple_status check_mesh(const dapple_vk_input *input, uint32_t m, dapple_error *error) {
-    const dapple_mesh *mesh = &input->meshes[m];
-    if (mesh->triangle_count == 0)
-        return DAPPLE_OK;
-    if (mesh->variant_count && !mesh->variants)
-        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "variants is NULL");
-    for (uint32_t s = 0; s <= mesh->variant_count; s++) {
-        const dapple_surface *surface = dp_mesh_surface(mesh, s);
-        DP_TRY(dapple_check_material(surface->material, error));
-        const dp_vk_array uvs = dp_vk_array_of(input, m, 2 * s + 2);
-        if (surface->material->texture && !uvs.size)
-            return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
-                           "a material with a texture needs UVs, as data or an address");
-        DP_TRY(check_attribute(&surface->uvs, uvs, "uvs", error));
-        DP_TRY(check_attribute(&surface->vertex_alpha, dp_vk_array_of(input, m, 2 * s + 3), "vertex_alpha",
-                               error));
-    }
-    if ((unsigned)mesh->topology > DAPPLE_TRIANGLE_FAN)
-        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "topology is not a dapple_topology");
-    const dp_vk_array indices = dp_vk_array_of(input, m, 0);
-    if (indices.count && indices.size != 1 && indices.size != 2 && indices.size != 4)
-        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "index_size must be 1, 2 or 4");
-    if (!indices.count && corner_count(mesh) > mesh->vertex_count)
-        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
-                       "%" PRIu32 " triangles with no indices need %" PRIu64
-                       " vertices, but vertex_count is %" PRIu32,
-                       mesh->triangle_count, corner_count(mesh), mesh->vertex_count);
-    return DAPPLE_OK;
-}
-
-dapple_status dp_vk_check_input(const dapple_vk_input *input, dapple_error *error) {
-    if (!input || (input->mesh_count && !input->meshes) || (input->image_count && !input->images))
-        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "the input, its meshes or its images are NULL");
-    uint64_t triangles = 0;
-    for (uint32_t m = 0; m < input->mesh_count; m++)
-        triangles += input->meshes[m].triangle_count;
-    if (triangles > DAPPLE_MAX_TRIANGLES)
-        return DP_FAIL(error, DAPPLE_ERROR_LIMIT,
-                       "the meshes have %" PRIu64
-                       " triangles, and one bake takes up to %u; bake them in parts",
-                       triangles, DAPPLE_MAX_TRIANGLES);
-    for (uint32_t m = 0; m < input->mesh_count; m++) {
-        const dapple_status status = check_mesh(input, m, error);
-        if (status != DAPPLE_OK) {
-            dp_error_prefix(error, "meshes[%" PRIu32 "]", m);
-            return status;
-        }
-    }
-    return DAPPLE_OK;
-}
 
 /* Two states approximate, and see only the mesh's own surface. */
 static uint32_t surfaces_read(const dapple_mesh *mesh) {
@@ -176,7 +79,7 @@ uint32_t dp_vk_highest_level(const dp_vk_tables *tables, uint32_t m) {
 
 /* Where each table has got to, as offsets. */
 typedef struct writer {
-    const dp_vk_tables *tables;
+    dp_vk_tables *tables;
     const dp_vk_mips *mips;
     uint8_t *to;
     VkDeviceAddress address;
@@ -207,26 +110,29 @@ static bool is_placed_exactly(const dapple_surface *surface) {
            rows[0][1] == 0 && rows[0][2] == 0 && rows[1][0] == 0 && rows[1][1] == 1 && rows[1][2] == 0;
 }
 
-static dp_vk_view view_of(const dapple_mesh *mesh, uint32_t s, const dp_vk_mip_use *use) {
-    const dapple_surface *surface = dp_mesh_surface(mesh, s);
+static dp_vk_view view_of(const dapple_vk_input *input, uint32_t m, uint32_t s, const dp_vk_mip_use *use) {
+    const dapple_surface *surface = dp_mesh_surface(&input->meshes[m], s);
+    const dp_alpha_test test = dp_vk_surface_test(input, m, s);
     const dapple_material *material = surface->material;
     const dapple_sampler sampler = dp_sampler_of(material);
-    const float one = use->copy.shift == 0 ? 255.0f : use->copy.shift == 1 ? 65535.0f : 1;
+    const float one = dp_vk_raw_one(&use->copy);
     const dp_uv_mapping mapping = dp_uv_mapping_of(material);
-    dp_vk_view view = {.mip = use->copy,
-                       .fraction = mapping.fraction,
-                       .uv_error =
-                           mapping.uv_error + (is_placed_exactly(surface) ? 0 : DP_FLOAT_CORNER_ERROR),
-                       .test = dp_alpha_test_of(material, dp_mesh_format(mesh)),
-                       .one = one,
-                       .border = sampler.border_alpha * one,
-                       .wrap_u = sampler.wrap_u,
-                       .wrap_v = sampler.wrap_v,
-                       .reach = sampler.filter == DAPPLE_FILTER_LINEAR,
-                       .surface = s,
-                       .hides_opaque = !material->allow_opaque,
-                       .copy_may_differ = use->image != NULL};
+    dp_vk_view view = {
+        .mip = use->copy,
+        .fraction = mapping.fraction,
+        .uv_error = mapping.uv_error + (is_placed_exactly(surface) ? 0 : DP_FLOAT_CORNER_ERROR),
+        .test = dp_vk_mip_test(use, test),
+        .scaled_tolerance = use->is_unbounded ? test.tolerance * test.factor * (1 + DP_ALPHA_SLACK) : 0,
+        .one = one,
+        .border = sampler.border_alpha * one,
+        .wrap_u = sampler.wrap_u,
+        .wrap_v = sampler.wrap_v,
+        .reach = sampler.filter == DAPPLE_FILTER_LINEAR,
+        .surface = s,
+        .hides_opaque = !material->allow_opaque};
     view.plain = dp_plain_thresholds(view.test, one);
+    view.has_planes = view.plain.transparent_below == use->planes.transparent_below &&
+                      view.plain.opaque_from == use->planes.opaque_from;
     memcpy(view.transform, mapping.transform, sizeof view.transform);
     return view;
 }
@@ -240,17 +146,23 @@ static XXH128_hash_t write_surface(writer *w, uint32_t m, uint32_t s, XXH128_has
         dp_vk_view view;
     } hashed = {.earlier = hash};
     for (uint32_t i = 0; i < dp_mips_read(mesh, s); i++, w->view += sizeof hashed.view) {
-        hashed.view = view_of(mesh, s, dp_vk_mips_find(w->mips, surface->material, i));
+        hashed.view = view_of(w->tables->input, m, s, dp_vk_mips_find(w->mips, surface->material, i));
         memcpy(w->to + w->view, &hashed.view, sizeof hashed.view);
         hashed.earlier = XXH3_128bits(&hashed, sizeof hashed);
+        w->tables->is_plain &= hashed.view.has_planes && hashed.view.reach;
     }
-    const float grid = dp_uv_mapping_of(surface->material).grid;
+    const dp_uv_mapping mapping = dp_uv_mapping_of(surface->material);
+    const float grid = mapping.grid;
     dp_vk_surface made = {.uvs = write_array(w, m, 2 * s + 2, surface->uvs.type),
                           .grid = grid,
                           .per_grid = grid > 0 ? 1 / grid : 0,
                           .largest_uv =
                               surface->material->sampler.half_uvs ? nextafterf(HALF_OVERFLOW, 0) : FLT_MAX};
     made.alphas = write_array(w, m, 2 * s + 3, surface->vertex_alpha.type);
+    w->tables->is_plain &= !made.alphas.data;
+    const dp_vk_mip *first = &dp_vk_mips_find(w->mips, surface->material, 0)->copy;
+    for (int i = 0; i < 4; i++)
+        made.to_texels[i] = mapping.transform[i / 2][i % 2] * (float)(i < 2 ? first->width : first->height);
     memcpy(w->to + w->surface, &made, sizeof made);
     w->surface += sizeof made;
     return hashed.earlier;
@@ -282,6 +194,7 @@ static dp_vk_mesh write_mesh(writer *w, uint32_t m, class_key *key) {
     made.mode = key->mode = w->tables->modes                                ? w->tables->modes[m]
                             : dp_mesh_format(mesh) == DAPPLE_FORMAT_2_STATE ? DAPPLE_JOB_2_STATE
                                                                             : DAPPLE_JOB_4_STATE;
+    w->tables->is_plain &= made.mode == DAPPLE_JOB_4_STATE;
     made.level = key->level = dp_vk_highest_level(w->tables, m);
     if (!made.levels && material->level_rule == DAPPLE_LEVEL_BY_FOOTPRINT)
         made.per_texel = key->per_texel =
@@ -290,11 +203,12 @@ static dp_vk_mesh write_mesh(writer *w, uint32_t m, class_key *key) {
     return made;
 }
 
-dapple_status dp_vk_tables_write(const dp_vk_tables *tables, const dp_vk_mips *mips, uint8_t *to,
+dapple_status dp_vk_tables_write(dp_vk_tables *tables, const dp_vk_mips *mips, uint8_t *to,
                                  VkDeviceAddress address, const dapple_host *host, dapple_error *error) {
     const uint32_t count = tables->input->mesh_count;
     writer w = {tables,         mips, to, address, count * sizeof(dp_vk_mesh), 0, arrays_start(tables),
                 tables->offsets};
+    tables->is_plain = true;
     w.view = w.surface + tables->surface_count * sizeof(dp_vk_surface);
     dp_vk_mesh *meshes = (dp_vk_mesh *)(void *)to;
     class_key *keys = dp_alloc_zero(host, count, sizeof *keys);

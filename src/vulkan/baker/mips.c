@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/mesh_arrays.h"
 #include "shared/material.h"
+#include "vulkan/baker/arrays.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -26,6 +27,12 @@ static int compare_uses(const void *one, const void *other) {
     return (a->level > b->level) - (a->level < b->level);
 }
 
+static int compare_with_users(const void *one, const void *other) {
+    const dp_vk_mip_use *a = one, *b = other;
+    const int order = compare_uses(a, b);
+    return order ? order : (a->order > b->order) - (a->order < b->order);
+}
+
 static dp_vk_mip_use use_of(const dapple_material *material, uint32_t number) {
     return material->texture
                ? (dp_vk_mip_use){.texture = material->texture, .level = material->sampler.first_mip + number}
@@ -41,12 +48,22 @@ const dp_vk_mip_use *dp_vk_mips_find(const dp_vk_mips *mips, const dapple_materi
     return find_use(mips, use_of(material, number));
 }
 
+dp_alpha_test dp_vk_surface_test(const dapple_vk_input *input, uint32_t m, uint32_t s) {
+    const dapple_mesh *mesh = &input->meshes[m];
+    const dp_alpha_test test = dp_alpha_test_of(dp_mesh_surface(mesh, s)->material, dp_mesh_format(mesh));
+    const bool has_vertex_alpha = dp_vk_array_of(input, m, 2 * s + 3).size > 0;
+    return has_vertex_alpha && dp_mesh_format(mesh) == DAPPLE_FORMAT_4_STATE ? dp_test_for_vertex_alpha(test)
+                                                                             : test;
+}
+
 static bool list_uses(dp_vk_mips *mips, const dapple_vk_input *input, const dapple_host *host) {
     size_t count = 0, room = 0;
     for (const dapple_mesh *mesh = input->meshes; mesh < input->meshes + input->mesh_count; mesh++)
         for (uint32_t s = 0; mesh->triangle_count && s <= mesh->variant_count; s++)
             for (uint32_t i = 0; i < dp_mips_read(mesh, s); i++) {
-                const dp_vk_mip_use use = use_of(dp_mesh_surface(mesh, s)->material, i);
+                dp_vk_mip_use use = use_of(dp_mesh_surface(mesh, s)->material, i);
+                use.first_test = dp_vk_surface_test(input, (uint32_t)(mesh - input->meshes), s);
+                use.order = (uint32_t)count;
                 if (count && compare_uses(&use, &mips->uses[count - 1]) == 0)
                     continue;
                 if (!dp_reserve(host, &mips->uses, &room, count + 1, sizeof use))
@@ -54,7 +71,7 @@ static bool list_uses(dp_vk_mips *mips, const dapple_vk_input *input, const dapp
                 mips->uses[count++] = use;
             }
     if (count)
-        qsort(mips->uses, count, sizeof *mips->uses, compare_uses);
+        qsort(mips->uses, count, sizeof *mips->uses, compare_with_users);
     for (size_t i = 0; i < count; i++)
         if (i == 0 || compare_uses(&mips->uses[i], &mips->uses[mips->count - 1]) != 0)
             mips->uses[mips->count++] = mips->uses[i];
@@ -83,44 +100,54 @@ static dapple_status attach_images(dp_vk_mips *mips, const dapple_vk_input *inpu
     return DAPPLE_OK;
 }
 
-/* Where the guess is too narrow, as after a swizzle, the shader measures the loss and the thresholds allow
- * for it. Only values outside 0 to 1 must have floats. */
-static uint32_t shift_for_image(const dapple_vk_image *image) {
-    switch (image->format) {
+/* How a format's channel is kept. */
+typedef enum copy_kind {
+    EXACT_8,
+    EXACT_16,
+    ROUNDED_16, /* for values from 0 to 1 that devices decode with any precision */
+    FLOATS
+} copy_kind;
+
+static copy_kind kind_of(const dapple_vk_image *image) {
+    const VkFormat format = image->format;
+    switch (format) {
     case VK_FORMAT_R8_UNORM:
     case VK_FORMAT_R8G8_UNORM:
     case VK_FORMAT_R8G8B8A8_UNORM:
     case VK_FORMAT_B8G8R8A8_UNORM:
     case VK_FORMAT_A8B8G8R8_UNORM_PACK32:
-    case VK_FORMAT_BC7_UNORM_BLOCK:
-    case VK_FORMAT_ETC2_R8G8B8A1_UNORM_BLOCK:
-    case VK_FORMAT_ETC2_R8G8B8A8_UNORM_BLOCK:
-        return 0;
+        return EXACT_8;
     case VK_FORMAT_R8G8B8A8_SRGB:
     case VK_FORMAT_B8G8R8A8_SRGB:
     case VK_FORMAT_A8B8G8R8_SRGB_PACK32:
     case VK_FORMAT_BC1_RGBA_UNORM_BLOCK:
     case VK_FORMAT_BC1_RGBA_SRGB_BLOCK:
-    case VK_FORMAT_BC2_UNORM_BLOCK:
-    case VK_FORMAT_BC2_SRGB_BLOCK:
+    case VK_FORMAT_BC7_UNORM_BLOCK:
     case VK_FORMAT_BC7_SRGB_BLOCK:
-    case VK_FORMAT_ETC2_R8G8B8A1_SRGB_BLOCK:
-    case VK_FORMAT_ETC2_R8G8B8A8_SRGB_BLOCK:
-        return image->channel == 3 ? 0 : 1;
+        return image->channel == 3 ? EXACT_8 : ROUNDED_16;
     case VK_FORMAT_R16_UNORM:
     case VK_FORMAT_R16G16_UNORM:
     case VK_FORMAT_R16G16B16A16_UNORM:
-    case VK_FORMAT_BC3_UNORM_BLOCK:
-    case VK_FORMAT_BC3_SRGB_BLOCK:
-    case VK_FORMAT_BC4_UNORM_BLOCK:
-    case VK_FORMAT_BC5_UNORM_BLOCK:
-        return 1;
+        return EXACT_16;
     default:
-        return image->format >= VK_FORMAT_ASTC_4x4_UNORM_BLOCK &&
-                       image->format <= VK_FORMAT_ASTC_12x12_SRGB_BLOCK
-                   ? 1
-                   : 2;
+        return (format >= VK_FORMAT_BC1_RGB_UNORM_BLOCK && format <= VK_FORMAT_BC4_UNORM_BLOCK) ||
+                       format == VK_FORMAT_BC5_UNORM_BLOCK ||
+                       (format >= VK_FORMAT_ETC2_R8G8B8_UNORM_BLOCK &&
+                        format <= VK_FORMAT_EAC_R11_UNORM_BLOCK) ||
+                       (format >= VK_FORMAT_ASTC_4x4_UNORM_BLOCK && format <= VK_FORMAT_ASTC_12x12_SRGB_BLOCK)
+                   ? ROUNDED_16
+                   : FLOATS;
     }
+}
+
+/* In raw values. It is a whole step and not a half, as nothing may be rounded to 0 or to 1. */
+static float rounding_of(const dp_vk_mip_use *use) {
+    return use->image && kind_of(use->image) == ROUNDED_16 ? 1 : 0;
+}
+
+dp_alpha_test dp_vk_mip_test(const dp_vk_mip_use *use, dp_alpha_test test) {
+    test.tolerance += rounding_of(use) / dp_vk_raw_one(&use->copy);
+    return use->is_unbounded ? dp_test_for_any_texels(test, 1) : test;
 }
 
 static uint32_t tile_count(const dp_vk_mip *copy) {
@@ -131,18 +158,31 @@ static uint64_t texel_bytes(const dp_vk_mip *copy) {
     return dp_align((uint64_t)dp_vk_pitch(copy->width) * copy->height << copy->shift, 16);
 }
 
+static uint32_t shift_of(const dp_vk_mip_use *use, const dapple_image *opened) {
+    if (use->image)
+        return kind_of(use->image) == EXACT_8 ? 0 : kind_of(use->image) == FLOATS ? 2 : 1;
+    const dapple_type type = opened ? opened[use->level].type : use->texture->mips[use->level].type;
+    if (type >= DAPPLE_BC1_RED)
+        return 0;
+    return use->texture->load && !opened ? 2 : (uint32_t)dp_type_size(type) / 2;
+}
+
+/* The texels and the planes come after the ranges of all mips, which placing adds. */
 static void lay_out(dp_vk_mips *mips, dp_vk_mip_use *use, const dapple_image *opened) {
-    const dapple_image *image = opened ? &opened[use->level] : &use->texture->mips[use->level];
-    const dapple_type type = use->texture->load && !opened ? DAPPLE_FLOAT32 : image->type;
-    const uint32_t shift = use->image ? shift_for_image(use->image) : (uint32_t)dp_type_size(type) / 2;
+    const dapple_image *image = &use->texture->mips[use->level];
     dp_vk_mip *copy = &use->copy;
-    *copy = (dp_vk_mip){mips->device_bytes, 0, image->width, image->height, shift, DP_VK_TILE_LEVELS - 1};
+    *copy = (dp_vk_mip){.texels = mips->device_bytes,
+                        .ranges = mips->range_bytes,
+                        .width = image->width,
+                        .height = image->height,
+                        .shift = shift_of(use, opened),
+                        .top_level = DP_VK_TILE_LEVELS - 1};
     while (dp_vk_range_count(DP_MAX(copy->width, copy->height), copy->top_level) > DP_VK_RANGE_SPAN)
         copy->top_level++;
-    copy->ranges = copy->texels + texel_bytes(copy);
-    const uint64_t ranges =
-        dp_vk_range_start(copy->width, copy->height, copy->top_level + 1) + tile_count(copy);
-    mips->device_bytes = dp_align(copy->ranges + ranges * 2 * sizeof(float), 16);
+    copy->planes = copy->texels + texel_bytes(copy);
+    mips->device_bytes = dp_align(copy->planes + 8ull * dp_vk_groups_for(copy->width, 32) * copy->height, 16);
+    mips->range_bytes +=
+        dp_align(8ull * dp_vk_range_start(copy->width, copy->height, copy->top_level + 1), 16);
     mips->texels += (uint64_t)copy->width * copy->height;
     use->staged = mips->staging_bytes;
     mips->staging_bytes += use->image ? 0 : texel_bytes(copy);
@@ -159,12 +199,12 @@ static bool starts_texture(const dp_vk_mips *mips, uint32_t i) {
 }
 
 void dp_vk_mips_lay_out(dp_vk_mips *mips) {
-    /* Both memories begin with the list of the copies. */
-    mips->device_bytes = mips->staging_bytes = dp_align(mips->count * sizeof(dp_vk_mip), 16);
+    mips->staging_bytes = 16; /* for the word that marks a bad image */
     for (uint32_t i = 0, first = 0; i < mips->count; i++) {
         first = starts_texture(mips, i) ? i : first;
         lay_out(mips, &mips->uses[i], mips->uses[first].opened);
     }
+    mips->device_bytes += mips->range_bytes;
 }
 
 typedef dapple_status (*range_work)(void *context, uint32_t first, uint32_t end, uint32_t worker,
@@ -250,26 +290,45 @@ static dapple_status stage_rows(void *context, uint32_t first, uint32_t end, uin
     return DAPPLE_OK;
 }
 
+static bool leaves_0_to_1(const dapple_image *image) {
+    for (size_t y = 0; y < image->height; y++)
+        for (size_t x = 0; x < image->width; x++) {
+            const float texel = dp_read_number((const uint8_t *)image->pixels + y * image->row_stride +
+                                                   x * image->pixel_stride,
+                                               image->type);
+            if (!(texel >= 0 && texel <= 1))
+                return true;
+        }
+    return false;
+}
+
 dapple_status dp_vk_mips_place(dp_vk_mips *mips, VkDeviceAddress memory, dp_vk_span staging,
                                const dp_vk_pipelines *pipelines, const dp_vk_image_sets *sets,
                                dp_vk_steps *steps, dapple_error *error) {
-    dp_vk_steps_copy(steps, false, memory, staging.address, mips->count * sizeof(dp_vk_mip));
+    dp_vk_steps_copy(steps, false, memory, 0, mips->range_bytes);
     for (uint32_t i = 0, first = 0; i < mips->count; i++) {
         dp_vk_mip_use *use = &mips->uses[i];
-        use->copy.texels += memory;
+        use->copy.texels += memory + mips->range_bytes;
+        use->copy.planes += memory + mips->range_bytes;
         use->copy.ranges += memory;
-        memcpy(staging.mapped + i * sizeof use->copy, &use->copy, sizeof use->copy);
-        dp_vk_step step = {use->image ? DP_VK_PREPARE_IMAGE : DP_VK_PREPARE, .groups = tile_count(&use->copy),
-                           .group_work = TILE_WORK,
+        first = starts_texture(mips, i) ? i : first;
+        use->is_unbounded = use->copy.shift == 2 && use->texture->tolerance > 0 &&
+                            (use->image || leaves_0_to_1(&mips->uses[first].opened[use->level]));
+        use->planes = dp_plain_thresholds(dp_vk_mip_test(use, use->first_test), dp_vk_raw_one(&use->copy));
+        dp_vk_step step = {use->image ? DP_VK_PREPARE_IMAGE : DP_VK_PREPARE, i == 0,
+                           .groups = tile_count(&use->copy), .group_work = TILE_WORK,
                            .prepare = {.mip = use->copy,
                                        .from = staging.address + use->staged,
-                                       .image_level = use->level,
-                                       .channel = use->image ? use->image->channel : 0}};
+                                       .is_bad = staging.address,
+                                       .transparent_below = use->planes.transparent_below,
+                                       .opaque_from = use->planes.opaque_from,
+                                       .image_level = use->level - use->texture->first_resident_mip,
+                                       .channel = use->image ? use->image->channel : 0,
+                                       .rounding = rounding_of(use)}};
         if (use->image)
             DP_TRY(dp_vk_image_sets_add(pipelines, sets, use->image->view, use->image->layout, &step.image,
                                         error));
         dp_vk_steps_add(steps, step);
-        first = starts_texture(mips, i) ? i : first;
         if (use->image)
             continue;
         staged_mip mip = {&mips->uses[first].opened[use->level], staging.mapped + use->staged,
@@ -277,7 +336,5 @@ dapple_status dp_vk_mips_place(dp_vk_mips *mips, VkDeviceAddress memory, dp_vk_s
         DP_TRY(share_out(mips, use->copy.height, STAGED_TEXELS / use->copy.width, stage_rows, &mip, error));
     }
     close_textures(mips);
-    dp_vk_steps_add(steps, (dp_vk_step){DP_VK_PYRAMID, true, .groups = mips->count, .group_work = TILE_WORK,
-                                        .pyramid = {.mips = memory}});
     return DAPPLE_OK;
 }

@@ -19,7 +19,7 @@ static dapple_usage *add_bars(dapple_usage *bars, const uint32_t counts[DP_VK_LE
 static bool describe_set(dapple_vk_bake *bake, dapple_set *set) {
     const dp_vk_counts *counts = bake->counts;
     const uint32_t *by_mesh = (const uint32_t *)(counts + 1);
-    size_t bar_count = DP_COUNT(counts->records) * DP_VK_LEVELS;
+    size_t bar_count = DP_COUNT(counts->records);
     for (size_t i = 0; i < (size_t)bake->mesh_count * DP_VK_LEVELS; i++)
         bar_count += by_mesh[i] != 0;
     dapple_mesh_map *meshes = bake->result_memory =
@@ -27,7 +27,7 @@ static bool describe_set(dapple_vk_bake *bake, dapple_set *set) {
     if (!meshes)
         return false;
     dapple_usage *first = (dapple_usage *)(meshes + bake->mesh_count);
-    dapple_usage *end = add_bars(add_bars(first, counts->records[0], 1), counts->records[1], 2);
+    dapple_usage *end = add_bars(add_bars(first, counts->records, 1), counts->records + DP_VK_LEVELS, 2);
     *set =
         (dapple_set){NULL,   counts->state_bytes, NULL, counts->record_count, (uint32_t)(end - first), first,
                      meshes, bake->mesh_count};
@@ -61,7 +61,7 @@ dapple_status dapple_vk_bake_get_result(dapple_vk_bake *bake, dapple_vk_bake_res
             error, DAPPLE_ERROR_ARGUMENT,
             "the bake has not finished; record all of it, and tell dapple_vk_baker_frame when that "
             "frame is done");
-    if (bake->counts->bad_mips)
+    if (*bake->has_bad_image)
         return DP_VK_BAD_IMAGE(error);
     if (!bake->result_memory) {
         const dp_vk_bake_constants *c = &bake->steps.constants;

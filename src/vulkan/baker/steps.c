@@ -35,13 +35,17 @@ void dp_vk_steps_add(dp_vk_steps *steps, dp_vk_step step) {
 
 void dp_vk_steps_copy(dp_vk_steps *steps, bool waits, VkDeviceAddress to, VkDeviceAddress from,
                       uint64_t bytes) {
-    for (uint64_t done = 0; done < bytes; done += MOST_COPY_BYTES) {
+    for (uint64_t done = 0; done < bytes; done += MOST_COPY_BYTES, waits = false) {
+        const dp_vk_step *last = steps->count ? &steps->list[steps->count - 1] : NULL;
+        if (waits || !last || last->shader != DP_VK_COPY || last->argument == DP_VK_COPIES)
+            dp_vk_steps_add(steps, (dp_vk_step){DP_VK_COPY, waits, .group_work = DP_VK_COPY_BYTES / 16});
+        if (steps->out_of_memory)
+            return;
+        dp_vk_step *step = &steps->list[steps->count - 1];
         const uint32_t part = (uint32_t)DP_MIN(bytes - done, MOST_COPY_BYTES);
-        dp_vk_steps_add(
-            steps,
-            (dp_vk_step){DP_VK_COPY, waits && done == 0, .groups = dp_vk_groups_for(part, DP_VK_COPY_BYTES),
-                         .group_work = DP_VK_COPY_BYTES / 16,
-                         .copy = {.to = to + done, .from = from ? from + done : 0, .bytes = part}});
+        step->copy.copies[step->argument++] =
+            (dp_vk_copy){to + done, from ? from + done : 0, part, step->groups};
+        step->groups += dp_vk_groups_for(part, DP_VK_COPY_BYTES);
     }
 }
 
@@ -50,8 +54,8 @@ static void dispatch(const dp_vk_steps *steps, const dp_vk_pipelines *pipelines,
     const dp_vk_step *step = &steps->list[steps->next];
     /* All kinds of constants begin alike. */
     dp_vk_bake_constants constants = steps->constants;
-    if (step->shader <= DP_VK_PYRAMID)
-        memcpy(&constants, &step->prepare, sizeof step->prepare);
+    if (step->shader <= DP_VK_PREPARE_IMAGE)
+        memcpy(&constants, &step->prepare, DP_MAX(sizeof step->prepare, sizeof step->copy));
     constants.first_group = steps->next_group;
     constants.argument = step->argument;
     pipelines->vkCmdPushConstants(commands, pipelines->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
@@ -62,8 +66,10 @@ static void dispatch(const dp_vk_steps *steps, const dp_vk_pipelines *pipelines,
 void dp_vk_steps_record(dp_vk_steps *steps, const dp_vk_pipelines *pipelines, VkCommandBuffer commands,
                         uint64_t *work) {
     dp_vk_shader bound = DP_VK_SHADERS;
+    bool must_wait = false; /* a step with no groups passes its wait on */
     while (steps->next < steps->count) {
         const dp_vk_step *step = &steps->list[steps->next];
+        must_wait |= step->waits && steps->next_group == 0;
         if (steps->next_group >= step->groups) {
             steps->next++;
             steps->next_group = 0;
@@ -73,8 +79,9 @@ void dp_vk_steps_record(dp_vk_steps *steps, const dp_vk_pipelines *pipelines, Vk
             *work = 0;
             return;
         }
-        if (step->waits && steps->next_group == 0 && bound != DP_VK_SHADERS)
+        if (must_wait && bound != DP_VK_SHADERS)
             dp_vk_barrier(pipelines->device, commands, shader_writes, shader_accesses);
+        must_wait = false;
         if (bound != step->shader)
             pipelines->vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
                                          pipelines->of[step->shader]);

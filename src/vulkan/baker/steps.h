@@ -16,7 +16,6 @@ typedef struct dp_vk_step {
     union {
         dp_vk_copy_constants copy;
         dp_vk_prepare_constants prepare;
-        dp_vk_pyramid_constants pyramid;
     };
 } dp_vk_step;
 

@@ -33,7 +33,7 @@ typedef uint64_t dp_vk_address;
 #define DP_VK_STEPS (DP_VK_LEVELS * DP_VK_LEVEL_STEPS)
 
 /* Bytes that one workgroup copies or clears. */
-#define DP_VK_COPY_BYTES (DP_VK_GROUP * 64)
+#define DP_VK_COPY_BYTES (DP_VK_GROUP * 16)
 
 /* The most records that 16-bit indices reach in every API, as some take them to be signed. */
 #define DP_VK_SHORT_RECORDS 32768
@@ -48,6 +48,9 @@ typedef uint64_t dp_vk_address;
 /* The baker's copy of one channel of one mip. A texel of alpha 1 is 255, 65535 or 1.0, by `shift`. */
 DP_STRUCT(dp_vk_mip) {
     dp_vk_address texels;
+    /* For one pair of thresholds: a word for each side, with a bit for each of 32 texels that is not on it.
+     * These pairs lie column by column, so that the rows of a small box share cache lines. */
+    dp_vk_address planes;
     dp_vk_address ranges; /* see dp_vk_range_start() */
     uint32_t width, height;
     uint32_t shift; /* a texel has 1 << shift bytes */
@@ -64,13 +67,12 @@ DP_INLINE uint32_t dp_vk_range_count(uint32_t texels, uint32_t level) {
     return ((texels - 1) / DP_VK_BLOCK >> level) + 1;
 }
 
-/* Where a level starts in a mip's array of float pairs. This closed form leaves each level enough room, and
- * spares the shaders a table. Pair 0 has how far the copy may be from the image, and after the top level
- * comes the same for each tile. */
+/* Where a level starts in a mip's array of ranges. This closed form leaves each level enough room, and spares
+ * the shaders a table. */
 DP_INLINE uint32_t dp_vk_range_start(uint32_t width, uint32_t height, uint32_t level) {
     const uint32_t across = dp_vk_range_count(width, 0), down = dp_vk_range_count(height, 0);
     const uint32_t all = across * down + across * down / 3 + 1;
-    return 1 + all - (all >> 2 * level) + level * (across + down + 2);
+    return all - (all >> 2 * level) + level * (across + down + 2);
 }
 
 /* An array of one number, or two, for each vertex. */
@@ -83,6 +85,7 @@ DP_STRUCT(dp_vk_surface) {
     dp_vk_attribute uvs, alphas;
     float grid, per_grid; /* UVs are rounded to multiples of `grid`, unless it is 0 */
     float largest_uv;     /* that the renderer holds as a finite number */
+    float to_texels[4];   /* from differences of UVs to those of the first mip's texels, row by row */
     uint32_t unused;
 };
 
@@ -92,12 +95,14 @@ DP_STRUCT(dp_vk_view) {
     /* Of the dp_uv_mapping. With an array of arrays in a buffer, glslang 12 writes invalid SPIR-V. */
     float transform[6], fraction, uv_error;
     dp_alpha_test test;
-    dp_thresholds plain; /* with no vertex alpha, and for a copy that equals its image */
+    dp_thresholds plain; /* with no vertex alpha */
     float one, border;   /* raw values */
     uint32_t wrap_u, wrap_v;
     uint32_t reach; /* 1 under the linear filter, where a cell reads one texel further; else 0 */
     uint32_t surface, hides_opaque;
-    uint32_t copy_may_differ, unused;
+    uint32_t has_planes;    /* those of the mip are for the plain thresholds */
+    float scaled_tolerance; /* if `test` has its tolerance in the cutoffs: how much more vertex alpha past 1
+                               needs */
 };
 
 DP_STRUCT(dp_vk_mesh) {
@@ -112,8 +117,10 @@ DP_STRUCT(dp_vk_mesh) {
 };
 
 /* GLSL has no sizeof. */
-#define DP_VK_VIEW_BYTES 128
+#define DP_VK_VIEW_BYTES 136
 #define DP_VK_MESH_BYTES 72
+#define DP_VK_COUNTS_WORDS 36
+#define DP_VK_COUNTS_START (16 + 8 * DP_VK_STEPS)
 
 /* What the host reads back. After it come DP_VK_LEVELS counts of triangles for each mesh. */
 DP_STRUCT(dp_vk_counts) {
@@ -122,15 +129,17 @@ DP_STRUCT(dp_vk_counts) {
     uint32_t wanted_bytes; /* of the jobs' records, before the cap and before sharing by content */
     uint32_t lowered_steps;
     uint32_t broken_triangles, first_broken; /* the latter is inverted, so that 0 is none */
-    uint32_t bad_mips;
-    uint32_t repeats; /* not 0 if two jobs of several words may be equal */
+    uint32_t repeats;                        /* not 0 if two jobs of several words may be equal */
     uint32_t record_count, state_bytes;
-    uint32_t records[2][DP_VK_LEVELS]; /* by format - 1 */
+    uint32_t finished_groups;           /* of the last pass */
+    uint32_t records[2 * DP_VK_LEVELS]; /* by format - 1, and then by level */
 };
 
 /* The start of a bake's scratch memory. The counts come last, as the meshes' own follow them. */
 DP_STRUCT(dp_vk_totals) {
-    uint32_t jobs[2][DP_VK_STEPS]; /* by format - 1, and by level in steps */
+    dp_vk_address read_back; /* where the last pass leaves the counts */
+    uint32_t unused[2];
+    uint32_t jobs[2 * DP_VK_STEPS]; /* by format - 1, and then by level in steps */
     dp_vk_counts counts;
 };
 
@@ -153,7 +162,7 @@ DP_STRUCT(dp_vk_bake_constants) {
     dp_vk_address work;    /* it lies within the states, `wave_words` from their start */
     dp_vk_address states;
     dp_vk_address records; /* until they are written, a hash table of two slots for each triangle */
-    dp_vk_address indices;
+    dp_vk_address indices; /* until they are written, each job's slot in that table */
     uint32_t mesh_count, triangle_count;
     uint32_t max_bytes, max_words;
     uint32_t wave_words;
@@ -161,6 +170,14 @@ DP_STRUCT(dp_vk_bake_constants) {
     uint32_t flags;
     uint32_t two; /* see classify.comp */
 };
+
+/* A scan has at most this many workgroups, as each adds up the totals of the others. Until then a lane takes
+ * one triangle. */
+#define DP_VK_MOST_SCAN_GROUPS 1024
+
+DP_INLINE bool dp_vk_scan_is_one_to_one(uint32_t triangle_count) {
+    return triangle_count <= DP_VK_MOST_SCAN_GROUPS * DP_VK_GROUP;
+}
 
 /* How many words each of `groups` workgroups takes: a multiple of `grain`. The host dispatches for the most
  * words that the cap allows, and fewer are then spread thinly, to keep the whole device busy. */
@@ -171,23 +188,28 @@ DP_INLINE uint32_t dp_vk_words_per_group(uint32_t words, uint32_t groups, uint32
 /* For classifying: the 16 states of this many words fill a workgroup. */
 #define DP_VK_CLASSIFY_GRAIN (DP_VK_GROUP / 16)
 
-DP_STRUCT(dp_vk_copy_constants) {
-    uint32_t first_group, argument;
+DP_STRUCT(dp_vk_copy) {
     dp_vk_address to, from; /* `from` is 0 to clear */
-    uint32_t bytes;
-    uint32_t unused;
+    uint32_t bytes, first_group;
+};
+
+/* One dispatch makes all the copies that a bake starts with. */
+#define DP_VK_COPIES 3
+
+DP_STRUCT(dp_vk_copy_constants) {
+    uint32_t first_group, argument; /* the latter is how many copies there are */
+    dp_vk_copy copies[DP_VK_COPIES];
 };
 
 DP_STRUCT(dp_vk_prepare_constants) {
     uint32_t first_group, argument;
     dp_vk_mip mip;
-    dp_vk_address from; /* texels in the copy's own layout, for a texture that is no image */
+    dp_vk_address from;   /* texels in the copy's own layout, for a texture that is no image */
+    dp_vk_address is_bad; /* a word to set if the image is not as described */
+    float transparent_below, opaque_from; /* raw values, for the planes */
     uint32_t image_level, channel;
-};
-
-DP_STRUCT(dp_vk_pyramid_constants) {
-    uint32_t first_group, argument;
-    dp_vk_address mips;
+    float rounding; /* raw: how far the copy may be from the image */
+    uint32_t unused;
 };
 
 #endif

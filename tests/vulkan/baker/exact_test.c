@@ -52,6 +52,24 @@ static void resident_bakes(void **unused) {
     check_seeds(check_resident, VARY_ALL, 120);
 }
 
+/* Vertex alphas that equal the cutoff, and float texels outside 0 to 1 under a tolerance. */
+static void check_ties(test_mesh *input, uint32_t seed) {
+    make_levels_resident(input);
+    device_mesh on_device;
+    device_mesh_create(&on_device, input, seed);
+    dapple_set *set =
+        seed % 2 ? bake_resident(&on_device.input, NULL, NULL) : bake_on_device(&input->mesh, 1);
+    assert_right(input, set);
+    dapple_set_destroy(set);
+    device_mesh_destroy(&on_device);
+}
+
+static void ties(void **unused) {
+    (void)unused;
+    check_seeds(check_ties, VARY_TIES, 30);
+    check_seeds(check_ties, VARY_TIES | VARY_ALL, 30);
+}
+
 static void bakes_to_the_host(void **unused) {
     (void)unused;
     check_seeds(check_to_host, VARY_ALL, 60);
@@ -122,7 +140,7 @@ static void assert_errs_as_little(const test_mesh *input, dapple_set *set) {
 
 static void two_states_err_no_more_than_on_the_cpu(void **unused) {
     (void)unused;
-    for (uint32_t level = 0; level <= 5; level++) {
+    for (uint32_t level = 0; level <= 7; level++) {
         test_mesh *input = test_mesh_foliage(level, 96, level < 4 ? 200 : 4, 0.3, level);
         input->surfaces[0].material.format = DAPPLE_FORMAT_2_STATE;
         assert_errs_as_little(input, bake_on_device(&input->mesh, 1));
@@ -159,6 +177,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(resident_bakes),
         cmocka_unit_test(bakes_to_the_host),
+        cmocka_unit_test(ties),
         cmocka_unit_test(deep_bakes),
         cmocka_unit_test(stretched_bakes),
         cmocka_unit_test(large_bakes_match_the_cpu),

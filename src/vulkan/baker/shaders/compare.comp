@@ -1,7 +1,8 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-/* Compares each job with the first that has its hash, word by word, so that a collision shares nothing. */
-#include "content_table.glsl"
+/* Compares each job with the first that has its hash, word by word, so that a collision shares nothing.
+ * It runs beside the first pass of numbering, which takes them to be equal, and corrects its totals. */
+#include "entries.glsl"
 
 void main() {
     if (COUNTS.repeats == 0)
@@ -15,9 +16,15 @@ void main() {
             job_end = FIRSTS[triangle + 1];
             distance = kind_of(ENTRIES[triangle]) != DP_VK_JOB
                            ? 0
-                           : FIRSTS[triangle] - FIRSTS[find_first(triangle, key_of(triangle))];
+                           : FIRSTS[triangle] - FIRSTS[first_in(SLOTS[triangle], triangle)];
         }
-        if (distance != 0 && WORK[word] != WORK[word - distance])
-            atomicOr(ENTRIES[triangle], JOB_DIFFERS);
+        if (distance == 0 || WORK[word] == WORK[word - distance])
+            continue;
+        const uint job = atomicOr(ENTRIES[triangle], JOB_DIFFERS);
+        if ((job & JOB_DIFFERS) == 0) {
+            const uint sums = triangle / scan_run() / DP_VK_GROUP * 3;
+            atomicAdd(Words(push.sums).at[sums], 1);
+            atomicAdd(Words(push.sums).at[sums + 1], record_cost(job).y);
+        }
     }
 }

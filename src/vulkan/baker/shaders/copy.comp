@@ -13,22 +13,23 @@ layout(buffer_reference, std430, buffer_reference_align = 16) buffer Quads {
 
 /* The destination is aligned to 16 bytes, and has room to round the size up to that. Of the source, only the
  * words that hold its bytes are read. */
-uvec4 read_quad(uint quad) {
-    if (is_null(push.from))
+uvec4 read_quad(dp_vk_copy copy, uint quad) {
+    if (is_null(copy.from))
         return uvec4(0);
-    if (push.from.x % 16 == 0 && quad < push.bytes / 16)
-        return Quads(push.from).at[quad];
+    if (copy.from.x % 16 == 0 && quad < copy.bytes / 16)
+        return Quads(copy.from).at[quad];
     uvec4 read = uvec4(0);
-    for (uint i = 0; i < 4 && 16 * quad + 4 * i < push.bytes; i++)
-        read[i] = read_bytes(offset_by(push.from, 4 * quad + i, 4), min(push.bytes - (16 * quad + 4 * i), 4));
+    for (uint at = 16 * quad; at < 16 * quad + 16; at += 4)
+        read = uvec4(read.yzw, at < copy.bytes ? read_bytes(offset_by(copy.from, at, 1), min(copy.bytes - at, 4)) : 0);
     return read;
 }
 
 void main() {
-    const uint quads = DP_VK_COPY_BYTES / 16;
-    [[unroll]] for (uint i = 0; i < quads; i += DP_VK_GROUP) {
-        const uint quad = GROUP * quads + i + LANE;
-        if (16 * quad < push.bytes)
-            Quads(push.to).at[quad] = read_quad(quad);
-    }
+    dp_vk_copy copy = push.copies[0];
+    [[unroll]] for (uint i = 1; i < DP_VK_COPIES; i++)
+        if (i < push.argument && GROUP >= push.copies[i].first_group)
+            copy = push.copies[i];
+    const uint quad = (GROUP - copy.first_group) * DP_VK_GROUP + LANE;
+    if (16 * quad < copy.bytes)
+        Quads(copy.to).at[quad] = read_quad(copy, quad);
 }

@@ -8,6 +8,14 @@ layout(buffer_reference, std430, buffer_reference_align = 8) readonly buffer Vie
     dp_vk_view it;
 };
 
+/* With PLAIN defined, every view is known to have planes and the linear filter, every mesh four states, and no
+ * surface vertex alpha. Most bakes are so, and the code for the rest then takes no registers. */
+#ifdef PLAIN
+const bool IS_PLAIN = true;
+#else
+const bool IS_PLAIN = false;
+#endif
+
 struct corners {
     vec3 u, v, alpha;
 };
@@ -29,34 +37,39 @@ uvec3 read_vertices(Mesh mesh, uint triangle) {
     return vertices;
 }
 
+float decode_number(uint bits, uint type) {
+    if (type <= TYPE_FLOAT16)
+        return type == TYPE_FLOAT32 ? uintBitsToFloat(bits) : unpackHalf2x16(bits).x;
+    const float whole = type >= TYPE_SNORM16 ? bitfieldExtract(int(bits), 0, 16) : int(bits);
+    const float one = type == TYPE_UNORM8 ? 255 : type == TYPE_UNORM16 ? 65535 : 32767;
+    const float step = type == TYPE_UNORM8 ? 1.0 / 255 : type == TYPE_UNORM16 ? 1.0 / 65535 : 1.0 / 32767;
+    return type == TYPE_SINT16 ? whole : abs(whole) >= one ? sign(whole) : whole * step;
+}
+
 /* One component at the three corners. */
 vec3 read_component(dp_vk_attribute from, uvec3 vertices, uint component) {
+    vec3 read = vec3(0);
+    if (from.type == TYPE_FLOAT32 && (from.data.x | from.stride) % 4 == 0) {
+        [[unroll]] for (uint c = 0; c < 3; c++)
+            read[c] = uintBitsToFloat(ReadWords(offset_by(from.data, vertices[c], from.stride)).at[component]);
+        return read;
+    }
     const uint size = from.type == TYPE_FLOAT32 ? 4 : from.type == TYPE_UNORM8 ? 1 : 2;
-    const uvec2 data = offset_by(from.data, component, size);
-    uvec3 bits;
-    [[unroll]] for (uint c = 0; c < 3; c++)
-        bits[c] = read_bytes(offset_by(data, vertices[c], from.stride), size);
-    if (from.type == TYPE_FLOAT32)
-        return uintBitsToFloat(bits);
-    if (from.type == TYPE_FLOAT16)
-        return vec3(unpackHalf2x16(bits.x).x, unpackHalf2x16(bits.y).x, unpackHalf2x16(bits.z).x);
-    const vec3 whole =
-        from.type == TYPE_SNORM16 ? vec3(max(bitfieldExtract(ivec3(bits), 0, 16), -32767)) : vec3(bits);
-    const float one = from.type == TYPE_UNORM8 ? 255 : from.type == TYPE_UNORM16 ? 65535 : 32767;
-    const float step = from.type == TYPE_UNORM8    ? 1.0 / 255
-                       : from.type == TYPE_UNORM16 ? 1.0 / 65535
-                                                   : 1.0 / 32767;
-    return mix(whole * step, vec3(1), equal(whole, vec3(one)));
+    [[dont_unroll]] for (uint c = 0; c < 3; c++, vertices = vertices.yzx) {
+        const uvec2 at = offset_by(offset_by(from.data, component, size), vertices.x, from.stride);
+        read = vec3(read.yz, decode_number(read_bytes(at, size), from.type));
+    }
+    return read;
 }
 
 bool all_finite(vec3 values) {
     return is_finite(values.x) && is_finite(values.y) && is_finite(values.z);
 }
 
-/* As dp_round_to_grid(), whose additions would depend on the device's rounding mode. Adding 0 makes -0 equal
- * to 0 in a hash. */
+/* As dp_round_to_grid(), whose additions would depend on the device's rounding mode. It never gives -0, which
+ * would hash apart from 0. */
 vec3 round_to_grid(vec3 uvs, float grid, float per_grid) {
-    precise vec3 rounded = roundEven(uvs * per_grid) * grid + 0.0;
+    const vec3 rounded = vec3(ivec3(roundEven(uvs * per_grid))) * grid;
     return mix(uvs, rounded, lessThan(abs(uvs), vec3(grid * 3145728)));
 }
 
@@ -68,7 +81,7 @@ corners read_corners(Mesh mesh, uint number, uvec3 vertices, out bool finite) {
         read.u = read_component(surface.uvs, vertices, 0);
         read.v = read_component(surface.uvs, vertices, 1);
     }
-    if (!is_null(surface.alphas.data))
+    if (!IS_PLAIN && !is_null(surface.alphas.data))
         read.alpha = read_component(surface.alphas, vertices, 0);
     const vec3 larger = max(abs(read.u), abs(read.v));
     finite = all_finite(read.u) && all_finite(read.v) && all_finite(read.alpha) &&
@@ -82,9 +95,10 @@ bool are_in_mesh(Mesh mesh, uvec3 vertices) {
     return all(lessThan(vertices, uvec3(mesh.it.vertex_count)));
 }
 
-/* The fixed level, or the triangle's own, or the highest that its footprint may have. */
-uint given_level(Mesh mesh, uint triangle) {
-    if (is_null(mesh.it.levels))
-        return mesh.it.level;
-    return min(read_bytes(offset_by(mesh.it.levels, triangle - mesh.it.first_triangle, 1), 1), mesh.it.level);
+/* For the passes after the first, which found the arrays sound. The caller may have overwritten them since. */
+bool reread_corners(Mesh mesh, View view, uvec3 vertices, out corners read) {
+    bool sound = are_in_mesh(mesh, vertices);
+    if (sound)
+        read = read_corners(mesh, view.it.surface, vertices, sound);
+    return sound;
 }

@@ -43,6 +43,21 @@ uint find_index(uint triangle, uint first_mesh) {
     return rest_of(entry);
 }
 
+shared bool is_last;
+
+/* The workgroup that finishes last hands the counts to the host, which saves a pass. */
+void read_back_if_last() {
+    memoryBarrierBuffer();
+    barrier();
+    if (LANE == 0)
+        is_last = atomicAdd(COUNTS.finished_groups, 1) == (push.triangle_count - 1) / DP_VK_GROUP;
+    memoryBarrierBuffer();
+    barrier();
+    Words counts = Words(offset_by(push.totals, 1, DP_VK_COUNTS_START));
+    for (uint i = LANE; is_last && i < DP_VK_COUNTS_WORDS + push.mesh_count * DP_VK_LEVELS; i += DP_VK_GROUP)
+        Words(Totals(push.totals).it.read_back).at[i] = atomicOr(counts.at[i], 0);
+}
+
 void main() {
     const uint triangle = GROUP * DP_VK_GROUP + LANE, first_mesh = mesh_number_of(GROUP * DP_VK_GROUP);
     if (LANE < DP_VK_LEVELS)
@@ -52,10 +67,10 @@ void main() {
     barrier();
     if (LANE < DP_VK_LEVELS && usage[LANE] != 0)
         atomicAdd(Totals(push.totals).mesh_usage[first_mesh * DP_VK_LEVELS + LANE], usage[LANE]);
-    if (triangle >= push.triangle_count)
-        return;
-    if (COUNTS.record_count > DP_VK_SHORT_RECORDS)
+    if (triangle < push.triangle_count && COUNTS.record_count > DP_VK_SHORT_RECORDS)
         Words(push.indices).at[triangle] = indices[LANE];
-    else if (LANE % 2 == 0)
+    else if (triangle < push.triangle_count && LANE % 2 == 0)
         Words(push.indices).at[triangle / 2] = (indices[LANE] & 0xffff) | indices[LANE + 1] << 16;
+    if (!is_null(Totals(push.totals).it.read_back))
+        read_back_if_last();
 }

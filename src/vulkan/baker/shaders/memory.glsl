@@ -11,7 +11,8 @@ layout(local_size_x = DP_VK_GROUP) in;
 #define GROUP (push.first_group + gl_WorkGroupID.x)
 
 const uint TRANSPARENT = 0, OPAQUE = 1, UNKNOWN = 2, UNKNOWN_OPAQUE = 3;
-const uint TYPE_FLOAT32 = 0, TYPE_FLOAT16 = 1, TYPE_UNORM16 = 2, TYPE_UNORM8 = 3, TYPE_SNORM16 = 4;
+const uint TYPE_FLOAT32 = 0, TYPE_FLOAT16 = 1, TYPE_UNORM16 = 2, TYPE_UNORM8 = 3, TYPE_SNORM16 = 4,
+           TYPE_SINT16 = 5;
 const uint WRAP_REPEAT = 0, WRAP_MIRROR = 1, WRAP_CLAMP = 2, WRAP_BORDER = 3, WRAP_MIRROR_ONCE = 4;
 const uint TRIANGLE_STRIP = 1, TRIANGLE_FAN = 2;
 const uint MODE_4_STATE = 0, MODE_2_STATE = 1, MODE_2_STATE_MARKED = 2;
@@ -25,8 +26,8 @@ layout(buffer_reference, std430, buffer_reference_align = 4) buffer Words {
 layout(buffer_reference, std430, buffer_reference_align = 4) readonly buffer ReadWords {
     uint at[];
 };
-layout(buffer_reference, std430, buffer_reference_align = 8) readonly buffer ReadRanges {
-    vec2 at[];
+layout(buffer_reference, std430, buffer_reference_align = 8) readonly buffer ReadPairs {
+    uvec2 at[];
 };
 
 uvec2 offset_by(uvec2 address, uint index, uint stride) {
@@ -54,9 +55,15 @@ bool is_finite(float value) {
     return (floatBitsToUint(value) & 0x7f800000u) != 0x7f800000u;
 }
 
-/* The least and the most of some values. */
-const vec2 EMPTY_RANGE = vec2(BAD_TEXEL, -BAD_TEXEL);
+/* A range is stored as two numbers that both grow as it widens, from 0 for an empty one. So ranges are joined by
+ * max(), and by atomicMax() in cleared memory. */
+uvec2 encode_range(float least, float most) {
+    const ivec2 bits = floatBitsToInt(vec2(-least, most));
+    return uvec2(bits ^ (bits >> 31 | int(0x80000000u)));
+}
 
-vec2 join(vec2 a, vec2 b) {
-    return vec2(min(a.x, b.x), max(a.y, b.y));
+/* The least and the most. */
+vec2 decode_range(uvec2 range) {
+    const ivec2 bits = ivec2(range);
+    return intBitsToFloat(bits ^ (~bits >> 31 | int(0x80000000u))) * vec2(-1, 1);
 }

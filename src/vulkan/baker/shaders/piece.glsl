@@ -41,7 +41,8 @@ bool place_axis(View view, corners read, uint axis, int size, uint wrap, inout p
 }
 
 /* Returns false if the triangle is too far out. It then stands for one that covers every texel. */
-bool place(View view, source from, corners read, out piece made) {
+bool place(View view, corners read, out piece made) {
+    const source from = source_of(view, false);
     const bool across = place_axis(view, read, 0, from.size.x, from.wrap.x, made);
     const bool in_range = place_axis(view, read, 1, from.size.y, from.wrap.y, made) && across;
     if (!in_range)
@@ -108,7 +109,8 @@ void find_cells(piece p, out ivec2 first, out ivec2 last) {
 }
 
 /* Moves the corner to the piece, and into the first period, where reads need no wrapping. */
-void recentre(source from, inout piece p) {
+void recentre(View view, inout piece p) {
+    const source from = source_of(view, false);
     const vec2 whole = floor(p.origin);
     p.origin -= whole;
     p.corner += ivec2(whole);
@@ -117,59 +119,81 @@ void recentre(source from, inout piece p) {
             p.corner[axis] = modulo(p.corner[axis], period_of(from.size[axis], from.wrap[axis]));
 }
 
-/* How far the copy's texels may be from the image's. It is huge if the image is not as it was described. */
-float copy_error(View view) {
-    return view.it.copy_may_differ != 0 ? ReadRanges(view.it.mip.ranges).at[0].x : 0;
+bool has_vertex_alpha(piece p) {
+    return !IS_PLAIN && p.alpha_slack >= 0;
+}
+
+bool alpha_varies(piece p) {
+    return !IS_PLAIN && p.alpha.yz != vec2(0);
 }
 
 /* The thresholds that hold all over a piece. */
 dp_thresholds thresholds_over(View view, piece p) {
-    const float error = copy_error(view);
-    if (p.alpha_slack < 0 && error == 0)
+    if (!has_vertex_alpha(p))
         return view.it.plain;
-    if (error >= DP_HUGE_TEXEL)
-        return dp_thresholds(-BAD_TEXEL, BAD_TEXEL, 0);
     dp_alpha_test test = view.it.test;
-    test.tolerance += error;
-    return dp_thresholds_over(test, view.it.one, p.alpha.x, p.alpha.y, p.alpha.z, max(p.alpha_slack, 0), false);
+    const float more = view.it.scaled_tolerance * max(p.alpha_slack / DP_ALPHA_SLACK - 1, 0);
+    test.transparent_below -= more;
+    test.opaque_from += more;
+    return dp_thresholds_over(test, view.it.one, p.alpha.x, p.alpha.y, p.alpha.z, p.alpha_slack, false);
 }
 
 const uint MIXED = 4; /* in place of a state */
 
+/* The side that all the texels of a box no wider than a window are on, or MIXED. */
+uint judge_texels(source from, dp_thresholds thresholds, ivec2 first, ivec2 last) {
+    const int count = last.x - first.x + 1;
+    const uint columns = ~0u >> (32 - count);
+    uvec2 offenders = uvec2(0);
+    plane_window window;
+    if (find_in_planes(from, first, last, window) && window.top + (last.y - first.y) < from.size.y) {
+        uvec2 left = uvec2(0), right = uvec2(0);
+        /* Four rows at a time, so that their reads overlap. */
+        for (uint y = window.top, bottom = y + (last.y - first.y); y <= bottom; y += 4) {
+            [[unroll]] for (uint i = 0; i < 4; i++) {
+                left |= ReadPairs(from.planes).at[window.left + min(y + i, bottom)];
+                right |= ReadPairs(from.planes).at[window.right + min(y + i, bottom)];
+            }
+        }
+        offenders = uvec2(join_words(window, left.x, right.x), join_words(window, left.y, right.y)) & columns;
+    } else {
+        /* Each side is tried until it meets an offender. */
+        for (int s = 0, y = first.y; s < 2 && y <= last.y; y++) {
+            if ((find_offenders(from, side_of(thresholds, s == 1), first.x, count, y) & columns) != 0) {
+                offenders = s++ == 0 ? uvec2(1, 0) : uvec2(1);
+                y = first.y - 1;
+            }
+        }
+    }
+    return offenders.x == 0 ? TRANSPARENT : offenders.y == 0 ? OPAQUE : MIXED;
+}
+
 /* The state of all the micro-triangles that lie `levels` below a piece, if its box settles that, or MIXED. */
-uint judge_box(View view, source from, piece p, bool in_range, uint levels, uint mode) {
+uint judge_box(View view, piece p, bool in_range, uint levels, uint mode) {
+    const source from = source_of(view, !has_vertex_alpha(p));
     const dp_thresholds thresholds = thresholds_over(view, p);
     ivec2 first, last;
     find_cells(p, first, last);
     first += p.corner;
     last += p.corner + from.reach;
-    const vec2 range = range_over(view, from, first, last);
-    if (is_all_on(side_of(thresholds, false), range))
-        return TRANSPARENT;
-    if (is_all_on(side_of(thresholds, true), range))
-        return OPAQUE;
-
-    /* Nothing can be known if no texel is on a side, or if each micro-triangle holds a whole period. */
-    const float scale = 1 / float(1u << levels);
-    const bool hopeless =
-        (range.x >= thresholds.transparent_below && range.y < thresholds.opaque_from) ||
-        (all(lessThanEqual(from.wrap, uvec2(WRAP_MIRROR))) &&
-         dp_holds_period(abs(area_of(p)) * (scale * scale / 2), extent_of(p) * scale,
-                         period_of(from.size.x, from.wrap.x), period_of(from.size.y, from.wrap.y)));
-    if (!in_range || (hopeless && p.alpha.yz == vec2(0) && mode == MODE_4_STATE))
-        return (mode == MODE_2_STATE ? 0 : UNKNOWN) | uint(range.x / 2 + range.y / 2 >= thresholds.middle);
-
-    /* Ranges take in much more than a small box, so its own texels get a look. */
-    if (any(greaterThan(last - first, ivec2(WINDOW))))
-        return MIXED;
-    const float texel = read_texel(from, wrap_tap(first.x, from.size.x, from.wrap.x),
-                                   wrap_tap(first.y, from.size.y, from.wrap.y));
-    const side wanted = side_of(thresholds, texel >= thresholds.opaque_from);
-    const int x = first.x & ~3;
-    uint offenders = 0;
-    for (int y = first.y; y <= last.y; y++)
-        offenders |= find_offenders(from, wanted, x, (last.x - x) / 4 + 1, y);
-    return (offenders & bit_span(first.x - x, last.x - x)) == 0 ? uint(wanted.opaque) : MIXED;
+    const bool fits_window = all(lessThanEqual(last - first, ivec2(WINDOW)));
+    if (!fits_window || !has_planes(from)) {
+        const vec2 range = range_over(view, from, first, last);
+        if (is_all_on(side_of(thresholds, false), range))
+            return TRANSPARENT;
+        if (is_all_on(side_of(thresholds, true), range))
+            return OPAQUE;
+        /* Nothing can be known if no texel is on a side, or if each micro-triangle holds a whole period. */
+        const float scale = 1 / float(1u << levels);
+        const bool hopeless =
+            (range.x >= thresholds.transparent_below && range.y < thresholds.opaque_from) ||
+            (all(lessThanEqual(from.wrap, uvec2(WRAP_MIRROR))) &&
+             dp_holds_period(abs(area_of(p)) * (scale * scale / 2), extent_of(p) * scale,
+                             period_of(from.size.x, from.wrap.x), period_of(from.size.y, from.wrap.y)));
+        if (!in_range || (hopeless && !alpha_varies(p) && mode == MODE_4_STATE))
+            return (mode == MODE_2_STATE ? 0 : UNKNOWN) | uint(range.x / 2 + range.y / 2 >= thresholds.middle);
+    }
+    return fits_window ? judge_texels(from, thresholds, first, last) : MIXED;
 }
 
 /* Keeps the states that two words both know. Unknown ones lean as in `a`. */
@@ -177,6 +201,6 @@ uint intersect(uint a, uint b) {
     return a | ((b | (a ^ b) << 1) & ~LOW_BITS);
 }
 
-uint as_seen(View view, uint word) {
-    return view.it.hides_opaque != 0 ? word | (word & LOW_BITS) << 1 : word;
+uint as_seen(bool hides_opaque, uint word) {
+    return hides_opaque ? word | (word & LOW_BITS) << 1 : word;
 }

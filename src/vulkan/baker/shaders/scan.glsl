@@ -1,54 +1,70 @@
-/* Running sums over the triangles, in two passes: the first leaves each workgroup's total, and the second
- * gives each invocation the sum before its own run of triangles. Nothing waits on another workgroup. */
+/* Running sums over the triangles, in two passes: the first leaves each workgroup's total, and the second gives
+ * each invocation the sum before its own run of triangles. Nothing waits on another workgroup. */
 
 const uint SATURATED = 0x7fffffffu;
+const uint ROWS = 8, ROW = DP_VK_GROUP / ROWS;
 
-shared uvec3 partial_sums[2][DP_VK_GROUP];
+shared uvec3 lane_sums[DP_VK_GROUP], row_sums[ROWS];
+
+uvec3 add_up(uvec3 a, uvec3 b) {
+    return min(a + b, SATURATED);
+}
 
 /* Gives the sum of `own` over the lanes before this one, and over all. Sums stop at SATURATED. */
 uvec3 scan_group(uvec3 own, out uvec3 total) {
-    uint half_in_use = 0;
     barrier();
-    partial_sums[0][LANE] = own;
-    [[unroll]] for (uint step = 1; step < DP_VK_GROUP; step *= 2) {
-        barrier();
-        own = min(own + (LANE >= step ? partial_sums[half_in_use][LANE - step] : uvec3(0)), SATURATED);
-        half_in_use ^= 1;
-        partial_sums[half_in_use][LANE] = own;
+    lane_sums[LANE] = own;
+    barrier();
+    uvec3 before = uvec3(0);
+    [[unroll]] for (uint i = 0; i < ROW - 1; i++)
+        before = add_up(before, i < LANE % ROW ? lane_sums[LANE / ROW * ROW + i] : uvec3(0));
+    if (LANE % ROW == ROW - 1)
+        row_sums[LANE / ROW] = add_up(before, own);
+    barrier();
+    total = uvec3(0);
+    [[unroll]] for (uint row = 0; row < ROWS; row++) {
+        before = row == LANE / ROW ? add_up(before, total) : before;
+        total = add_up(total, row_sums[row]);
     }
-    barrier();
-    total = partial_sums[half_in_use][DP_VK_GROUP - 1];
-    return LANE > 0 ? partial_sums[half_in_use][LANE - 1] : uvec3(0);
+    return before;
 }
 
 /* This invocation's triangles. */
 void find_run(out uint first, out uint end) {
-    const uint length = (push.triangle_count - 1) / (push.scan_groups * DP_VK_GROUP) + 1;
+    const uint length = scan_run();
     first = min((GROUP * DP_VK_GROUP + LANE) * length, push.triangle_count);
     end = min(first + length, push.triangle_count);
 }
 
-/* The first pass. A scan of one workgroup may leave it out. */
-void leave_total(uvec3 own) {
-    uvec3 total;
-    scan_group(own, total);
+shared uint earlier_groups[3], all_groups[3];
+
+/* The second pass starts with this, and needs a barrier before it adds the sums of the groups. */
+void clear_group_sums() {
     if (LANE < 3)
-        Words(push.sums).at[3 * GROUP + LANE] = total[LANE];
+        earlier_groups[LANE] = all_groups[LANE] = 0;
 }
 
-/* The second pass. */
-uvec3 sum_before(uvec3 own, out uvec3 total) {
-    const uvec3 within = scan_group(own, total);
-    if (push.scan_groups == 1)
-        return within;
+void add_group_sums(uvec3 earlier, uvec3 every) {
+    [[unroll]] for (uint i = 0; i < 3; i++)
+        if (every[i] != 0) {
+            atomicAdd(earlier_groups[i], earlier[i]);
+            atomicAdd(all_groups[i], every[i]);
+        }
+}
+
+void add_totals_left() {
     uvec3 earlier = uvec3(0), every = uvec3(0);
     for (uint group = LANE; group < push.scan_groups; group += DP_VK_GROUP) {
         ReadWords sum = ReadWords(offset_by(push.sums, group, 12));
         every += uvec3(sum.at[0], sum.at[1], sum.at[2]);
         earlier = group < GROUP ? every : earlier;
     }
-    uvec3 before;
-    scan_group(earlier, before);
-    scan_group(every, total);
-    return before + within;
+    add_group_sums(earlier, every);
+}
+
+/* It ends with this. */
+uvec3 sum_before(uvec3 own, out uvec3 total) {
+    const uvec3 within = scan_group(own, total);
+    total = uvec3(all_groups[0], all_groups[1], all_groups[2]);
+    return uvec3(earlier_groups[0], earlier_groups[1], earlier_groups[2]) + within;
 }

@@ -1,7 +1,24 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 /* Enters each job that needs a record in the table, by its content. The others get their special index. */
-#include "content_table.glsl"
+#include "entries.glsl"
+
+/* Jobs are candidates if their level, format and hash are equal. */
+#define key uvec2
+
+key key_of(uint triangle) {
+    return key(ENTRIES[triangle] & (JOB_LEVEL | JOB_2_STATE), HASHES[triangle]);
+}
+
+uint hash_of(key wanted) {
+    return scramble(scramble(wanted.y) + wanted.x);
+}
+
+bool has_key(uint triangle, key wanted) {
+    return key_of(triangle) == wanted;
+}
+
+#include "table.glsl"
 
 /* A job that is unknown throughout leans as the word halfway along its curve does. */
 uint special_state(uint triangle, uint job) {
@@ -14,12 +31,14 @@ uint special_state(uint triangle, uint job) {
 
 void main() {
     const uint triangle = GROUP * DP_VK_GROUP + LANE;
+    if (LANE < 3 && GROUP < push.scan_groups)
+        Words(push.sums).at[3 * GROUP + LANE] = 0;
     const uint entry = triangle < push.triangle_count ? ENTRIES[triangle] : 0;
     if (kind_of(entry) != DP_VK_JOB)
         return;
     bool repeated = false;
     if (is_mixed(entry))
-        insert(triangle, key_of(triangle), repeated);
+        SLOTS[triangle] = insert(triangle, key_of(triangle), repeated);
     else
         ENTRIES[triangle] = make_entry(DP_VK_SPECIAL, special_state(triangle, entry));
     if (repeated && (entry & JOB_LEVEL) > 2)

@@ -1,42 +1,33 @@
 /* A hash table that finds the first triangle with a key, whatever the order of insertion. The includer defines
- * the type `key`, hash_of(key) and has_key(triangle, key). A slot holds an inverted triangle number, or 0. */
+ * the type `key`, hash_of(key) and has_key(triangle, key).
+ *
+ * A slot is 0, or has in its low bits a triangle counted from the end, so that atomicMax() keeps the first. The
+ * bits above hold part of the hash, which spares most comparisons of keys. */
 
-/* The table is at most half full, where a run this long has no chance worth naming. */
+/* The table is at most half full, where so many probes have no chance worth naming. */
 const uint MOST_PROBES = 1024;
 
-uint first_slot(key wanted) {
+/* Each probe is independent of the last, so there are no long runs for the slowest lane to walk. */
+uint slot_at(uint hash, uint probe) {
     uint slot, unused;
-    umulExtended(hash_of(wanted), 2 * push.triangle_count, slot, unused);
+    umulExtended(scramble(hash + probe * 0x9e3779b9u), 2 * push.triangle_count, slot, unused);
     return slot;
 }
 
-uint next_slot(uint slot) {
-    return slot + 1 < 2 * push.triangle_count ? slot + 1 : 0;
+bool holds(uint held, uint hash, key wanted) {
+    return ((held ^ hash) & ~triangle_mask()) == 0 && has_key(triangle_in(held), wanted);
 }
 
-void insert(uint triangle, key wanted, out bool repeated) {
-    repeated = false;
-    for (uint slot = first_slot(wanted), i = 0; i < MOST_PROBES; slot = next_slot(slot), i++) {
-        const uint held = atomicCompSwap(TABLE[slot], 0, ~triangle);
-        if (held == 0)
-            return;
-        repeated = has_key(~held, wanted);
-        if (repeated) {
-            if (held < ~triangle)
-                atomicMax(TABLE[slot], ~triangle);
-            return;
-        }
+/* Returns the key's slot. `repeated` is true for all but one of the triangles that have it. */
+uint insert(uint triangle, key wanted, out bool repeated) {
+    const uint hash = hash_of(wanted), own = (hash & ~triangle_mask()) | (push.triangle_count - triangle);
+    for (uint probe = 0; probe < MOST_PROBES; probe++) {
+        const uint slot = slot_at(hash, probe), held = atomicCompSwap(TABLE[slot], 0, own);
+        repeated = held != 0 && holds(held, hash, wanted);
+        if (repeated && held < own)
+            atomicMax(TABLE[slot], own);
+        if (held == 0 || repeated)
+            return slot;
     }
-}
-
-/* In a later pass than the insertions. */
-uint find_first(uint triangle, key wanted) {
-    for (uint slot = first_slot(wanted), i = 0; i < MOST_PROBES; slot = next_slot(slot), i++) {
-        const uint held = TABLE[slot];
-        if (held == 0 || ~held == triangle)
-            break;
-        if (has_key(~held, wanted))
-            return ~held;
-    }
-    return triangle;
+    return NO_SLOT;
 }

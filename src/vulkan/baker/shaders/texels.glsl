@@ -3,7 +3,7 @@
 
 /* The fields of a view that every read needs. */
 struct source {
-    uvec2 texels;
+    uvec2 texels, planes;
     ivec2 size;
     uvec2 wrap;
     uint shift;
@@ -11,10 +11,12 @@ struct source {
     float border;
 };
 
-source source_of(View view) {
-    return source(view.it.mip.texels, ivec2(view.it.mip.width, view.it.mip.height),
-                  uvec2(view.it.wrap_u, view.it.wrap_v), view.it.mip.shift, int(view.it.reach),
-                  view.it.border);
+/* The planes serve only for the view's plain thresholds. */
+source source_of(View view, bool plain_thresholds) {
+    return source(view.it.mip.texels,
+                  IS_PLAIN || (plain_thresholds && view.it.has_planes != 0) ? view.it.mip.planes : uvec2(0),
+                  ivec2(view.it.mip.width, view.it.mip.height), uvec2(view.it.wrap_u, view.it.wrap_v),
+                  view.it.mip.shift, IS_PLAIN ? 1 : int(view.it.reach), view.it.border);
 }
 
 /* 0 if the mode does not repeat. */
@@ -24,6 +26,8 @@ int period_of(int size, uint wrap) {
 
 /* GLSL leaves % undefined below 0. The quotient is off by 2 at most. */
 int modulo(int at, int period) {
+    if (at >= -period && at < 2 * period)
+        return at < 0 ? at + period : at < period ? at : at - period;
     const float per_period = 1 / float(period);
     at -= int(floor(float(at) * per_period)) * period;
     at -= int(floor((float(at) + 0.5) * per_period)) * period;
@@ -54,13 +58,17 @@ float read_texel(source from, int x, int y) {
 
 /* Left and right on the upper row, then on the lower. */
 vec4 read_cell(source from, ivec2 cell) {
-    ivec2 first = cell, last = cell + from.reach;
-    if (any(lessThan(first, ivec2(0))) || any(greaterThanEqual(last, from.size))) {
-        first = ivec2(wrap_tap(first.x, from.size.x, from.wrap.x), wrap_tap(first.y, from.size.y, from.wrap.y));
-        last = ivec2(wrap_tap(last.x, from.size.x, from.wrap.x), wrap_tap(last.y, from.size.y, from.wrap.y));
+    if (from.shift == 0 && from.reach != 0 && all(lessThan(uvec2(cell), uvec2(from.size - 1)))) {
+        const uint pitch = dp_vk_pitch(from.size.x) / 4, left = cell.y * pitch + (cell.x >> 2), skipped = (cell.x & 3) * 8;
+        const uint right = left + (skipped == 24 ? 1 : 0);
+        ReadWords words = ReadWords(from.texels);
+        const uvec4 read = uvec4(words.at[left], words.at[right], words.at[left + pitch], words.at[right + pitch]);
+        return vec4(read >> (uvec4(0, 8, 0, 8) + skipped & 31) & 255);
     }
-    return vec4(read_texel(from, first.x, first.y), read_texel(from, last.x, first.y),
-                read_texel(from, first.x, last.y), read_texel(from, last.x, last.y));
+    const int left = wrap_tap(cell.x, from.size.x, from.wrap.x), right = wrap_tap(cell.x + from.reach, from.size.x, from.wrap.x),
+              top = wrap_tap(cell.y, from.size.y, from.wrap.y), bottom = wrap_tap(cell.y + from.reach, from.size.y, from.wrap.y);
+    return vec4(read_texel(from, left, top), read_texel(from, right, top), read_texel(from, left, bottom),
+                read_texel(from, right, bottom));
 }
 
 /* The ideally filtered value at `at` from `corner`. It never leaves the range of its cell's texels. */
@@ -85,39 +93,56 @@ bool is_all_on(side wanted, vec2 range) {
     return range.y < DP_HUGE_TEXEL && (wanted.opaque ? range.x >= wanted.threshold : range.y < wanted.threshold);
 }
 
-/* A window is up to this many cells wide, so that its texels fit 32 bits from a multiple of 4. */
-const int WINDOW = 28;
+/* A window is up to this many cells wide, so that its texels fit 32 bits. */
+const int WINDOW = 31;
 
-/* Gives a bit for each texel that is off the side, in `fours` groups of four from `x`, a multiple of 4. */
-uint find_offenders(source from, side wanted, int x, int fours, int y) {
+bool has_planes(source from) {
+    return IS_PLAIN || !is_null(from.planes);
+}
+
+/* Gives a bit for each of `count` texels from (x, y) that is off the side, wherever they lie. */
+uint find_offenders(source from, side wanted, int x, int count, int y) {
     y = wrap_tap(y, from.size.y, from.wrap.y);
     uint offenders = 0;
-    const bool in_words =
-        (x >= 0 && x + 4 * fours <= from.size.x) || (from.wrap.x == WRAP_REPEAT && (from.size.x & 3) == 0);
-    if (from.shift == 0 && y >= 0 && in_words) {
-        /* Adding this carries out of each byte that has reached the threshold. */
-        const uint bias = (256 - uint(clamp(ceil(wanted.threshold), 0, 256))) * 0x10001u;
-        const uint words = dp_vk_pitch(from.size.x) / 4, row = uint(y) * words;
-        uint column = uint(wrap_tap(x, from.size.x, WRAP_REPEAT)) / 4;
-        for (int i = 0; i < fours; i++, column = column + 1 < words ? column + 1 : 0) {
-            const uint word = ReadWords(from.texels).at[row + column];
-            const uint even = (word & 0xff00ffu) + bias, odd = (word >> 8 & 0xff00ffu) + bias;
-            const uint reached = (even >> 8 & 0x10001u) | (odd >> 7 & 0x20002u);
-            offenders |= ((reached | reached >> 14) & 15) << 4 * i;
-        }
-        return wanted.opaque ? ~offenders : offenders;
+    /* A run is texels that lie side by side in a word of the planes, or else one. */
+    for (int i = 0, run; i < count; i += run) {
+        const int column = wrap_tap(x + i, from.size.x, from.wrap.x);
+        const bool in_planes = has_planes(from) && (column | y) >= 0;
+        run = in_planes && (column == x + i || from.wrap.x == WRAP_REPEAT) ? min(from.size.x - column, 32 - (column & 31)) : 1;
+        const uint bits =
+            in_planes ? ReadWords(from.planes).at[2 * ((column >> 5) * from.size.y + y) + int(wanted.opaque)] >> (column & 31)
+                      : uint(!is_all_on(wanted, vec2(IS_PLAIN ? from.border : read_texel(from, column, y))));
+        offenders |= (bits & ~0u >> (32 - run)) << i;
     }
-    for (int i = 0; i < 4 * fours; i++)
-        if (!is_all_on(wanted, vec2(read_texel(from, wrap_tap(x + i, from.size.x, from.wrap.x), y))))
-            offenders |= 1u << i;
     return offenders;
 }
 
-/* Bits `first` to `last`, as far as they lie from 0 to 31. */
-uint bit_span(int first, int last) {
-    first = max(first, 0);
-    last = min(last, 31);
-    return first <= last ? (~0u << first) & (~0u >> (31 - last)) : 0;
+/* The usual window, whose rows are each two words of the planes: it lies in the image, or repeats at a word's end. */
+struct plane_window {
+    uint left, right; /* where the two columns start, in pairs of words */
+    uint skipped;     /* bits */
+    uint top;         /* the rows wrap to 0 at the image's height */
+};
+
+/* Returns false if a box of texels, no wider than a window, is not the usual one. */
+bool find_in_planes(source from, ivec2 first, ivec2 last, out plane_window found) {
+    const bvec2 inside = bvec2(first.x >= 0 && last.x < from.size.x, first.y >= 0 && last.y < from.size.y);
+    if (!all(inside)) {
+        if ((!inside.x && (from.wrap.x != WRAP_REPEAT || (from.size.x & 31) != 0)) || (!inside.y && from.wrap.y != WRAP_REPEAT))
+            return false;
+        first = ivec2(modulo(first.x, from.size.x), modulo(first.y, from.size.y));
+    }
+    const uint left = (first.x >> 5) * from.size.y;
+    found = plane_window(left, (first.x | 31) + 1 < from.size.x ? left + from.size.y : 0, first.x & 31, first.y);
+    return has_planes(from);
+}
+
+uint join_words(plane_window window, uint left, uint right) {
+    return left >> window.skipped | right << 1 << (31 - window.skipped);
+}
+
+uint next_row(source from, uint y) {
+    return y + 1 < from.size.y ? y + 1 : 0;
 }
 
 /* The texels that taps `first` to `last` read along one axis, as a first and a last. Under repeat the last may
@@ -145,10 +170,9 @@ ivec2 wrap_span(int first, int last, int size, uint wrap) {
 vec2 range_over(View view, source from, ivec2 first, ivec2 last) {
     const bvec2 outside = bvec2(first.x < 0 || last.x >= from.size.x, first.y < 0 || last.y >= from.size.y);
     const bvec2 bordered = equal(from.wrap, uvec2(WRAP_BORDER));
-    vec2 range = (outside.x && bordered.x) || (outside.y && bordered.y) ? vec2(from.border) : EMPTY_RANGE;
-    if ((bordered.x && (last.x < 0 || first.x >= from.size.x)) ||
-        (bordered.y && (last.y < 0 || first.y >= from.size.y)))
-        return range;
+    if ((bordered.x && (last.x < 0 || first.x >= from.size.x)) || (bordered.y && (last.y < 0 || first.y >= from.size.y)))
+        return vec2(from.border);
+    uvec2 range = (outside.x && bordered.x) || (outside.y && bordered.y) ? encode_range(from.border, from.border) : uvec2(0);
     const ivec2 across = wrap_span(first.x, last.x, from.size.x, from.wrap.x),
                 down = wrap_span(first.y, last.y, from.size.y, from.wrap.y);
     const int span = max(across.y - across.x, down.y - down.x);
@@ -156,12 +180,17 @@ vec2 range_over(View view, source from, ivec2 first, ivec2 last) {
     const int shift = findMSB(DP_VK_BLOCK) + int(level);
     const ivec2 counts = ((from.size - 1) >> shift) + 1, low = ivec2(across.x, down.x) >> shift;
     const ivec2 ends = ivec2(across.y, down.y);
-    const ivec2 high = mix(ends >> shift, counts + ((ends - from.size) >> shift), greaterThanEqual(ends, from.size));
-    const uint start = dp_vk_range_start(from.size.x, from.size.y, level);
-    for (int y = low.y; y <= high.y; y++) {
-        const uint row = start + (y < counts.y ? y : y - counts.y) * counts.x;
-        for (int x = low.x; x <= high.x; x++)
-            range = join(range, ReadRanges(view.it.mip.ranges).at[row + (x < counts.x ? x : x - counts.x)]);
+    const ivec2 high = min(mix(ends >> shift, counts + ((ends - from.size) >> shift), greaterThanEqual(ends, from.size)),
+                           low + counts - 1);
+    ReadPairs ranges = ReadPairs(offset_by(view.it.mip.ranges, dp_vk_range_start(from.size.x, from.size.y, level), 8));
+    /* Whole rows are read at once, so that the reads overlap. A seam can add one more range each way. */
+    for (int x = low.x; x <= high.x; x += DP_VK_RANGE_SPAN) {
+        ivec4 columns = min(x + ivec4(0, 1, 2, 3), high.x);
+        columns -= mix(ivec4(0), ivec4(counts.x), greaterThanEqual(columns, ivec4(counts.x)));
+        for (int y = low.y; y <= high.y; y++) {
+            const ivec4 at = columns + (y < counts.y ? y : y - counts.y) * counts.x;
+            range = max(range, max(max(ranges.at[at.x], ranges.at[at.y]), max(ranges.at[at.z], ranges.at[at.w])));
+        }
     }
-    return range;
+    return decode_range(range);
 }
