@@ -31,6 +31,9 @@ typedef struct dp_thread {
 
 uint32_t dp_core_count(void);
 
+/* Seconds on a clock that never goes back. */
+double dp_now(void);
+
 /* `thread` has its function and context set, and stays in place until it is joined. */
 bool dp_thread_start(dp_thread *thread);
 void dp_thread_join(dp_thread *thread);

@@ -3,6 +3,11 @@
 #include "base/error.h"
 #include "base/memory.h"
 
+/* Starting and joining a thread takes about a tenth of a millisecond. A lazy pool gets one for each so many
+ * seconds of a loop that are left, or of the call that have passed. */
+#define LEFT_PER_THREAD 4e-4
+#define PASSED_PER_THREAD 2e-3
+
 void dp_workers_init(dp_workers *workers, const dapple_host *host) {
     *workers = (dp_workers){0};
     fegetenv(&workers->callers_environment);
@@ -11,6 +16,7 @@ void dp_workers_init(dp_workers *workers, const dapple_host *host) {
         workers->host = *host;
     const uint32_t wanted = workers->host.threads ? workers->host.threads : dp_core_count();
     workers->count = DP_MIN(wanted, DAPPLE_MAX_THREADS);
+    workers->started = workers->count > 1 ? dp_now() : 0;
     dp_mutex_init(&workers->mutex);
     dp_condition_init(&workers->wake);
     dp_condition_init(&workers->idle);
@@ -44,27 +50,33 @@ static void report_progress(dp_workers *workers) {
         workers->host.progress(workers->host.user, now);
 }
 
-/* Takes items until none are left. The mutex is held except while one runs. */
-static void run_items(dp_workers *workers, uint32_t worker) {
+/* Runs the next item, if there is one. The mutex is held except while it runs. */
+static bool run_item(dp_workers *workers, uint32_t worker) {
+    if (workers->next_item == workers->item_count || workers->failure.status != DAPPLE_OK)
+        return false;
     dapple_error error;
-    while (workers->next_item < workers->item_count && workers->failure.status == DAPPLE_OK) {
-        const size_t item = workers->next_item++;
-        dapple_status status;
-        error.message[0] = '\0';
-        if (workers->host.cancel && workers->host.cancel(workers->host.user)) {
-            status = DP_FAIL(&error, DAPPLE_ERROR_CANCELLED, "cancelled");
-        } else {
-            dp_mutex_unlock(&workers->mutex);
-            status = workers->work(workers->context, item, worker, &error);
-            dp_mutex_lock(&workers->mutex);
-        }
-        if (status == DAPPLE_OK) {
-            workers->items_done++;
-            report_progress(workers);
-        } else if (item < workers->failed_item) {
-            workers->failed_item = item;
-            dp_error_set(&workers->failure, status, "%s", error.message);
-        }
+    const size_t item = workers->next_item++;
+    dapple_status status;
+    error.message[0] = '\0';
+    if (workers->host.cancel && workers->host.cancel(workers->host.user)) {
+        status = DP_FAIL(&error, DAPPLE_ERROR_CANCELLED, "cancelled");
+    } else {
+        dp_mutex_unlock(&workers->mutex);
+        status = workers->work(workers->context, item, worker, &error);
+        dp_mutex_lock(&workers->mutex);
+    }
+    if (status == DAPPLE_OK) {
+        workers->items_done++;
+        report_progress(workers);
+    } else if (item < workers->failed_item) {
+        workers->failed_item = item;
+        dp_error_set(&workers->failure, status, "%s", error.message);
+    }
+    return true;
+}
+
+static void run_items(dp_workers *workers, uint32_t worker) {
+    while (run_item(workers, worker)) {
     }
 }
 
@@ -108,17 +120,33 @@ static void grow_pool(dp_workers *workers, uint32_t wanted) {
     }
 }
 
-static void run_on_pool(dp_workers *workers, uint32_t slots) {
-    dp_mutex_lock(&workers->mutex);
+/* The mutex is held, except while threads start. */
+static void open_slots(dp_workers *workers, uint32_t slots) {
+    if (slots <= workers->slots)
+        return;
     workers->slots = slots;
-    workers->slots_taken = 1;
     dp_mutex_unlock(&workers->mutex);
-    if (slots > 1)
-        dp_condition_wake_all(&workers->wake);
+    dp_condition_wake_all(&workers->wake);
     grow_pool(workers, slots - 1);
-
     dp_mutex_lock(&workers->mutex);
-    run_items(workers, 0);
+}
+
+static uint32_t slots_worth_having(const dp_workers *workers, double loop_started, uint32_t most) {
+    const double now = dp_now(), waiting = (double)(workers->item_count - workers->next_item);
+    const double left =
+        (now - loop_started) * workers->slots * waiting / (double)DP_MAX(workers->items_done, 1);
+    const double worth = 1 + left / LEFT_PER_THREAD + (now - workers->started) / PASSED_PER_THREAD;
+    return (uint32_t)DP_MIN(DP_MIN(worth, workers->slots + waiting - 1), most);
+}
+
+static void run_on_pool(dp_workers *workers, uint32_t slots) {
+    const double loop_started = slots > 1 ? dp_now() : 0;
+    dp_mutex_lock(&workers->mutex);
+    workers->slots = workers->slots_taken = 1;
+    open_slots(workers, workers->lazy ? DP_MIN(workers->thread_count + 1, slots) : slots);
+    while (run_item(workers, 0))
+        if (workers->slots < slots)
+            open_slots(workers, slots_worth_having(workers, loop_started, slots));
     workers->slots = 0;
     while (workers->busy > 0)
         dp_condition_wait(&workers->idle, &workers->mutex);

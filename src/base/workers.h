@@ -19,6 +19,9 @@ typedef dapple_status (*dp_work)(void *context, size_t item, uint32_t worker, da
 typedef struct dp_workers {
     dapple_host host;
     uint32_t count;
+    /* Start no thread until a loop has shown that there is enough work left for it. This suits loops whose
+     * items all take a few milliseconds at most. */
+    bool lazy;
 
     /* The rest is private. */
     fenv_t callers_environment;
@@ -27,6 +30,7 @@ typedef struct dp_workers {
     dp_thread *threads;
     uint32_t thread_count, busy;
     uint32_t slots, slots_taken; /* the worker numbers that the loop in hand gives out */
+    double started;
     bool closing;
     dp_work work;
     void *context;

@@ -57,6 +57,27 @@ static void every_item_runs_once_in_every_loop(void **state) {
     assert_true(seen.progress == 1);
 }
 
+static dapple_status take_a_millisecond(void *context, size_t item, uint32_t worker, dapple_error *error) {
+    for (const double start = dp_now(); dp_now() < start + 1e-3;) {
+    }
+    return count_item(context, item, worker, error);
+}
+
+static void a_lazy_pool_starts_threads_only_for_work_that_is_left(void **state) {
+    (void)state;
+    tally seen;
+    dp_workers workers;
+    start(&workers, &seen);
+    workers.lazy = true;
+    assert_ok(dp_parallel_for(&workers, 2, take_a_millisecond, &seen, &error));
+    assert_int_equal(workers.thread_count, 0);
+    assert_ok(dp_parallel_for(&workers, 50, take_a_millisecond, &seen, &error));
+    assert_int_equal(workers.thread_count, THREADS - 1);
+    dp_workers_destroy(&workers);
+    for (size_t item = 0; item < 50; item++)
+        assert_int_equal(seen.runs[item], item < 2 ? 2 : 1);
+}
+
 static void the_lowest_failure_is_reported(void **state) {
     (void)state;
     tally seen;
@@ -85,8 +106,9 @@ static void nothing_starts_after_a_cancel(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_item_runs_once_in_every_loop),
-                                       cmocka_unit_test(the_lowest_failure_is_reported),
-                                       cmocka_unit_test(nothing_starts_after_a_cancel)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_item_runs_once_in_every_loop),
+        cmocka_unit_test(a_lazy_pool_starts_threads_only_for_work_that_is_left),
+        cmocka_unit_test(the_lowest_failure_is_reported), cmocka_unit_test(nothing_starts_after_a_cancel)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

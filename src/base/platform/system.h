@@ -1,11 +1,10 @@
-/* The clock, the process and the machine. */
+/* The process and the machine. The clock is with the threads, as the core needs it too. */
 #ifndef DP_PLATFORM_SYSTEM_H
 #define DP_PLATFORM_SYSTEM_H
 
-#include <stdint.h>
+#include "base/threads.h"
 
-/* Seconds on a steady clock. */
-double dp_now(void);
+#include <stdint.h>
 
 void dp_sleep(uint32_t milliseconds);
 uint32_t dp_process_id(void);

@@ -4,13 +4,6 @@
 #include <stdio.h>
 #include <windows.h>
 
-double dp_now(void) {
-    LARGE_INTEGER count, frequency;
-    QueryPerformanceCounter(&count);
-    QueryPerformanceFrequency(&frequency);
-    return (double)count.QuadPart / (double)frequency.QuadPart;
-}
-
 void dp_sleep(uint32_t milliseconds) {
     Sleep(milliseconds);
 }

@@ -1,7 +1,14 @@
 #include "base/threads.h"
 
 #include <sched.h>
+#include <time.h>
 #include <unistd.h>
+
+double dp_now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
 
 uint32_t dp_core_count(void) {
 #ifdef CPU_COUNT

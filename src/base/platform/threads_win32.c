@@ -7,6 +7,13 @@
 _Static_assert(sizeof(SRWLOCK) == sizeof(dp_mutex), "a lock is one pointer");
 _Static_assert(sizeof(CONDITION_VARIABLE) == sizeof(dp_condition), "a condition is one pointer");
 
+double dp_now(void) {
+    LARGE_INTEGER count, frequency;
+    QueryPerformanceCounter(&count);
+    QueryPerformanceFrequency(&frequency);
+    return (double)count.QuadPart / (double)frequency.QuadPart;
+}
+
 uint32_t dp_core_count(void) {
     const DWORD active = GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
     return active > 0 ? (uint32_t)active : 1;

@@ -5,6 +5,7 @@
 #include "core/bake/groups.h"
 #include "core/bake/measure.h"
 #include "core/bake/refine.h"
+#include "core/mesh/check.h"
 #include "core/mesh/complete.h"
 #include "core/mesh/fingerprint.h"
 #include "core/plan/layout.h"
@@ -81,12 +82,14 @@ static dapple_status classify(dapple_baker *baker, dp_tree_source *source, dappl
 static dapple_status find_trees(dapple_baker *baker, void **completed, dapple_bake_notes *notes,
                                 dapple_error *error) {
     DP_TRY(check_options(&baker->options, error));
-    DP_TRY(dapple_check_meshes(baker->meshes, baker->mesh_count, error));
+    DP_TRY(dp_check_meshes_on(&baker->workers, baker->meshes, baker->mesh_count, error));
     DP_TRY(dp_complete_meshes(&baker->meshes, baker->mesh_count, true, &baker->workers, completed, error));
     DP_TRY(dp_pending_begin(&baker->pending, &baker->workers, baker->mesh_count, error));
     DP_TRY(describe_meshes(baker, error));
     DP_TRY(dp_material_classes_create(&baker->classes, baker->meshes, baker->mesh_count, &baker->workers.host,
                                       error));
+    for (uint32_t u = 0; u < baker->classes.use_count; u++)
+        baker->loads_textures |= baker->classes.uses[u].key.texture->load != NULL;
     DP_TRY(dp_find_groups(baker, error));
     DP_TRY(dp_measure_groups(baker, error));
     if (notes)
@@ -98,8 +101,10 @@ static dapple_status find_trees(dapple_baker *baker, void **completed, dapple_ba
 
 static dapple_status finish_set(dapple_baker *baker, dapple_set **set, dapple_error *error) {
     /* Only now, as a texture that is loaded on demand may learn its hash while it is classified. */
+    baker->workers.lazy = !baker->loads_textures;
     if (baker->options.fingerprints)
         DP_TRY(take_fingerprints(baker, error));
+    baker->workers.lazy = true;
     return dp_layout_assemble(&baker->pending, baker->options.target.byte_indices, set, error);
 }
 
@@ -117,6 +122,7 @@ dapple_status dp_bake(const dapple_backend *backend, const dapple_mesh *meshes, 
                           .mesh_count = mesh_count,
                           .options = options ? *options : dapple_default_bake_options()};
     dp_workers_init(&baker.workers, host);
+    baker.workers.lazy = true;
     baker.pending.workers = &baker.workers;
     void *completed = NULL;
     dapple_status status = set ? find_trees(&baker, &completed, notes, error)

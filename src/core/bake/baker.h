@@ -34,6 +34,7 @@ struct dapple_baker {
     dapple_bake_options options;
     dp_workers workers;
     dp_material_classes classes;
+    bool loads_textures; /* which makes for long items, in the loops that read them first */
     dp_pending_set pending;
 
     dp_group *groups;

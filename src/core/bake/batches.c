@@ -9,24 +9,37 @@ enum {
     JOBS_PER_THREAD = 1 << 16,
     /* Single micro-triangles. They miss a known share of a twentieth once in 27 times. */
     PROBES_PER_GROUP = 64,
-    PROBES_AT_ONCE = 1 << 16
+    PROBES_AT_ONCE = 1 << 13,
+    GROUPS_PER_SPAN = 1 << 14
 };
+
+/* Some groups of one mesh. Their jobs are counted and listed by one task. */
+typedef struct span {
+    uint32_t mesh, first, end;
+    uint32_t due, first_job;
+} span;
 
 typedef struct batcher {
     dapple_baker *baker;
     dapple_job *jobs;
     uint32_t job_count, job_room;
+    span *spans, *listing; /* of the open meshes, and the first of the batch in hand */
+    uint32_t span_count;
     /* The probes to classify, which are the caller's if it gave any. */
     dp_probe *probes;
     uint32_t probe_count;
     bool probes_only;
 } batcher;
 
-static uint32_t count_due(const dapple_baker *baker, uint32_t mesh) {
-    uint32_t count = 0;
+static bool is_due(const dp_group *group) {
+    return group->wanted != group->classified;
+}
+
+static bool has_due(const dapple_baker *baker, uint32_t mesh) {
     for (uint32_t g = baker->first_group[mesh]; g < baker->first_group[mesh + 1]; g++)
-        count += baker->groups[g].wanted != baker->groups[g].classified;
-    return count;
+        if (is_due(&baker->groups[g]))
+            return true;
+    return false;
 }
 
 /* The first of the caller's probes whose group is this one or a later one. */
@@ -49,7 +62,7 @@ static uint32_t list_meshes(const batcher *b, dp_ranked *ranked, uint32_t *meshe
     uint32_t count = 0;
     for (uint32_t m = 0; m < baker->mesh_count; m++)
         if (b->probes_only ? first_probe(b, baker->first_group[m]) < first_probe(b, baker->first_group[m + 1])
-                           : count_due(baker, m) > 0)
+                           : has_due(baker, m))
             ranked[count++] = (dp_ranked){classes->uses[classes->of_mesh[m].views->use].texture, m};
     if (classes->texture_count > 1)
         dp_sort_ranked(ranked, ranked + count, count);
@@ -68,6 +81,17 @@ static dapple_job job_of(const dapple_baker *baker, uint32_t mesh, uint32_t g) {
         mesh, group->triangle, g, group->wanted, (uint8_t)mode, group->classified != DP_NO_LEVEL, false};
 }
 
+static dapple_status check_stored(void *context, uint32_t first, uint32_t end, uint32_t worker,
+                                  dapple_error *error) {
+    (void)worker;
+    const batcher *b = context;
+    for (const dapple_job *job = b->jobs + first; job < b->jobs + end; job++)
+        if (job->probe ? b->probes[job->id].unknown < 0 : b->baker->groups[job->id].classified != job->level)
+            return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
+                           "the back end's `classify` must store a result for every job");
+    return DAPPLE_OK;
+}
+
 static dapple_status flush_jobs(batcher *b, dapple_error *error) {
     dapple_baker *baker = b->baker;
     const uint32_t count = b->job_count;
@@ -75,11 +99,7 @@ static dapple_status flush_jobs(batcher *b, dapple_error *error) {
     baker->probes = b->probes;
     if (count)
         DP_TRY(baker->backend->classify(baker->backend->user, baker, b->jobs, count, error));
-    for (const dapple_job *job = b->jobs; job < b->jobs + count; job++)
-        if (job->probe ? b->probes[job->id].unknown < 0 : baker->groups[job->id].classified != job->level)
-            return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
-                           "the back end's `classify` must store a result for every job");
-    return DAPPLE_OK;
+    return dp_parallel_ranges(&baker->workers, count, 2 * GROUPS_PER_SPAN, check_stored, b, error);
 }
 
 static dapple_status add_probe_job(batcher *b, uint32_t mesh, uint32_t number, dapple_error *error) {
@@ -131,28 +151,69 @@ static dapple_status probe_due(batcher *b, const uint32_t *meshes, uint32_t mesh
     return *any ? review_probes(b, error) : DAPPLE_OK;
 }
 
+static dapple_status count_due(void *context, uint32_t first, uint32_t end, uint32_t worker,
+                               dapple_error *error) {
+    (void)worker, (void)error;
+    const batcher *b = context;
+    for (span *s = b->spans + first; s < b->spans + end; s++) {
+        uint32_t due = 0;
+        for (uint32_t g = s->first; g < s->end; g++)
+            due += is_due(&b->baker->groups[g]);
+        s->due = due;
+    }
+    return DAPPLE_OK;
+}
+
+static dapple_status list_due(void *context, uint32_t first, uint32_t end, uint32_t worker,
+                              dapple_error *error) {
+    (void)worker, (void)error;
+    const batcher *b = context;
+    for (const span *s = b->listing + first; s < b->listing + end; s++) {
+        dapple_job *job = b->jobs + s->first_job;
+        for (uint32_t g = s->first, stop = s->due ? s->end : g; g < stop; g++)
+            if (is_due(&b->baker->groups[g]))
+                *job++ = job_of(b->baker, s->mesh, g);
+    }
+    return DAPPLE_OK;
+}
+
+/* Cuts the open meshes into spans. Returns how many of those make a task. */
+static uint32_t list_spans(batcher *b, const uint32_t *meshes, uint32_t count) {
+    const uint32_t *starts = b->baker->first_group, size = DP_MIN(b->job_room, GROUPS_PER_SPAN);
+    uint64_t groups = 1;
+    b->span_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t m = meshes[i];
+        for (uint32_t g = starts[m]; g < starts[m + 1]; g += size)
+            b->spans[b->span_count++] = (span){.mesh = m, .first = g, .end = DP_MIN(g + size, starts[m + 1])};
+        groups += starts[m + 1] - starts[m];
+    }
+    return (uint32_t)DP_MAX((uint64_t)GROUPS_PER_SPAN * b->span_count / groups, 1);
+}
+
 /* Gives the back end a job for each group that is due. `*any` says whether there was one. */
 static dapple_status classify_due(batcher *b, const uint32_t *meshes, uint32_t mesh_count, float progress,
                                   bool *any, dapple_error *error) {
-    dapple_baker *baker = b->baker;
-    for (*any = baker->pending.forecasts != NULL; *any;)
+    dp_workers *workers = &b->baker->workers;
+    for (*any = b->baker->pending.forecasts != NULL; *any;)
         DP_TRY(probe_due(b, meshes, mesh_count, any, error));
+    const uint32_t grain = list_spans(b, meshes, mesh_count);
+    DP_TRY(dp_parallel_ranges(workers, b->span_count, grain, count_due, b, error));
     uint32_t left = 0;
-    for (uint32_t i = 0; i < mesh_count; i++)
-        left += count_due(baker, meshes[i]);
+    for (uint32_t i = 0; i < b->span_count; i++)
+        left += b->spans[i].due;
     *any = left > 0;
-    for (uint32_t i = 0; left > 0; i++)
-        for (uint32_t g = baker->first_group[meshes[i]]; g < baker->first_group[meshes[i] + 1]; g++) {
-            if (baker->groups[g].wanted == baker->groups[g].classified)
-                continue;
-            b->jobs[b->job_count++] = job_of(baker, meshes[i], g);
-            if (b->job_count < DP_MIN(left, b->job_room))
-                continue;
-            const float now = baker->workers.progress;
-            dp_workers_aim(&baker->workers, now + (progress - now) * (float)b->job_count / (float)left);
-            left -= b->job_count;
-            DP_TRY(flush_jobs(b, error));
+    for (span *next = b->spans; left > 0;) {
+        for (b->listing = next; b->job_count < left && b->job_count + next->due <= b->job_room; next++) {
+            next->first_job = b->job_count;
+            b->job_count += next->due;
         }
+        DP_TRY(dp_parallel_ranges(workers, (uint32_t)(next - b->listing), grain, list_due, b, error));
+        dp_workers_aim(workers, workers->progress +
+                                    (progress - workers->progress) * (float)b->job_count / (float)left);
+        left -= b->job_count;
+        DP_TRY(flush_jobs(b, error));
+    }
     return DAPPLE_OK;
 }
 
@@ -187,8 +248,10 @@ static dapple_status classify_meshes(batcher *b, const uint32_t *meshes, uint32_
     dapple_baker *baker = b->baker;
     const float from = baker->workers.progress;
     for (uint32_t first = 0, opened = 0; first < count; first += opened) {
+        baker->workers.lazy = !baker->loads_textures;
         DP_TRY(
             baker->backend->open(baker->backend->user, baker, meshes + first, count - first, &opened, error));
+        baker->workers.lazy = true;
         if (opened == 0 || opened > count - first)
             return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
                            "the back end's `open` must set `opened` to between 1 and `count`");
@@ -206,13 +269,17 @@ static dapple_status run_batches(batcher *b, float progress, dapple_error *error
     b->job_room =
         DP_MIN(most, DP_MAX(baker->pending.group_count, baker->pending.forecasts ? PROBES_AT_ONCE : 1));
     b->jobs = dp_alloc(host, b->job_room, sizeof *b->jobs);
+    b->spans = dp_alloc(
+        host, baker->mesh_count + (size_t)baker->pending.group_count / DP_MIN(b->job_room, GROUPS_PER_SPAN),
+        sizeof *b->spans);
     dp_ranked *ranked = dp_alloc(host, baker->mesh_count, 2 * sizeof *ranked);
     uint32_t *meshes = dp_alloc(host, baker->mesh_count, sizeof *meshes);
     const dapple_status status =
-        b->jobs && ranked && meshes
+        b->jobs && b->spans && ranked && meshes
             ? classify_meshes(b, meshes, list_meshes(b, ranked, meshes), progress, error)
             : DP_OUT_OF_MEMORY(error);
     dp_free(host, b->jobs);
+    dp_free(host, b->spans);
     dp_free(host, ranked);
     dp_free(host, meshes);
     return status;

@@ -1,19 +1,22 @@
-/* Threads share one hash table of triangles. Whichever triangle claims a slot stands for its equals, and
- * numbering them afterwards in order hides which that was. */
+/* Threads share one hash table of triangles. Whichever triangle claims a slot leads its equals. If that was
+ * not the first of them, the first takes over afterwards, so the threads leave no trace. */
 #include "core/bake/groups.h"
 
 #include "base/atomic.h"
 #include "base/error.h"
 
 enum {
-    TRIANGLES_PER_TASK = 1 << 14
+    TRIANGLES_PER_TASK = 1 << 14,
+    SLOTS_PER_TASK = 1 << 19 /* a huge page */
 };
 
 typedef struct table {
     dapple_baker *baker;
     uint32_t *slots; /* a triangle's number + 1, under as many bits of its hash as fit */
     uint32_t slot_mask, number_mask;
-    bool shared; /* by several threads */
+    bool shared;           /* by several threads */
+    uint32_t *leaders;     /* per task: how many it has, and then the number of its first group */
+    uint64_t late_leaders; /* triangles that come before their leaders */
 } table;
 
 DP_INLINE uint32_t bits_of(float value) {
@@ -77,7 +80,7 @@ static void hash_triangles(const dapple_baker *baker, search *s) {
 }
 
 /* Goes on from a triangle's slot until it claims one, or finds its hash. Returns whether it found it. */
-DP_INLINE bool probe(const table *in, search *s, uint32_t i, uint32_t number) {
+DP_INLINE bool find_slot(const table *in, search *s, uint32_t i, uint32_t number) {
     const uint32_t tag = (uint32_t)s->hashes[i] & ~in->number_mask, entry = tag | (number + 1);
     for (uint32_t slot = s->slots[i];; slot++) {
         uint32_t *at = &in->slots[slot & in->slot_mask];
@@ -125,89 +128,148 @@ static uint32_t compare(const dapple_baker *baker, const search *s, uint32_t ope
     return compared;
 }
 
-static void match_batch(const table *shared_table, uint32_t m, uint32_t first, uint32_t count) {
-    const table in = *shared_table;
-    const uint32_t start = in.baker->pending.first_triangle[m] + first;
+static void match_batch(const table *in, uint32_t m, uint32_t first, uint32_t count) {
+    const uint32_t start = in->baker->pending.first_triangle[m] + first;
     search s;
     s.mesh = m;
     s.count = count;
-    s.matches = in.baker->pending.group_of + start;
+    s.matches = in->baker->pending.group_of + start;
     for (uint32_t i = 0; i < DP_BATCH; i++)
         s.triangles[i] = first + i;
-    hash_triangles(in.baker, &s);
+    hash_triangles(in->baker, &s);
     for (uint32_t i = 0; i < count; i++) {
         s.slots[i] = (uint32_t)(s.hashes[i] >> 32);
-        DP_PREFETCH(&in.slots[s.slots[i] & in.slot_mask]);
+        DP_PREFETCH(&in->slots[s.slots[i] & in->slot_mask]);
     }
     uint32_t open = 0, wrong;
     for (uint32_t i = 0; i < count; i++)
-        open |= (uint32_t)probe(&in, &s, i, start + i) << i;
+        open |= (uint32_t)find_slot(in, &s, i, start + i) << i;
     while (open) {
-        open &= ~compare(in.baker, &s, open, &wrong);
+        open &= ~compare(in->baker, &s, open, &wrong);
         for (; wrong; wrong &= wrong - 1)
-            open |= (uint32_t)probe(&in, &s, dp_lowest_bit(wrong), start + dp_lowest_bit(wrong))
+            open |= (uint32_t)find_slot(in, &s, dp_lowest_bit(wrong), start + dp_lowest_bit(wrong))
                     << dp_lowest_bit(wrong);
     }
+}
+
+static dapple_status clear_slots(void *context, uint32_t first, uint32_t end, uint32_t worker,
+                                 dapple_error *error) {
+    (void)worker, (void)error;
+    const table *in = context;
+    memset(in->slots + first, 0, (end - first) * sizeof *in->slots);
+    return DAPPLE_OK;
 }
 
 static dapple_status match_range(void *context, uint32_t first, uint32_t end, uint32_t worker,
                                  dapple_error *error) {
     (void)worker, (void)error;
-    const table *in = context;
-    const uint32_t *starts = in->baker->pending.first_triangle;
-
-    for (uint32_t m = dp_find_run(starts, in->baker->mesh_count, first), count; first < end; first += count) {
-        while (first == starts[m + 1])
+    table *in = context;
+    /* A copy, which the compiler knows that no store to a slot can change. */
+    const table own = {.baker = in->baker,
+                       .slots = in->slots,
+                       .slot_mask = in->slot_mask,
+                       .number_mask = in->number_mask,
+                       .shared = in->shared};
+    const uint32_t *starts = in->baker->pending.first_triangle, *leader_of = in->baker->pending.group_of;
+    for (uint32_t m = dp_find_run(starts, in->baker->mesh_count, first), t = first, count; t < end;
+         t += count) {
+        while (t == starts[m + 1])
             m++;
-        count = DP_MIN(DP_MIN(end, starts[m + 1]) - first, DP_BATCH);
-        match_batch(in, m, first - starts[m], count);
+        count = DP_MIN(DP_MIN(end, starts[m + 1]) - t, DP_BATCH);
+        match_batch(&own, m, t - starts[m], count);
+    }
+    uint32_t leaders = 0, late = 0;
+    for (uint32_t t = first; t < end; t++) {
+        leaders += leader_of[t] == t;
+        late += leader_of[t] > t;
+    }
+    in->leaders[first / TRIANGLES_PER_TASK] = leaders;
+    dp_atomic_add(&in->late_leaders, late);
+    return DAPPLE_OK;
+}
+
+static void let_firsts_lead(const table *in, uint32_t triangles) {
+    uint32_t *leader_of = in->baker->pending.group_of;
+    for (uint32_t t = 0; t < triangles; t++) {
+        const uint32_t leader = leader_of[t];
+        if (leader > t && leader_of[leader] == leader) {
+            leader_of[leader] = t;
+            in->leaders[leader / TRIANGLES_PER_TASK]--;
+            in->leaders[t / TRIANGLES_PER_TASK]++;
+        }
+        leader_of[t] = leader_of[leader];
+    }
+}
+
+/* The table has done its work, so its slots now hold each leader's group. */
+static dapple_status number_leaders(void *context, uint32_t first, uint32_t end, uint32_t worker,
+                                    dapple_error *error) {
+    (void)worker, (void)error;
+    const table *in = context;
+    dapple_baker *baker = in->baker;
+    const uint32_t *starts = baker->pending.first_triangle, *leader_of = baker->pending.group_of;
+    uint32_t g = in->leaders[first / TRIANGLES_PER_TASK];
+    for (uint32_t m = dp_find_run(starts, baker->mesh_count, first); first < end; first = starts[++m]) {
+        for (uint32_t t = first, start = starts[m], stop = DP_MIN(end, starts[m + 1]); t < stop; t++)
+            if (leader_of[t] == t) {
+                baker->groups[g].triangle = t - start;
+                in->slots[t] = g++;
+            }
+        if (starts[m + 1] <= end)
+            baker->first_group[m + 1] = g;
     }
     return DAPPLE_OK;
 }
 
-/* `numbers` is zeros, one for each triangle. `firsts` gets each group's triangle. */
-static uint32_t number_groups(dapple_baker *baker, uint32_t *numbers, uint32_t *firsts) {
-    uint32_t count = 0;
-    for (uint32_t m = 0; m < baker->mesh_count; m++) {
-        uint32_t *group_of = baker->pending.group_of + baker->pending.first_triangle[m];
-        for (uint32_t t = 0, end = baker->meshes[m].triangle_count; t < end; t++) {
-            uint32_t *number = &numbers[group_of[t]];
-            if (!*number) {
-                firsts[count++] = t;
-                *number = count;
-            }
-            group_of[t] = *number - 1;
-        }
-        baker->first_group[m + 1] = count;
-    }
-    return count;
+static dapple_status follow_leaders(void *context, uint32_t first, uint32_t end, uint32_t worker,
+                                    dapple_error *error) {
+    (void)worker, (void)error;
+    const table *in = context;
+    uint32_t *group_of = in->baker->pending.group_of;
+    for (uint32_t t = first; t < end; t++)
+        group_of[t] = in->slots[group_of[t]];
+    return DAPPLE_OK;
 }
 
 static dapple_status find_groups(table *in, uint32_t triangles, dapple_error *error) {
     dapple_baker *baker = in->baker;
-    dp_workers_aim(&baker->workers, 0.05f);
-    DP_TRY(dp_parallel_ranges(&baker->workers, triangles, TRIANGLES_PER_TASK, match_range, in, error));
-    /* The table has done its work, and has room for both lists. */
-    uint32_t *firsts = in->slots + triangles;
-    const uint32_t count = number_groups(baker, memset(in->slots, 0, triangles * sizeof *in->slots), firsts);
-    baker->groups = dp_alloc(&baker->workers.host, count, sizeof *baker->groups);
+    dp_workers *workers = &baker->workers;
+    DP_TRY(dp_parallel_ranges(workers, in->slot_mask + 1, SLOTS_PER_TASK, clear_slots, in, error));
+    dp_workers_aim(workers, 0.05f);
+    DP_TRY(dp_parallel_ranges(workers, triangles, TRIANGLES_PER_TASK, match_range, in, error));
+    if (in->late_leaders)
+        let_firsts_lead(in, triangles);
+    uint32_t count = 0;
+    for (uint32_t task = 0; task * TRIANGLES_PER_TASK < triangles; task++) {
+        count += in->leaders[task];
+        in->leaders[task] = count - in->leaders[task];
+    }
+    baker->groups = dp_alloc(&workers->host, count, sizeof *baker->groups);
     if (!baker->groups)
         return DP_OUT_OF_MEMORY(error);
-    for (uint32_t g = 0; g < count; g++)
-        baker->groups[g].triangle = firsts[g];
-    return DAPPLE_OK;
+    DP_TRY(dp_parallel_ranges(workers, triangles, TRIANGLES_PER_TASK, number_leaders, in, error));
+    /* No task need have come by a mesh that has no triangles. */
+    for (uint32_t m = 0; m < baker->mesh_count; m++)
+        baker->first_group[m + 1] = DP_MAX(baker->first_group[m], baker->first_group[m + 1]);
+    return dp_parallel_ranges(workers, triangles, 4 * TRIANGLES_PER_TASK, follow_leaders, in, error);
 }
 
 dapple_status dp_find_groups(dapple_baker *baker, dapple_error *error) {
     const dapple_host *host = &baker->workers.host;
     const uint32_t triangles = baker->pending.first_triangle[baker->mesh_count],
                    bits = dp_bit_length(triangles);
-    table in = {baker, dp_alloc_zero(host, (size_t)2 << bits, sizeof *in.slots), (2u << bits) - 1,
-                (1u << bits) - 1, baker->workers.count > 1 && triangles > TRIANGLES_PER_TASK};
+    table in = {.baker = baker,
+                .slots = dp_alloc(host, (size_t)2 << bits, sizeof *in.slots),
+                .slot_mask = (2u << bits) - 1,
+                .number_mask = (1u << bits) - 1,
+                .shared = baker->workers.count > 1 && triangles > TRIANGLES_PER_TASK,
+                .leaders = dp_alloc(host, triangles / TRIANGLES_PER_TASK + 1, sizeof *in.leaders)};
     baker->first_group = dp_alloc_zero(host, baker->mesh_count + (size_t)1, sizeof *baker->first_group);
-    const dapple_status status =
-        in.slots && baker->first_group ? find_groups(&in, triangles, error) : DP_OUT_OF_MEMORY(error);
+    const dapple_status status = in.slots && in.leaders && baker->first_group
+                                     ? find_groups(&in, triangles, error)
+                                     : DP_OUT_OF_MEMORY(error);
     dp_free(host, in.slots);
+    dp_free(host, in.leaders);
     DP_TRY(status);
     return dp_pending_add_groups(&baker->pending, baker->first_group[baker->mesh_count], error);
 }

@@ -112,34 +112,62 @@ static dapple_status check_surfaces(const dapple_mesh *mesh, bool with_materials
     return DAPPLE_OK;
 }
 
-static dapple_status check_indices(const dapple_mesh *mesh, dapple_error *error) {
+#define NUMBERS_PER_TASK (1 << 18)
+
+static dapple_status check_all(dp_workers *workers, uint32_t count, dp_range_work check, const void *context,
+                               dapple_error *error) {
+    return workers && count > NUMBERS_PER_TASK
+               ? dp_parallel_ranges(workers, count, NUMBERS_PER_TASK, check, (void *)context, error)
+               : check((void *)context, 0, count, 0, error);
+}
+
+/* `context` is the mesh. */
+static dapple_status check_index_range(void *context, uint32_t first, uint32_t end, uint32_t worker,
+                                       dapple_error *error) {
+    (void)worker;
+    dapple_mesh rest = *(const dapple_mesh *)context;
+    if (rest.indices)
+        rest.indices = (const uint8_t *)rest.indices + (size_t)first * rest.index_size;
+    const uint32_t highest = dp_highest_index(&rest, end - first);
+    DP_REQUIRE(highest < rest.vertex_count,
+               "the triangles use vertex %" PRIu32 ", but vertex_count is %" PRIu32, highest,
+               rest.vertex_count);
+    return DAPPLE_OK;
+}
+
+static dapple_status check_indices(const dapple_mesh *mesh, dp_workers *workers, dapple_error *error) {
     DP_REQUIRE((unsigned)mesh->topology <= DAPPLE_TRIANGLE_FAN, "topology is no dapple_topology");
     DP_REQUIRE(!mesh->indices || mesh->index_size == 1 || mesh->index_size == 2 || mesh->index_size == 4,
                "index_size must be 1, 2 or 4 bytes");
     if (mesh->triangle_count == 0)
         return DAPPLE_OK;
-    const size_t triangles = mesh->triangle_count;
-    const uint32_t highest =
-        dp_highest_index(mesh, mesh->topology == DAPPLE_TRIANGLE_LIST ? 3 * triangles : triangles + 2);
-    DP_REQUIRE(highest < mesh->vertex_count,
-               "the triangles use vertex %" PRIu32 ", but vertex_count is %" PRIu32, highest,
-               mesh->vertex_count);
+    DP_REQUIRE(mesh->triangle_count <= DAPPLE_MAX_TRIANGLES, "triangle_count is past the limit of %u",
+               DAPPLE_MAX_TRIANGLES);
+    const uint32_t count =
+        mesh->topology == DAPPLE_TRIANGLE_LIST ? 3 * mesh->triangle_count : mesh->triangle_count + 2;
+    return check_all(mesh->indices ? workers : NULL, count, check_index_range, mesh, error);
+}
+
+static dapple_status check_weight_range(void *context, uint32_t first, uint32_t end, uint32_t worker,
+                                        dapple_error *error) {
+    (void)worker;
+    const float *weights = context;
+    for (uint32_t t = first; t < end; t++)
+        DP_REQUIRE(is_finite_nonnegative(weights[t]), "weights[%" PRIu32 "] must be finite and 0 or more", t);
     return DAPPLE_OK;
 }
 
-static dapple_status check_weights(const float *weights, uint32_t count, float priority,
+static dapple_status check_weights(const float *weights, uint32_t count, float priority, dp_workers *workers,
                                    dapple_error *error) {
     DP_REQUIRE(is_finite_nonnegative(priority), "priority must be finite and 0 or more");
-    for (uint32_t t = 0; weights && t < count; t++)
-        DP_REQUIRE(is_finite_nonnegative(weights[t]), "weights[%" PRIu32 "] must be finite and 0 or more", t);
-    return DAPPLE_OK;
+    return check_all(workers, weights ? count : 0, check_weight_range, weights, error);
 }
 
 dapple_status dapple_check_worth(const dapple_set *set, const dapple_worth *worth, dapple_error *error) {
     DP_REQUIRE(set, "set is NULL");
     for (uint32_t m = 0; worth && m < set->mesh_count; m++) {
         const uint32_t count = set->meshes[m].triangle_count;
-        if (check_weights(worth[m].weights, count, worth[m].priority, error) != DAPPLE_OK) {
+        if (check_weights(worth[m].weights, count, worth[m].priority, NULL, error) != DAPPLE_OK) {
             dp_error_prefix(error, "worth[%" PRIu32 "]", m);
             return DAPPLE_ERROR_ARGUMENT;
         }
@@ -149,19 +177,20 @@ dapple_status dapple_check_worth(const dapple_set *set, const dapple_worth *wort
 
 dapple_status dp_check_triangles(const dapple_mesh *mesh, dapple_error *error) {
     DP_TRY(check_surfaces(mesh, false, error));
-    return check_indices(mesh, error);
+    return check_indices(mesh, NULL, error);
 }
 
-static dapple_status check_mesh(const dapple_mesh *mesh, dapple_error *error) {
+static dapple_status check_mesh(const dapple_mesh *mesh, dp_workers *workers, dapple_error *error) {
     DP_TRY(check_surfaces(mesh, true, error));
     for (uint32_t t = 0; mesh->levels && t < mesh->triangle_count; t++)
         DP_REQUIRE(mesh->levels[t] <= DAPPLE_MAX_LEVEL, "levels[%" PRIu32 "] must be 0 to %d", t,
                    DAPPLE_MAX_LEVEL);
-    DP_TRY(check_weights(mesh->weights, mesh->triangle_count, mesh->priority, error));
-    return check_indices(mesh, error);
+    DP_TRY(check_weights(mesh->weights, mesh->triangle_count, mesh->priority, workers, error));
+    return check_indices(mesh, workers, error);
 }
 
-dapple_status dapple_check_meshes(const dapple_mesh *meshes, uint32_t mesh_count, dapple_error *error) {
+dapple_status dp_check_meshes_on(dp_workers *workers, const dapple_mesh *meshes, uint32_t mesh_count,
+                                 dapple_error *error) {
     DP_REQUIRE(meshes || !mesh_count, "meshes is NULL, but mesh_count is not 0");
     uint64_t triangles = 0;
     for (uint32_t m = 0; m < mesh_count; m++)
@@ -171,13 +200,17 @@ dapple_status dapple_check_meshes(const dapple_mesh *meshes, uint32_t mesh_count
                        "%" PRIu64 " triangles are past the limit of %u in one set; bake them in parts",
                        triangles, DAPPLE_MAX_TRIANGLES);
     for (uint32_t m = 0; m < mesh_count; m++) {
-        const dapple_status status = check_mesh(&meshes[m], error);
+        const dapple_status status = check_mesh(&meshes[m], workers, error);
         if (status != DAPPLE_OK) {
             dp_error_prefix(error, "meshes[%" PRIu32 "]", m);
             return status;
         }
     }
     return DAPPLE_OK;
+}
+
+dapple_status dapple_check_meshes(const dapple_mesh *meshes, uint32_t mesh_count, dapple_error *error) {
+    return dp_check_meshes_on(NULL, meshes, mesh_count, error);
 }
 
 dapple_status dapple_check_limits(const dapple_limits *limits, dapple_error *error) {

@@ -2,6 +2,7 @@
 #define DP_MESH_CHECK_H
 
 #include "base/error.h"
+#include "base/workers.h"
 
 #include <dapple/check.h>
 
@@ -21,5 +22,9 @@ dapple_status dp_check_triangles(const dapple_mesh *mesh, dapple_error *error);
 static inline bool dp_surface_reads_uvs(const dapple_surface *surface) {
     return surface->material ? surface->material->texture != NULL : surface->uvs.data != NULL;
 }
+
+/* dapple_check_meshes(), with long arrays shared among `workers`, which may be NULL. */
+dapple_status dp_check_meshes_on(dp_workers *workers, const dapple_mesh *meshes, uint32_t mesh_count,
+                                 dapple_error *error);
 
 #endif

@@ -1,6 +1,7 @@
 #include "core/micromap/set.h"
 
 #include "base/align.h"
+#include "base/atomic.h"
 #include "base/bits.h"
 #include "base/bytes.h"
 #include "base/error.h"
@@ -107,7 +108,35 @@ DP_INLINE void count_usage(const dapple_record *records, dapple_mesh_map mesh, u
     }
 }
 
-dapple_status dp_set_finish(dp_set *set, dapple_error *error) {
+#define TRIANGLES_PER_TASK (1 << 17)
+
+typedef struct mesh_usage {
+    const dapple_record *records;
+    const dapple_mesh_map *mesh;
+    uint64_t counts[USAGE_KINDS];
+} mesh_usage;
+
+static dapple_status count_range(void *context, uint32_t first, uint32_t end, uint32_t worker,
+                                 dapple_error *error) {
+    (void)worker, (void)error;
+    mesh_usage *total = context;
+    dapple_mesh_map part = *total->mesh;
+    part.indices = (const uint8_t *)part.indices + (size_t)first * part.index_size;
+    part.triangle_count = end - first;
+    uint32_t counts[USAGE_KINDS] = {0};
+    if (part.index_size == 1)
+        count_usage(total->records, part, 1, counts);
+    else if (part.index_size == 2)
+        count_usage(total->records, part, 2, counts);
+    else
+        count_usage(total->records, part, 4, counts);
+    for (uint32_t kind = 0; kind < USAGE_KINDS; kind++)
+        if (counts[kind])
+            dp_atomic_add(&total->counts[kind], counts[kind]);
+    return DAPPLE_OK;
+}
+
+dapple_status dp_set_finish_on(dp_workers *workers, dp_set *set, dapple_error *error) {
     dapple_set *view = &set->view;
     uint32_t counts[USAGE_KINDS] = {0};
     for (uint32_t r = 0; r < view->record_count; r++)
@@ -122,15 +151,14 @@ dapple_status dp_set_finish(dp_set *set, dapple_error *error) {
 
     dapple_usage *next = set->usage + view->usage_count;
     for (uint32_t m = 0; m < view->mesh_count; m++) {
-        const dapple_mesh_map mesh = set->meshes[m];
-        memset(counts, 0, sizeof counts);
-        const uint32_t index_size = view->record_count ? mesh.index_size : 0;
-        if (index_size == 1)
-            count_usage(set->records, mesh, 1, counts);
-        else if (index_size == 2)
-            count_usage(set->records, mesh, 2, counts);
-        else if (index_size == 4)
-            count_usage(set->records, mesh, 4, counts);
+        mesh_usage total = {.records = set->records, .mesh = &set->meshes[m]};
+        const uint32_t count = view->record_count && total.mesh->index_size ? total.mesh->triangle_count : 0;
+        if (workers && count > TRIANGLES_PER_TASK)
+            DP_TRY(dp_parallel_ranges(workers, count, TRIANGLES_PER_TASK, count_range, &total, error));
+        else if (count)
+            count_range(&total, 0, count, 0, error);
+        for (uint32_t kind = 0; kind < USAGE_KINDS; kind++)
+            counts[kind] = (uint32_t)total.counts[kind];
         set->meshes[m].usage = next;
         set->meshes[m].usage_count = list_usage(counts, next);
         next += set->meshes[m].usage_count;

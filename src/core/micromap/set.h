@@ -2,6 +2,8 @@
 #ifndef DP_SET_H
 #define DP_SET_H
 
+#include "base/workers.h"
+
 #include "base/mesh_arrays.h"
 
 #include <dapple/check.h>
@@ -26,7 +28,11 @@ static inline void *dp_set_indices(const dp_set *set, uint32_t mesh) {
     return set->indices + ((const uint8_t *)set->meshes[mesh].indices - set->indices);
 }
 
-/* Counts both histograms of a filled, valid set. */
-dapple_status dp_set_finish(dp_set *set, dapple_error *error);
+/* Counts both histograms of a filled, valid set, on `workers` unless that is NULL. */
+dapple_status dp_set_finish_on(dp_workers *workers, dp_set *set, dapple_error *error);
+
+static inline dapple_status dp_set_finish(dp_set *set, dapple_error *error) {
+    return dp_set_finish_on(NULL, set, error);
+}
 
 #endif

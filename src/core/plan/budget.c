@@ -88,7 +88,7 @@ static dapple_status merge_similar(planner *p, dapple_error *error) {
     dp_merger *merger = &p->merger;
     DP_TRY(dp_merger_create(merger, &p->records, error));
     const bool few = merger->count <= FEW_RECORDS;
-    if (!p->price && !few)
+    if (p->price == 0 && !few)
         choose(p, DP_CHOOSE_FORECAST | DP_CHOOSE_ROUGHLY);
     /* The second start is an eighth of the price at which a record of the mean weight is worth a low level.
      */
@@ -101,7 +101,7 @@ static dapple_status merge_similar(planner *p, dapple_error *error) {
             continue;
         if (!few && price >= p->price && price >= choose(p, DP_CHOOSE_FORECAST | DP_CHOOSE_ROUGHLY).price)
             break;
-        if (few && p->price && price > 32 * p->price)
+        if (few && p->price > 0 && price > 32 * p->price)
             break;
         price *= merged > before / 64 ? 2 : 4;
     }

@@ -263,9 +263,9 @@ dp_choice dp_choose(const dp_curve *curve, const dp_goal *goal, double guess, un
     search s = {.curve = curve,
                 .goal = *goal,
                 .roughly = flags & DP_CHOOSE_ROUGHLY,
-                .before = {curve->options},
-                .after = {curve->options + count},
-                .trial = {curve->options + 2 * count},
+                .before = {.options = curve->options},
+                .after = {.options = curve->options + count},
+                .trial = {.options = curve->options + 2 * count},
                 .sides = curve->bytes_per_record,
                 .levels = curve->bytes_per_record + count,
                 .allowed = curve->bytes_per_record + 2 * count};

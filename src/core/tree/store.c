@@ -70,7 +70,8 @@ dp_store *dp_store_create(const dp_workers *workers, size_t expected) {
     dp_store *store = dp_alloc_zero(host, 1, sizeof *store);
     if (!store)
         return NULL;
-    const uint32_t shard_count = workers->count > 1 ? 16u << dp_bit_length(DP_MIN(workers->count, 15)) : 1;
+    const uint32_t shard_count =
+        workers->count > 1 ? 2u << dp_bit_length(DP_MIN(expected / 16, DP_MIN(8 * workers->count, 127))) : 1;
     store->host = host;
     store->first_slots = (size_t)16 << dp_bit_length(expected / shard_count / 16);
     store->shards = dp_alloc_zero(host, shard_count, sizeof *store->shards);

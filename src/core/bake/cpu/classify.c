@@ -10,7 +10,10 @@ static const uint32_t level_costs[DAPPLE_MAX_LEVEL + 1] = {
     60, 80, 150, 400, 1000, 3000, 10000, 30000, 90000, 270000, 800000, 2400000, 7200000};
 
 enum {
-    TASK_COST = 100000,
+    LEAST_TASK_COST = 50000,
+    MOST_TASK_COST = 4000000, /* so that a bake can be cancelled soon */
+    BLOCK_JOBS = 256,         /* whose costs are summed, so that few jobs need looking at one by one */
+    BLOCKS_PER_TASK = 128,
     LOWEST_SPLIT = 6,  /* level */
     TASKS_WANTED = 16, /* per worker, for all to end at about the same time */
     SPLITS_HELD = 64   /* jobs whose parts are held at once, per worker */
@@ -27,6 +30,7 @@ typedef struct pass {
     dp_sampled_mip *const *mips;
     const dapple_job *jobs;
     uint32_t job_count;
+    uint64_t *block_costs, task_cost;
     uint32_t split_level; /* jobs from this level up are classified in parts */
     index_list starts;    /* the first job of each task of light ones, and then the total */
     index_list splits;
@@ -176,19 +180,37 @@ static dapple_status classify_held(pass *p, dapple_error *error) {
     return status;
 }
 
+static dapple_status sum_costs(void *context, uint32_t first, uint32_t end, uint32_t worker,
+                               dapple_error *error) {
+    (void)worker, (void)error;
+    const pass *p = context;
+    for (uint32_t block = first; block < end; block++) {
+        uint64_t cost = 0;
+        for (uint32_t j = block * BLOCK_JOBS; j < DP_MIN((block + 1) * BLOCK_JOBS, p->job_count); j++)
+            cost += level_costs[p->jobs[j].level];
+        p->block_costs[block] = cost;
+    }
+    return DAPPLE_OK;
+}
+
 /* Splitting is for jobs too few and too heavy to keep the workers evenly busy. */
-static uint32_t find_split_level(const pass *p) {
-    const uint32_t workers = p->baker->workers.count;
+static dapple_status size_tasks(pass *p, dapple_error *error) {
+    dp_workers *workers = &p->baker->workers;
+    const uint32_t blocks = (p->job_count + BLOCK_JOBS - 1) / BLOCK_JOBS;
+    p->block_costs = dp_alloc(&workers->host, blocks, sizeof *p->block_costs);
+    if (!p->block_costs)
+        return DP_OUT_OF_MEMORY(error);
+    DP_TRY(dp_parallel_ranges(workers, blocks, BLOCKS_PER_TASK, sum_costs, p, error));
     uint64_t total = 0;
-    uint32_t level = LOWEST_SPLIT;
-    if (workers == 1)
-        return DAPPLE_MAX_LEVEL + 1;
-    for (uint32_t j = 0; j < p->job_count; j++)
-        total += level_costs[p->jobs[j].level];
-    while (level <= DAPPLE_MAX_LEVEL &&
-           (total < TASK_COST || (uint64_t)level_costs[level] * TASKS_WANTED * workers < total))
-        level++;
-    return level;
+    for (uint32_t block = 0; block < blocks; block++)
+        total += p->block_costs[block];
+    const uint64_t even = total / TASKS_WANTED / workers->count;
+    p->task_cost = DP_MIN(DP_MAX(even / 4, LEAST_TASK_COST), MOST_TASK_COST);
+    p->split_level = LOWEST_SPLIT;
+    while (p->split_level <= DAPPLE_MAX_LEVEL &&
+           (workers->count == 1 || level_costs[p->split_level] <= DP_MAX(even, p->task_cost)))
+        p->split_level++;
+    return DAPPLE_OK;
 }
 
 static bool append(const pass *p, index_list *list, uint32_t index) {
@@ -198,18 +220,22 @@ static bool append(const pass *p, index_list *list, uint32_t index) {
     return true;
 }
 
+/* A block that fits in a task holds no job to split, and is taken whole. */
 static bool share_out(pass *p) {
-    uint32_t cost = TASK_COST;
-    for (uint32_t j = 0; j < p->job_count; j++) {
+    uint64_t cost = p->task_cost;
+    for (uint32_t j = 0; j < p->job_count;) {
         const uint32_t level = p->jobs[j].level;
+        const bool whole = j % BLOCK_JOBS == 0 && p->block_costs[j / BLOCK_JOBS] <= p->task_cost;
         if (level >= p->split_level) {
-            if (!append(p, &p->splits, j))
+            if (!append(p, &p->splits, j++))
                 return false;
             continue;
         }
-        if (cost >= TASK_COST && !append(p, &p->starts, j))
+        if (cost >= p->task_cost && !append(p, &p->starts, j))
             return false;
-        cost = (cost >= TASK_COST ? 0 : cost) + level_costs[level];
+        cost =
+            (cost >= p->task_cost ? 0 : cost) + (whole ? p->block_costs[j / BLOCK_JOBS] : level_costs[level]);
+        j += whole ? BLOCK_JOBS : 1;
     }
     return append(p, &p->starts, p->job_count);
 }
@@ -217,7 +243,7 @@ static bool share_out(pass *p) {
 static dapple_status run(pass *p, dapple_error *error) {
     dp_workers *workers = &p->baker->workers;
     const size_t most = (size_t)SPLITS_HELD * workers->count;
-    p->split_level = find_split_level(p);
+    DP_TRY(size_tasks(p, error));
     if (!share_out(p))
         return DP_OUT_OF_MEMORY(error);
     p->first_part = dp_alloc_zero(&workers->host, DP_MIN(p->splits.count, most) + 1, sizeof *p->first_part);
@@ -236,6 +262,7 @@ dapple_status dp_classify_jobs(dapple_baker *baker, const dp_kernel *kernel, dp_
                                const dapple_job *jobs, uint32_t count, dapple_error *error) {
     pass p = {.baker = baker, .kernel = kernel, .mips = mips, .jobs = jobs, .job_count = count};
     const dapple_status status = run(&p, error);
+    dp_free(&baker->workers.host, p.block_costs);
     dp_free(&baker->workers.host, p.starts.at);
     dp_free(&baker->workers.host, p.splits.at);
     dp_free(&baker->workers.host, p.first_part);
