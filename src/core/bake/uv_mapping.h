@@ -4,6 +4,10 @@
 
 #include "shared/material.h"
 
+static inline bool dp_has_half_uvs(const dp_uv_mapping *mapping) {
+    return mapping->uv_error > DP_HALF_ROUNDING;
+}
+
 static inline double dp_guard(const dp_uv_mapping *mapping, double texels, double magnitude, double extent) {
     return DP_GUARD(mapping->fraction, mapping->uv_error, texels, magnitude, extent);
 }

@@ -315,6 +315,33 @@ static void a_vast_guard_band_is_judged_by_its_box(void **unused) {
     finish(input, set);
 }
 
+/* A rail along a fence of 1,000 repeats. Reading each repeat under each micro-triangle would take minutes. */
+static void a_long_fence_keeps_its_rails(void **unused) {
+    (void)unused;
+    static uint8_t texels[256][256];
+    memset(texels[64], 255, 64 * sizeof *texels);
+    texels[200][100] = 255;
+    test_mesh *input = test_mesh_plain(texels[0], 256, 256, (const float[]){0, 0, 1000, 0, 0, 1}, 1, 9);
+    dapple_set *set = bake_test_mesh(input);
+    assert_int_equal(dapple_lookup(set, 0, 0, 0.1f, 62.0f / 256), DAPPLE_TRANSPARENT);
+    assert_int_equal(dapple_lookup(set, 0, 0, 0.1f, 66.0f / 256), DAPPLE_OPAQUE);
+    assert_true(dapple_lookup(set, 0, 0, 0.1f, 200.5f / 256) > DAPPLE_OPAQUE);
+    assert_int_equal(dapple_lookup(set, 0, 0, 0.1f, 203.0f / 256), DAPPLE_TRANSPARENT);
+    finish(input, set);
+}
+
+/* Far from the origin, half UVs make a guard band of 1 to 40 texels. */
+static void wide_guard_bands_are_exact_and_nearly_tight(void **unused) {
+    (void)unused;
+    for (uint32_t i = 0; i < 6; i++) {
+        test_mesh *input = test_mesh_foliage(i, 512, 2, 0.25, 5);
+        input->surfaces[0].material.sampler.half_uvs = true;
+        for (int c = 0; c < 6; c++)
+            input->surfaces[0].uvs[c][0] += (float)(2u << i);
+        finish(input, bake_checked(input));
+    }
+}
+
 /* All meshes point to the same UVs. Each must come out as it does when baked alone, and unlike the first. */
 static void equal_uvs_share_nothing_that_differs(void **unused) {
     (void)unused;
@@ -367,6 +394,8 @@ int main(void) {
         cmocka_unit_test(vertex_alpha_cuts_an_opaque_texture),
         cmocka_unit_test(vertex_alpha_settles_a_heavily_tiled_texture),
         cmocka_unit_test(a_vast_guard_band_is_judged_by_its_box),
+        cmocka_unit_test(a_long_fence_keeps_its_rails),
+        cmocka_unit_test(wide_guard_bands_are_exact_and_nearly_tight),
         cmocka_unit_test(equal_uvs_share_nothing_that_differs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -217,8 +217,10 @@ static void set_guard(query *self, guard_band guard, const double magnitudes[2],
         self->vertex_part = where;
         const bool all_ones = self->vertex_alpha[0] * self->vertex_alpha[1] * self->vertex_alpha[2] == 1;
         self->vertex_slack = all_ones && material->factor == 1 && !rounds ? 0 : 1e-4;
-        /* A bake need not subdivide below a quarter of the band. */
-        const double unresolved = (self->reach[0] + self->reach[1]) / 4;
+        /* A bake need not subdivide below a quarter of the band. With half UVs it may also round out to such
+         * steps. */
+        const double unresolved =
+            (self->reach[0] + self->reach[1]) * (material->sampler.half_uvs ? 0.6 : 0.25);
         self->reach[0] += unresolved;
         self->reach[1] += unresolved;
     }

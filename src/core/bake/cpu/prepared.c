@@ -51,7 +51,6 @@ bool dp_borrow_planes(const dapple_prepared *prepared, uint32_t number, dp_sampl
 
 static dapple_status fill(dapple_prepared *prepared, const dapple_material *material,
                           const dapple_image *images, const dapple_host *host, dapple_error *error) {
-    const dp_box everywhere = {{-DP_FAR, -DP_FAR}, {DP_FAR, DP_FAR}};
     const dapple_format format = material->allow_opaque ? material->format : DAPPLE_FORMAT_4_STATE;
     const uint32_t first = material->texture ? material->sampler.first_mip : 0;
     const uint32_t last =
@@ -63,7 +62,7 @@ static dapple_status fill(dapple_prepared *prepared, const dapple_material *mate
         const dp_mip_key key = dp_mip_key_of(material, format, false, mip);
         mips[i] = &prepared->mips[i];
         dp_mip_init(mips[i], &key);
-        dp_mip_set_region(mips[i], &everywhere);
+        dp_mip_set_region(mips[i], NULL);
         dp_mip_bind(mips[i], &images[mip]);
         if (!dp_mip_allocate_planes(mips[i], host))
             return DP_OUT_OF_MEMORY(error);

@@ -40,7 +40,8 @@ static void set_axis_region(dp_axis *axis, int32_t first, int32_t last) {
 
 void dp_mip_set_region(dp_sampled_mip *mip, const dp_box *touched) {
     for (int a = 0; a < 2; a++)
-        set_axis_region(&mip->axes[a], touched->first[a], touched->last[a]);
+        set_axis_region(&mip->axes[a], touched ? touched->first[a] : -DP_FAR,
+                        touched ? touched->last[a] : DP_FAR);
     uint32_t width = (uint32_t)mip->axes[0].size, height = (uint32_t)mip->axes[1].size;
     /* As far up as a query can go, which is where any box spans fewer entries than a window has. */
     mip->level_count = DP_MAX(dp_bit_length(DP_MAX(width, height) / (DP_WINDOW - 1)), DP_STRIP_LEVELS) + 1;

@@ -57,7 +57,8 @@ typedef struct dp_sampled_mip {
 
 void dp_mip_init(dp_sampled_mip *mip, const dp_mip_key *key);
 
-/* Chooses what the pyramid covers. Any box that is asked about must lie in `touched`. */
+/* Chooses what the pyramid covers. Any box that is asked about must lie in `touched`, which is NULL for
+ * anywhere. */
 void dp_mip_set_region(dp_sampled_mip *mip, const dp_box *touched);
 
 void dp_mip_bind(dp_sampled_mip *mip, const dapple_image *image);

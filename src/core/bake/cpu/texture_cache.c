@@ -28,10 +28,17 @@ typedef struct list {
     uint32_t count;
 } list;
 
+typedef struct use_notes {
+    const dapple_prepared *prepared; /* or NULL */
+    /* With half UVs, results depend on how the pyramid is aligned, so it is always made as a prepared one is.
+     */
+    bool whole;
+} use_notes;
+
 struct dp_texture_cache {
     dapple_baker *baker;
     const dp_kernel *kernel;
-    const dapple_prepared **prepared; /* per use, or NULL */
+    use_notes *notes;
     dp_sampled_mip **mips, **fresh_mips;
     uint32_t *mips_asked;
     held_texture *textures;
@@ -41,12 +48,13 @@ struct dp_texture_cache {
     uint64_t texels_asked;
 };
 
-static dapple_status find_prepared(dp_texture_cache *cache, dapple_error *error) {
+static dapple_status take_notes(dp_texture_cache *cache, dapple_error *error) {
     const dapple_baker *baker = cache->baker;
     for (uint32_t m = 0; m < baker->mesh_count; m++) {
         const dp_material_class *kind = &baker->classes.of_mesh[m];
         for (const dp_mip_view *view = kind->views; view < kind->views + kind->view_count; view++) {
             const dapple_material *material = dp_mesh_surface(&baker->meshes[m], view->surface)->material;
+            cache->notes[view->use].whole |= dp_has_half_uvs(&view->mapping);
             if (!material->prepared)
                 continue;
             if (!dp_prepared_suits(material->prepared, material))
@@ -55,7 +63,7 @@ static dapple_status find_prepared(dp_texture_cache *cache, dapple_error *error)
                                "]: material->prepared was made for another texture, sampler, "
                                "factor or thresholds; prepare again",
                                m);
-            cache->prepared[view->use] = material->prepared;
+            cache->notes[view->use].prepared = material->prepared;
         }
     }
     return DAPPLE_OK;
@@ -71,15 +79,15 @@ dapple_status dp_texture_cache_create(dapple_baker *baker, const dp_kernel *kern
     cache->baker = baker;
     cache->kernel = kernel;
     cache->mips = dp_alloc_zero(host, 3 * uses, sizeof(dp_sampled_mip *));
-    cache->prepared = dp_alloc_zero(host, uses, sizeof(dapple_prepared *));
+    cache->notes = dp_alloc_zero(host, uses, sizeof *cache->notes);
     cache->mips_asked = dp_alloc_zero(host, 2 * uses + textures, sizeof *cache->mips_asked);
     cache->textures = dp_alloc_zero(host, textures, sizeof *cache->textures);
-    if (!cache->mips || !cache->prepared || !cache->mips_asked || !cache->textures)
+    if (!cache->mips || !cache->notes || !cache->mips_asked || !cache->textures)
         return DP_OUT_OF_MEMORY(error);
     cache->fresh_mips = cache->mips + uses;
     cache->mip_list.numbers = cache->mips_asked + uses;
     cache->texture_list.numbers = cache->mips_asked + 2 * uses;
-    return find_prepared(cache, error);
+    return take_notes(cache, error);
 }
 
 static void release_unasked(dp_texture_cache *cache) {
@@ -118,7 +126,7 @@ void dp_texture_cache_destroy(dp_texture_cache *cache) {
     cache->batch++;
     release_unasked(cache);
     dp_free(host, cache->mips);
-    dp_free(host, cache->prepared);
+    dp_free(host, cache->notes);
     dp_free(host, cache->mips_asked);
     dp_free(host, cache->textures);
     dp_free(host, cache);
@@ -204,12 +212,12 @@ static bool set_up_mips(const dp_texture_cache *cache, uint32_t number, dp_sampl
 
     const dapple_host *host = &cache->baker->workers.host;
     dp_mip_init(pair, &use->key);
-    dp_mip_set_region(pair, &use->touched);
+    dp_mip_set_region(pair, cache->notes[number].whole ? NULL : &use->touched);
     dp_mip_bind(pair, &cache->textures[use->texture].mips[use->key.mip]);
     pair[1] = pair[0];
     if (use->with_alpha)
         dp_mip_allow_vertex_alpha(&pair[1], use->alphas);
-    return (!use->plain || dp_borrow_planes(cache->prepared[number], use->key.mip, pair) ||
+    return (!use->plain || dp_borrow_planes(cache->notes[number].prepared, use->key.mip, pair) ||
             dp_mip_allocate_planes(pair, host)) &&
            (!use->with_alpha || dp_mip_allocate_planes(&pair[1], host));
 }

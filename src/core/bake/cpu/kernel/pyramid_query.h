@@ -133,6 +133,21 @@ DP_INLINE bool place_in_one_piece(const dp_sampled_mip *mip, const dp_box *box, 
     return whole;
 }
 
+/* Reads all of a box at level 0. For a thin one, that is quicker than the windows that it would take. */
+static bool scan_for_miss(const dp_pyramid_level *level, uint32_t side, const dp_box *box) {
+    const uint8_t flip = (uint8_t)level->flips[side];
+    for (int32_t top = box->first[1] / DP_WINDOW * DP_WINDOW; top <= box->last[1]; top += DP_WINDOW) {
+        const uint8_t *columns = level->planes[side] + (size_t)top / DP_WINDOW * level->stride;
+        uint8_t rows = 0;
+        for (int32_t x = box->first[0]; x <= box->last[0]; x++)
+            rows |= columns[x] ^ flip;
+        if ((rows & ((2u << DP_MIN(box->last[1] - top, DP_WINDOW - 1)) - 1)) >>
+            DP_MAX(box->first[1] - top, 0))
+            return true;
+    }
+    return false;
+}
+
 /* Whether a box within the pyramid has a miss. Only entries on its rim need a closer look. */
 static bool placed_has_miss(const dp_sampled_mip *mip, uint32_t side, const dp_box *box) {
     const uint32_t k = level_for_span(box_span(box));
@@ -142,6 +157,8 @@ static bool placed_has_miss(const dp_sampled_mip *mip, uint32_t side, const dp_b
     if (misses & inner_entries(window_mask((uint32_t)((box->last[0] >> k) - (box->first[0] >> k)),
                                            (uint32_t)((box->last[1] >> k) - (box->first[1] >> k)))))
         return true;
+    if (DP_MIN(box->last[0] - box->first[0], box->last[1] - box->first[1]) < 4 * DP_WINDOW)
+        return scan_for_miss(mip->levels, side, box);
     const int axis = box->last[1] - box->first[1] > box->last[0] - box->first[0];
     dp_box halves[2] = {*box, *box};
     halves[0].last[axis] = (box->first[axis] + box->last[axis]) / 2;

@@ -67,8 +67,12 @@ DP_INLINE void enqueue_children(batch *b, uint32_t number, uint32_t children, ui
         }
         touching |= wide_bits(wide_and(within[0], within[1])) << lane;
     }
-    cell_queue *queue = &b->pairs;
-    for (children &= dp_spread_bits(touching); children; children &= children - 1) {
+    children &= dp_spread_bits(touching);
+    if (tri->by_corners) {
+        b->failed[number] |= children;
+        return;
+    }
+    for (cell_queue *queue = &b->pairs; children; children &= children - 1) {
         const uint32_t shift = dp_lowest_bit(children);
         const size_t at = queue->count++;
         for (int a = 0; a < 2; a++) {
@@ -79,7 +83,7 @@ DP_INLINE void enqueue_children(batch *b, uint32_t number, uint32_t children, ui
         queue->codes[at] = (int32_t)(number * CHILDREN + shift / 2 + (lean >> shift & 1) * CODE_OPAQUE +
                                      (upside_down(n) >> shift & 1) * CODE_UPSIDE_DOWN);
     }
-    if (queue->count >= FLUSH_AT)
+    if (b->pairs.count >= FLUSH_AT)
         test_pairs(b);
 }
 
@@ -98,9 +102,10 @@ static void test_cells(batch *b, cell_queue *cells, const child_sets *found) {
     }
     for (uint32_t k = 0; k < open_count; k++) {
         const uint32_t i = open[k], number = (uint32_t)cells->codes[i];
-        enqueue_children(b, number, unproved[k], found[number].lean,
-                         cells->windows[0][i] + (float)(cells->bits[i] >> 3),
-                         cells->windows[1][i] + (float)(cells->bits[i] & 7));
+        if (unproved[k] & ~b->failed[number])
+            enqueue_children(b, number, unproved[k] & ~b->failed[number], found[number].lean,
+                             cells->windows[0][i] + (float)(cells->bits[i] >> 3),
+                             cells->windows[1][i] + (float)(cells->bits[i] & 7));
     }
     cells->count = 0;
 }

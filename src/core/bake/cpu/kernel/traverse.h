@@ -4,6 +4,7 @@
 
 #include "core/bake/cpu/kernel/flat_test.h"
 #include "core/bake/cpu/kernel/majority.h"
+#include "core/bake/cpu/kernel/precision.h"
 #include "core/bake/cpu/kernel/small_children.h"
 #include "core/bake/cpu/kernel/window_test.h"
 
@@ -79,7 +80,9 @@ static void classify_nodes(const triangle *tri, const node *nodes, uint32_t coun
     for (uint32_t i = 0; i < count; i++)
         any_candidates |= found[i].candidates;
     if (any_candidates && (exact || !leaves || extent > LONGEST_BY_CORNERS))
-        test_candidates(tri, nodes, count, found, smooth && extent <= LONGEST_SMALL && guards <= 0.25f,
+        test_candidates(tri, nodes, count, found,
+                        smooth && extent <= LONGEST_SMALL && 4 * extent + 2 * guards < WINDOW_CELLS - 1.1f &&
+                            !tri->by_planes,
                         last ? exact : extent <= LONGEST_TESTED);
     if (last && tri->mode == DP_CLASSIFY_EXACT) {
         for (uint32_t i = 0; i < count; i++)
@@ -143,20 +146,12 @@ static uint32_t descend(triangle *tri, const node *n, node_states found, uint32_
     return dp_node_close(&written, &tri->out, 3 * n->layout->children);
 }
 
-/* A leaf that crosses the texture many times is judged by its box, or its test would never end. */
-static bool is_judged_by_box(const triangle *tri, uint32_t level) {
-    const float *guard = tri->shape.guard, extent = tri->extent / (float)(1u << level);
-    const int32_t longest =
-        dp_clamp(8 * DP_MAX(tri->mip->axes[0].texels, tri->mip->axes[1].texels), 256, 16000);
-    return dp_guard_hides_shape(guard[0], guard[1], extent) || extent + guard[0] + guard[1] > (float)longest;
-}
-
 /* On the way to one subtree, this takes the decisions that descend() would. */
 static uint32_t descend_from_root(triangle *tri, const dp_kernel_input *input) {
     const layout *top = input->level == 0 ? &single_layout : input->level % 2 ? &odd_layout : full_layouts;
     find_normals(tri);
     limit_reads(tri, &(dp_box){{0, 0}, {(int32_t)tri->spans[0], (int32_t)tri->spans[1]}});
-    tri->by_box = is_judged_by_box(tri, input->level);
+    choose_precision(tri, input);
     node n = node_at(tri, 0, 0, 1 / top->span, top);
     node_states found;
     uint32_t tiers = DP_MAX(dp_tiers(input->level), 1);
@@ -183,19 +178,6 @@ static uint32_t classify_box(const triangle *tri, const dp_box *box) {
     return thresholds.opaque_from <= mip->thresholds.opaque_from && !box_has_miss(mip, DAPPLE_OPAQUE, box)
                ? DAPPLE_OPAQUE
                : DP_MIXED;
-}
-
-/* Whether each leaf holds a whole period, and so is no better known than the texture is. */
-static bool leaves_hold_periods(const triangle *tri, uint32_t level) {
-    const dp_axis *axes = tri->mip->axes;
-    if (!axes[0].period || !axes[1].period || tri->has_alpha)
-        return false;
-    /* Two states approximate, and a leaf with the area of 16 periods leans as the whole texture does. */
-    const float across = (float)axes[0].period * (float)(1u << level),
-                down = (float)axes[1].period * (float)(1u << level);
-    if (tri->mode >= DP_CLASSIFY_MAJORITY)
-        return fabsf(tri->shape.area) > 32 * across * down;
-    return dp_holds_period(fabsf(tri->shape.area) / 2, tri->extent, across, down);
 }
 
 /* The state of a triangle that is not worth subdividing. It leans as the image does, by 256 texels of the R2

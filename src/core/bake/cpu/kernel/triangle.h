@@ -37,7 +37,11 @@ typedef struct triangle {
     float extent;             /* the longer side of the bounds, in texels */
     float curvature; /* times a cell's twist, the most that alpha strays from the plane through the corners */
     bool in_planes;  /* the pyramid holds the box in one piece */
+    /* Shortcuts that bound the work; see precision.h. */
     bool by_box;     /* subtriangles are known only if their bounding boxes are */
+    bool by_planes;  /* they are known only if they touch no miss at `finest_level` of the pyramid */
+    bool by_corners; /* small ones are known only if small_children.h proves them without the exact test */
+    uint32_t finest_level;
     dp_thresholds thresholds;
 
     bool has_alpha, alpha_varies; /* vertex alpha is not 1, and is not constant */

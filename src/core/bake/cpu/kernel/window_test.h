@@ -81,7 +81,7 @@ static void read_unplaced(const triangle *tri, const windows *w, uint64_t boxes,
 DP_INLINE void drop_failed(batch *b, const windows *w, open_list *open) {
     const triangle *tri = b->tri;
     /* Planes for vertex alpha allow for all its values, so a miss in them need not be one for this child. */
-    const uint64_t certain = tri->has_alpha ? 0 : ~open->unplaced;
+    const uint64_t certain = tri->has_alpha && !tri->by_planes ? 0 : ~open->unplaced;
     const bool wide_guard =
         DP_MAX(tri->shape.guard[0], tri->shape.guard[1]) > 0.5f || tri->extent * b->size < 1;
     size_t kept = 0;
@@ -118,6 +118,20 @@ DP_INLINE void enqueue_open_cells(batch *b, const windows *w, const open_list *o
 
 static void search_below(batch *b, uint32_t level, const windows *w, open_list *open);
 
+/* Takes the open boxes on to the next test, or fails them if there is to be none. */
+DP_INLINE void test_open_boxes(batch *b, uint32_t level, const windows *w, open_list *open, bool further) {
+    if (!further || (b->tri->by_planes && level <= b->tri->finest_level)) {
+        for (size_t k = 0; k < open->count; k++)
+            fail_if(b, w->codes[open->boxes[k]], true);
+    } else if (level) {
+        search_below(b, level, w, open);
+    } else {
+        if (encloses_often(b))
+            drop_failed(b, w, open);
+        enqueue_open_cells(b, w, open);
+    }
+}
+
 /* Tests a list of boxes that fit windows at `level`. `sides` has a bit for each. */
 DP_INLINE void search_boxes(batch *b, uint32_t level, windows *w, size_t count, uint64_t sides) {
     const triangle *tri = b->tri;
@@ -144,13 +158,7 @@ DP_INLINE void search_boxes(batch *b, uint32_t level, windows *w, size_t count, 
         read_windows(tri, level, MISSED_CELLS, w, 0, all, sides, 1, &open);
     if (unplaced & all)
         read_unplaced(tri, w, unplaced & all, &open);
-    if (level) {
-        search_below(b, level, w, &open);
-    } else {
-        if (encloses_often(b))
-            drop_failed(b, w, &open);
-        enqueue_open_cells(b, w, &open);
-    }
+    test_open_boxes(b, level, w, &open, true);
 }
 
 static void search_list(batch *b, uint32_t level, windows *w, size_t count, uint64_t sides) {
@@ -265,18 +273,9 @@ DP_INLINE void test_windows_of_kind(batch *b, uint32_t level, window_kind kind, 
                 read_children(b, &terms, level, kind, i, &found[i], &w, at, &open);
                 at += CHILDREN;
             }
-        if (!exactly) {
-            for (size_t k = 0; k < open.count; k++)
-                fail_if(b, w.codes[open.boxes[k]], true);
-        } else if (level) {
-            if (level >= LOWEST_SAMPLED)
-                fail_by_samples(b, &w, &open);
-            search_below(b, level, &w, &open);
-        } else {
-            if (encloses_often(b))
-                drop_failed(b, &w, &open);
-            enqueue_open_cells(b, &w, &open);
-        }
+        if (exactly && level >= LOWEST_SAMPLED)
+            fail_by_samples(b, &w, &open);
+        test_open_boxes(b, level, &w, &open, exactly);
     }
 }
 
