@@ -17,8 +17,9 @@ typedef struct dapple_remap {
     uint32_t mesh; /* in the old set */
     /* Both or neither: that mesh as it was baked, and as it is now. Its triangles may have been reordered,
      * dropped, repeated, rotated or flipped, and its vertices renumbered. Each is recognised by the UVs and
-     * vertex alphas at its corners, which must not have changed. No texture is read, and the materials may be
-     * NULL. The fingerprint becomes that of `after`. */
+     * vertex alphas at its corners and by its entry in `levels`, none of which may have changed. For a
+     * combined set, give the second surface as a variant. No texture is read, and a mesh without `levels`
+     * needs no materials. The fingerprint becomes that of `after`. */
     const dapple_mesh *before, *after;
     /* Optional: each new triangle's number in the old mesh. Without `before` and `after` it is all that is
      * needed, but corners must then have kept their order, and the mesh loses its fingerprint. */
@@ -27,9 +28,10 @@ typedef struct dapple_remap {
 } dapple_remap;
 
 /* Mesh i of `remapped` follows remaps[i], so meshes too can be reordered, dropped or cut into several; list
- * the parts of one mesh in a row, and it is read only once. Every point of a triangle keeps its state. Fails
- * with DAPPLE_ERROR_DATA if the set was not baked from `before`, or if `after` has a triangle that `before`
- * has not. */
+ * the parts of one mesh in a row, and it is read only once. Every point of a triangle keeps its state, or
+ * without `sources` may take that of another triangle with the same corners. Fails with DAPPLE_ERROR_DATA if
+ * the set was not baked from `before`, or if `after` has a triangle that `before` has not. A mesh with no
+ * fingerprint needs `sources` if triangles that look alike have different states. */
 DAPPLE_API dapple_status dapple_set_remap(const dapple_set *set, const dapple_remap *remaps, uint32_t count,
                                           const dapple_host *host, dapple_set **remapped,
                                           dapple_error *error);

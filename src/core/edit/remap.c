@@ -17,6 +17,8 @@
 /* The triangles of a mesh as it was baked, by the values at their corners. Remaps in a row may share it. */
 typedef struct triangle_table {
     const dapple_mesh *mesh;
+    const dapple_mesh_map *map;
+    bool ambiguous; /* some triangles have equal keys, but not the same record */
     dp_corner_sums sums;
     uint64_t *keys;  /* per triangle */
     uint32_t *slots; /* open addressing: 1 + the first triangle with a key */
@@ -36,7 +38,7 @@ static void hash_corners(const dapple_mesh *mesh, uint32_t triangle, uint64_t ha
     uint32_t vertices[3];
     dp_read_corners(mesh, triangle, vertices);
     for (int c = 0; c < 3; c++) {
-        hashes[c] = 0;
+        hashes[c] = mesh->levels ? (uint64_t)mesh->levels[triangle] << 32 : 0;
         for (uint32_t s = 0; s <= mesh->variant_count; s++) {
             const dapple_surface *surface = dp_mesh_surface(mesh, s);
             float uv[2] = {0, 0};
@@ -69,16 +71,17 @@ static void free_table(remapper *self) {
     dp_free(self->host, self->table.slots);
 }
 
-static dapple_status index_triangles(remapper *self, const dapple_mesh *mesh, dapple_error *error) {
+static dapple_status index_triangles(remapper *self, const dapple_mesh *mesh, const dapple_mesh_map *map,
+                                     dapple_error *error) {
     triangle_table *table = &self->table;
-    if (table->mesh == mesh)
+    if (table->mesh == mesh && table->map == map)
         return DAPPLE_OK;
     if (dp_check_triangles(mesh, error) != DAPPLE_OK) {
         dp_error_prefix(error, "before");
         return DAPPLE_ERROR_ARGUMENT;
     }
     free_table(self);
-    *table = (triangle_table){mesh, dp_sum_corners(mesh),
+    *table = (triangle_table){mesh, map, .sums = dp_sum_corners(mesh),
                               .mask = ((size_t)2 << dp_bit_length(mesh->triangle_count)) - 1};
     table->keys = dp_alloc(self->host, mesh->triangle_count, sizeof *table->keys);
     table->slots = dp_alloc_zero(self->host, table->mask + 1, sizeof *table->slots);
@@ -91,13 +94,17 @@ static dapple_status index_triangles(remapper *self, const dapple_mesh *mesh, da
     }
     for (uint32_t t = 0; t < mesh->triangle_count; t++) {
         uint32_t *slot = find_slot(table, table->keys[t]);
-        *slot = *slot ? *slot : t + 1;
+        if (*slot)
+            table->ambiguous |= dapple_triangle_record(map, t) != dapple_triangle_record(map, *slot - 1);
+        else
+            *slot = t + 1;
     }
     return DAPPLE_OK;
 }
 
-/* Triangles with equal corners have equal states, so any of them will do. Orders are tried from the first,
- * which needs no new record. Returns the order, or DP_CORNER_ORDERS if there is no such triangle. */
+/* The states of a triangle are right for all with equal corners, so any of them will do. Orders are tried
+ * from the first, which needs no new record. Returns the order, or DP_CORNER_ORDERS if there is no such
+ * triangle. */
 static uint32_t find_source(const triangle_table *table, const dapple_remap *remap, uint32_t triangle,
                             uint32_t *source) {
     uint64_t corners[3];
@@ -130,6 +137,8 @@ static dapple_status check_remap(const dapple_set *set, const dapple_remap *rema
                    "sources[%" PRIu32 "] is past the mesh's %" PRIu32 " triangles", t, old_count);
     if (!remap->after)
         return DAPPLE_OK;
+    DP_REQUIRE(!remap->before->levels == !remap->after->levels || !remap->after->triangle_count,
+               "give `levels` in both `before` and `after`, or in neither");
     if (remap->before->triangle_count != old_count)
         return DP_FAIL(error, DAPPLE_ERROR_DATA,
                        "`before` has %" PRIu32 " triangles, but the bake has %" PRIu32,
@@ -148,17 +157,23 @@ static dapple_status remap_mesh(remapper *self, const dapple_remap *remap, dappl
     if (remap->after || !remap->sources)
         mesh->fingerprint = old->fingerprint;
     if (remap->after) {
-        DP_TRY(index_triangles(self, remap->before, error));
+        DP_TRY(index_triangles(self, remap->before, old, error));
         if (!dp_move_fingerprint(remap->before, self->table.sums, remap->after, &mesh->fingerprint))
             return DP_FAIL(error, DAPPLE_ERROR_DATA,
                            "the set was not baked from `before`: its UVs, vertex alpha or order differ");
+        /* Only a fingerprint shows that `before` has all that the states depend on. */
+        if (self->table.ambiguous && !remap->sources && !dapple_fingerprint_recorded(&old->fingerprint))
+            return DP_FAIL(error, DAPPLE_ERROR_DATA,
+                           "triangles that look alike in `before` have different states; give `sources`, or "
+                           "for a combined set, give its second UVs as a variant");
     }
     for (uint32_t t = 0; t < mesh->triangle_count; t++) {
         uint32_t source = remap->sources ? remap->sources[t] : t;
         const uint32_t order = remap->after ? find_source(&self->table, remap, t, &source) : 0;
         if (order == DP_CORNER_ORDERS)
             return DP_FAIL(error, DAPPLE_ERROR_DATA,
-                           "triangle %" PRIu32 " of `after` has UVs or vertex alphas that %s in `before`; "
+                           "triangle %" PRIu32
+                           " of `after` has UVs, vertex alphas or a level that %s in `before`; "
                            "bake after any step that changes them, such as simplifying or quantising",
                            t, remap->sources ? "differ from its source's" : "no triangle has");
         const int64_t record = dapple_triangle_record(old, source);

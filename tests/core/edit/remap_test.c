@@ -97,6 +97,11 @@ static void a_remapped_bake_is_right_and_fresh(void **state) {
             dapple_verify(remapped, &after.mesh, 1, &(dapple_host){.threads = 1}, &verdict, NULL, &error));
         assert_int_equal(verdict.total.wrong_triangles, 0);
         dapple_set_destroy(remapped);
+        /* A bake never gives different states to triangles that look alike. */
+        ((dapple_mesh_map *)set->meshes)->fingerprint = (dapple_fingerprint){0};
+        assert_ok(dapple_set_remap(set, &(dapple_remap){0, &input->mesh, .after = &after.mesh}, 1, NULL,
+                                   &remapped, &error));
+        dapple_set_destroy(remapped);
         dapple_set_destroy(set);
         test_mesh_destroy(input);
     }
@@ -152,9 +157,44 @@ static void only_the_new_order_is_fresh(void **state) {
     test_mesh_destroy(input);
 }
 
+/* Two triangles with the same UVs, of which a second texture made one opaque and one transparent. */
+static void triangles_that_look_alike_are_not_mixed_up(void **state) {
+    (void)state;
+    static const float uvs[6][2] = {{0, 0}, {1, 0}, {0, 1}, {0, 0}, {1, 0}, {0, 1}};
+    static const float second_uvs[6][2] = {{0, 0}, {1, 0}, {0, 1}, {2, 0}, {3, 0}, {2, 1}};
+    const dapple_mesh_map map = {(const uint16_t[]){0xfffe, 0xffff}, .index_size = 2, .triangle_count = 2};
+    const dapple_set set = {.meshes = &map, .mesh_count = 1};
+    const dapple_mesh plain = {.surface.uvs.data = uvs, .triangle_count = 2, .vertex_count = 6};
+    enum {
+        NOTHING,
+        SOURCES,
+        VARIANT,
+        LEVELS
+    };
+    for (int told = NOTHING; told <= LEVELS; told++) {
+        dapple_mesh before = plain;
+        before.variants = &(const dapple_surface){.uvs.data = second_uvs};
+        before.variant_count = told == VARIANT;
+        before.levels = told == LEVELS ? (const uint8_t[]){3, 5} : NULL;
+        dapple_mesh after = before;
+        after.indices = (const uint8_t[]){3, 4, 5, 0, 1, 2};
+        after.index_size = 1;
+        after.levels = told == LEVELS ? (const uint8_t[]){5, 3} : NULL;
+        const dapple_remap remap = {0, &before, &after, told == SOURCES ? (const uint32_t[]){1, 0} : NULL,
+                                    told == SOURCES ? 2 : 0};
+        dapple_set *remapped;
+        assert_int_equal(dapple_set_remap(&set, &remap, 1, NULL, &remapped, NULL),
+                         told ? DAPPLE_OK : DAPPLE_ERROR_DATA);
+        for (uint32_t t = 0; remapped && t < 2; t++)
+            assert_int_equal(dapple_lookup(remapped, 0, t, 0, 0), t ? DAPPLE_OPAQUE : DAPPLE_TRANSPARENT);
+        dapple_set_destroy(remapped);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_point_keeps_its_state),
                                        cmocka_unit_test(a_remapped_bake_is_right_and_fresh),
-                                       cmocka_unit_test(only_the_new_order_is_fresh)};
+                                       cmocka_unit_test(only_the_new_order_is_fresh),
+                                       cmocka_unit_test(triangles_that_look_alike_are_not_mixed_up)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
