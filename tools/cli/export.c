@@ -8,7 +8,13 @@
 #include "scene/io/text.h"
 
 static dapple_status check_fresh(dp_call *call, const dp_input *input, dapple_error *error) {
-    return dp_check_pack_primitives(call, input) ? dp_check_fingerprints(call, input, error) : DAPPLE_OK;
+    if (!dp_check_pack_primitives(call, input))
+        return DAPPLE_OK;
+    if (input->set->mesh_count && !dp_input_has_fingerprints(input))
+        dp_warn(call,
+                "%s: the micromaps have no fingerprints, so they may be stale; `dapple verify` checks them",
+                input->path);
+    return dp_check_fingerprints(call, input, error);
 }
 
 /* `stored` has the micromaps alone, so the scene is loaded again with what they were baked from. */
@@ -18,12 +24,8 @@ static dapple_status check_stored(dp_call *call, const dp_input *stored, dapple_
                "A pack alone cannot be checked for staleness; `dapple export SCENE --pack FILE` does check.");
         return DAPPLE_OK;
     }
-    if (!dp_input_has_fingerprints(stored)) {
-        dp_warn(call,
-                "%s: its micromaps have no fingerprints, so they may be stale; `dapple verify` checks them",
-                stored->path);
-        return DAPPLE_OK;
-    }
+    if (!dp_input_has_fingerprints(stored))
+        return check_fresh(call, stored, error);
     dp_input whole;
     dapple_status status = dp_input_load(call, stored->path, &whole, error);
     if (status == DAPPLE_OK)
@@ -73,8 +75,10 @@ static dapple_status export_input(dp_call *call, dp_input *input, dp_summary *su
         dp_say(call, "Nothing was written.");
         return DAPPLE_OK;
     }
-    /* A bake has 8-bit indices only if it was told that the device takes them. */
-    const dapple_layout_options layout = {(dapple_api)api, zero_base, .byte_indices = true};
+    /* Dapple bakes 8-bit indices only if told that the device takes them. Another baker's say nothing of it.
+     */
+    const dapple_layout_options layout = {(dapple_api)api, zero_base,
+                                          .byte_indices = dp_input_has_fingerprints(input)};
     DP_TRY(dp_summarize(call, input, summary, error));
     DP_TRY(write_arrays(call, input, for_api ? &layout : NULL, folder, error));
     json_object_set_new(call->json, "output", dp_json_text(folder));

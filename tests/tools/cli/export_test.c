@@ -1,3 +1,4 @@
+#include "scene/io/output.h"
 #include "scene/io/path.h"
 #include "tools/cli/card.h"
 
@@ -39,8 +40,28 @@ static void each_api_is_found_by_its_name(void **state) {
     assert_contains(run_dapple(2, "export", scene, "--zero-base", "-o", folder).err, "--api");
 }
 
+static void another_bakers_pack_is_not_trusted(void **state) {
+    (void)state;
+    const char *scene = write_card(scratch_path("card.gltf"), (card){0}), *folder = scratch_path("other");
+    const char *pack = scratch_path("other.dapple");
+    const dapple_mesh_map mesh = {(const uint8_t[]){0xfc, 0xfc}, .index_size = 1, .triangle_count = 2};
+    const dapple_set set = {.meshes = &mesh, .mesh_count = 1};
+    void *bytes = NULL;
+    size_t size = 0;
+    assert_ok(dapple_pack_save(&(dapple_pack){.set = &set}, NULL, &bytes, &size, &error));
+    assert_ok(dp_write_file(pack, bytes, size, NULL, &error));
+    dapple_pack_data_free(bytes, NULL);
+
+    assert_contains(run_dapple(0, "export", scene, "--pack", pack, "--api", "vulkan-khr", "-o", folder).err,
+                    "no fingerprints");
+    json_t *json = json_loads(read_bytes(scratch_path("other/micromaps.json"), NULL), 0, NULL);
+    assert_int_equal(number_at(json, "meshes.0.index_size"), 2);
+    json_decref(json);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(stale_micromaps_are_not_written),
-                                       cmocka_unit_test(each_api_is_found_by_its_name)};
+                                       cmocka_unit_test(each_api_is_found_by_its_name),
+                                       cmocka_unit_test(another_bakers_pack_is_not_trusted)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
