@@ -27,9 +27,11 @@ enum {
 
 /* Places in its data format descriptor, and their values. */
 enum {
+    BLOCK_SIZE = 10,
     COLOR_MODEL = 12,
     FIRST_CHANNEL = 31,
     ONE_SAMPLE_END = 44,
+    TWO_SAMPLES_END = 60,
     MODEL_ETC1S = 163,
     MODEL_UASTC = 166,
     UASTC_RGBA = 3,
@@ -65,12 +67,15 @@ static dapple_status read_basis_format(dp_encoded file, dp_gpu_image *ktx, dappl
                        model == MODEL_ETC1S ? "ETC1S" : "UASTC");
     if ((model == MODEL_ETC1S) != (dp_load32(file.bytes + SCHEME) == SCHEME_BASIS_LZ))
         return DP_IMAGE_DAMAGED(error, "KTX2", "ETC1S and BasisLZ must come together");
+    /* libktx trusts this size, and may never return if it is wrong. The block starts after the total size. */
+    const size_t end = 4 + (size_t)dp_load16(descriptor.bytes + BLOCK_SIZE);
+    if (end > descriptor.size || (end != ONE_SAMPLE_END && end != TWO_SAMPLES_END))
+        return DP_IMAGE_DAMAGED(error, "KTX2", "its data format descriptor has the wrong size");
     ktx->basis = true;
     dp_texel_format_from_vulkan(DP_VK_FORMAT_RGBA8, &ktx->format);
     /* ETC1S keeps alpha as a second sample. */
     const uint32_t channel = descriptor.bytes[FIRST_CHANNEL] & 15;
-    if (model == MODEL_ETC1S ? descriptor.size == ONE_SAMPLE_END
-                             : channel != UASTC_RGBA && channel != UASTC_RRRG)
+    if (model == MODEL_ETC1S ? end == ONE_SAMPLE_END : channel != UASTC_RGBA && channel != UASTC_RRRG)
         ktx->format.layout.offsets[DAPPLE_CHANNEL_ALPHA] = DP_ONE;
     return DAPPLE_OK;
 }

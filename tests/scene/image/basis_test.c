@@ -120,18 +120,21 @@ static void an_image_with_no_alpha_is_opaque(void **state) {
     }
 }
 
-static void a_cut_file_is_refused(void **state) {
+static void a_damaged_file_is_refused(void **state) {
     (void)state;
     for (int uastc = 0; uastc < 2; uastc++) {
         const image_file file = encode_blobs(uastc, true);
         assert_refused(save(basis_card(file.bytes, file.size - 1)), DAPPLE_ERROR_DATA, "ends too soon");
+        /* The descriptor follows the header and the list of mips. A block of 24 bytes has no samples. */
+        put_le(file, 80 + 24 * MIPS + 10, 24, 2);
+        assert_refused(save(basis_card(file.bytes, file.size)), DAPPLE_ERROR_DATA, "descriptor");
     }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_state_holds_for_every_target_unless_one_is_picked),
                                        cmocka_unit_test(an_image_with_no_alpha_is_opaque),
-                                       cmocka_unit_test(a_cut_file_is_refused)};
+                                       cmocka_unit_test(a_damaged_file_is_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
 
