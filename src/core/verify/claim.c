@@ -13,7 +13,9 @@ bool dp_is_two_state(const dapple_set *set, const dapple_mesh *mesh, int64_t rec
 
 dp_claim dp_claim_read(const dapple_set *set, const dapple_mesh *mesh, const dapple_surface *surface,
                        uint32_t triangle, int64_t record) {
-    dp_claim claim = {.record = record, .approximate = dp_is_two_state(set, mesh, record)};
+    dp_claim claim = {.record = record,
+                      .approximate = dp_is_two_state(set, mesh, record),
+                      .has_vertex_alpha = surface->vertex_alpha.data != NULL};
     uint32_t vertices[3];
     dp_read_corners(mesh, triangle, vertices);
     for (int i = 0; i < 3; i++) {
@@ -95,11 +97,17 @@ dp_claim_result dp_check_claim(const dp_claim *claim, const dapple_set *set, con
         test.sampler = (dapple_sampler){0};
         memset(test.uv_transform, 0, sizeof test.uv_transform);
     }
+    /* A shader's sum of three equal vertex alphas can round below them, so a tie with a cutoff may fail. */
+    const bool tie_fails = claim->has_vertex_alpha && !claim->approximate && test.opaque_from > 0 &&
+                           test.transparent_below == test.opaque_from;
     /* A blend of two mips lies between them, so checking each covers trilinear filtering. */
     dp_claim_result result = {0};
     for (uint32_t mip = test.sampler.first_mip; mip <= test.sampler.last_mip; mip++)
         for (int half_uvs = 0; half_uvs <= (int)test.sampler.half_uvs; half_uvs++) {
-            dp_search search = {.material = &test, .texels = &mips[mip], .approximate = claim->approximate};
+            dp_search search = {.material = &test,
+                                .texels = &mips[mip],
+                                .approximate = claim->approximate,
+                                .tie_fails = tie_fails};
             place_corners(&search, claim, half_uvs);
             search_triangle(&search, set, claim->record);
             const double share = fmin(fmax(search.wrong_share, search.least_share), 1);

@@ -11,7 +11,8 @@ typedef struct dp_claim {
     int64_t record; /* as dapple_triangle_record() gives it */
     float uvs[3][2];
     float vertex_alpha[3];
-    uint32_t approximate; /* 2-state data */
+    uint16_t approximate; /* 2-state data */
+    uint16_t has_vertex_alpha;
 } dp_claim;
 
 typedef struct dp_claim_result {

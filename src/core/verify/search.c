@@ -47,6 +47,8 @@ static double alpha_at(const dp_search *search, dp_polygon_point point) {
 
 static bool agrees(const dp_search *search, double alpha) {
     const dapple_material *material = search->material;
+    if (search->tie_fails && alpha == material->opaque_from)
+        return false;
     return search->claimed == DAPPLE_OPAQUE ? material->allow_opaque && alpha >= material->opaque_from
                                             : alpha < material->transparent_below;
 }

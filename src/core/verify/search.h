@@ -14,6 +14,7 @@ typedef struct dp_search {
     double uvs[3][2]; /* transformed */
     double vertex_alpha[3];
     bool approximate; /* 2-state data: measure the error, and look for no fault */
+    bool tie_fails;   /* alpha equal to the cutoff is on neither side */
 
     double wrong_share; /* of the triangle */
     double least_share; /* around a fault that may be too small for the samples behind wrong_share */

@@ -86,7 +86,7 @@ static bool fails_inside(const test_mesh *of, uint32_t triangle, micro_triangle 
 static void assert_fault_is_real(const test_mesh *of, const dapple_fault *fault) {
     const dapple_material *material = &of->surfaces[fault->surface].material;
     assert_true(fault->state == DAPPLE_OPAQUE
-                    ? fault->alpha < material->opaque_from || !material->allow_opaque
+                    ? fault->alpha <= material->opaque_from || !material->allow_opaque
                     : fault->alpha >= material->transparent_below);
     /* On a border between texels, nearest filtering may go either way. */
     const double alpha = oracle_alpha(of, fault->surface, fault->mip, fault->triangle, fault->u, fault->v);
@@ -167,7 +167,7 @@ static uint64_t wrong_if_all(test_mesh *of, dapple_state state) {
     return verify(of, made).total.wrong_triangles;
 }
 
-static void broken_and_vast_uvs_are_judged(void **unused) {
+static void broken_and_vast_uvs_are_checked(void **unused) {
     (void)unused;
     const float uvs[] = {NAN, 0, 1,    0, 0, 1,    0, 0, INFINITY, 0, 0, 1,
                          0,   0, 1e6f, 0, 0, 1e6f, 0, 0, 1e30f,    0, 0, 1e30f};
@@ -190,6 +190,20 @@ static void half_uvs_are_followed(void **unused) {
     assert_int_equal(wrong_if_all(of, DAPPLE_TRANSPARENT), 0);
     of->surfaces[0].material.sampler.half_uvs = true;
     assert_int_equal(wrong_if_all(of, DAPPLE_TRANSPARENT), 1);
+    test_mesh_destroy(of);
+}
+
+static void vertex_alpha_that_ties_with_a_cutoff_is_not_opaque(void **unused) {
+    (void)unused;
+    static const float ones[3] = {1, 1, 1};
+    test_mesh *of = test_mesh_plain((const uint8_t[]){255}, 1, 1, half_of_texture, 1, 0);
+    dapple_material *material = &of->surfaces[0].material;
+    material->transparent_below = material->opaque_from = 1;
+    assert_int_equal(wrong_if_all(of, DAPPLE_OPAQUE), 0);
+    of->mesh.surface.vertex_alpha = (dapple_attribute){.data = ones};
+    assert_int_equal(wrong_if_all(of, DAPPLE_OPAQUE), 1);
+    *material = dapple_blend_material(material->texture);
+    assert_int_equal(wrong_if_all(of, DAPPLE_OPAQUE), 0);
     test_mesh_destroy(of);
 }
 
@@ -283,8 +297,9 @@ int main(void) {
         cmocka_unit_test(one_wrong_micro_triangle_is_found),
         cmocka_unit_test(a_speck_far_below_a_texel_is_found),
         cmocka_unit_test(wrong_area_and_two_state_error_match_a_count),
-        cmocka_unit_test(broken_and_vast_uvs_are_judged),
+        cmocka_unit_test(broken_and_vast_uvs_are_checked),
         cmocka_unit_test(half_uvs_are_followed),
+        cmocka_unit_test(vertex_alpha_that_ties_with_a_cutoff_is_not_opaque),
         cmocka_unit_test(threads_change_nothing),
         cmocka_unit_test(each_copy_of_a_mesh_gets_its_own_materials_result),
         cmocka_unit_test(a_set_of_other_meshes_is_refused),
