@@ -88,8 +88,8 @@ typedef struct dapple_vk_bake_options {
     uint64_t max_bytes;
     const dapple_limits *limits; /* optional: levels stay within these, as dapple_vk_support has them */
     bool lookup;                 /* add the table that a builder on DAPPLE_VK_SHADER needs */
-    /* Optional memory of the caller's, in place of the allocator's. Scratch is free again when the bake has
-     * finished. */
+    /* Optional memory of the caller's, in place of the allocator's. No work in flight may still be using it.
+     * Scratch is free again when the bake has finished. */
     dapple_vk_region scratch, output;
 } dapple_vk_bake_options;
 
@@ -117,9 +117,9 @@ DAPPLE_API dapple_status dapple_vk_bake_begin(dapple_vk_baker *baker, const dapp
  * in micro-triangles, with texels and triangles at their rough cost in those; 0 is for no cap. The rest stays
  * due, and some progress is always made. Returns whether any is left.
  *
- * Barriers at both ends cover all commands before and after on that queue. It changes the bound compute
- * pipeline, descriptor set 0 and the push constants. The commands must be submitted once, in the current
- * frame, and after those of earlier recordings. */
+ * Its barriers cover the writes of earlier commands on that queue, and the reads of later ones. It changes
+ * the bound compute pipeline, descriptor set 0 and the push constants. The commands must be submitted once,
+ * in the current frame, and after those of earlier recordings. */
 DAPPLE_API bool dapple_vk_baker_record(dapple_vk_baker *baker, VkCommandBuffer commands, uint64_t max_work);
 
 /* As dapple_vk_frame and dapple_vk_idle. These are how the baker learns that a bake has finished. */

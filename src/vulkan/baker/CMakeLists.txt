@@ -6,5 +6,6 @@ foreach(name allot classify compare copy indices measure number pack prepare sha
     dapple_embed_shader(dapple_vulkan ${name} shaders/${name}.comp)
 endforeach()
 dapple_embed_shader(dapple_vulkan prepare_image shaders/prepare.comp FROM_IMAGE)
-dapple_embed_shader(dapple_vulkan measure_plain shaders/measure.comp PLAIN)
-dapple_embed_shader(dapple_vulkan classify_plain shaders/classify.comp PLAIN)
+foreach(name classify measure share_uvs)
+    dapple_embed_shader(dapple_vulkan ${name}_plain shaders/${name}.comp PLAIN)
+endforeach()

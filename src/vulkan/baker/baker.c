@@ -72,38 +72,35 @@ dapple_status dapple_vk_bake_begin(dapple_vk_baker *baker, const dapple_vk_input
 
 /* A bake that goes on over several frames learns how many words it really has, which is often far fewer than
  * its cap allows, and so ends sooner. */
-static void ask_for_words(dapple_vk_bake *bake, VkCommandBuffer commands) {
+static void ask_for_words(dapple_vk_bake *bake, dp_vk_recording recording) {
     if (bake->words_asked || bake->steps.next < bake->first_word_step)
         return;
     dp_vk_step list[1];
     dp_vk_steps copy = {.list = list, .room = DP_COUNT(list)};
 
-    dp_vk_steps_copy(&copy, false, bake->counts_address, bake->steps.constants.totals + DP_VK_COUNTS_START,
+    dp_vk_steps_copy(&copy, true, bake->counts_address, bake->steps.constants.totals + DP_VK_COUNTS_START,
                      sizeof bake->counts->words);
-    dp_vk_barrier_before_steps(&bake->baker->device, commands);
-    dp_vk_steps_record(&copy, &bake->baker->pipelines, commands, &(uint64_t){0});
+    recording.work = UINT64_MAX;
+    dp_vk_steps_record(&copy, &recording);
     bake->words_asked = true;
     bake->words_frame = bake->baker->frame;
 }
 
 bool dapple_vk_baker_record(dapple_vk_baker *baker, VkCommandBuffer commands, uint64_t max_work) {
-    uint64_t work = max_work ? max_work : UINT64_MAX;
-    bool recorded = false, left = false;
+    dp_vk_recording recording = {&baker->pipelines, commands, .work = max_work ? max_work : UINT64_MAX};
+    bool left = false;
     DP_EACH (at, &baker->bakes) {
         dapple_vk_bake *bake = DP_ITEM(at, dapple_vk_bake, link);
-        if (work && dp_vk_bake_is_due(bake)) {
-            if (!recorded)
-                dp_vk_barrier_before_steps(&baker->device, commands);
-            recorded = bake->in_flight = true;
+        if (recording.work && dp_vk_bake_is_due(bake)) {
+            bake->in_flight = true;
             bake->frame = baker->frame;
-            dp_vk_steps_record(&bake->steps, &baker->pipelines, commands, &work);
+            dp_vk_steps_record(&bake->steps, &recording);
             if (dp_vk_bake_is_due(bake))
-                ask_for_words(bake, commands);
+                ask_for_words(bake, recording);
         }
         left |= dp_vk_bake_is_due(bake);
     }
-    if (recorded)
-        dp_vk_barrier_after_steps(&baker->device, commands);
+    dp_vk_recording_end(&recording);
     return left;
 }
 

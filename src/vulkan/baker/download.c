@@ -23,7 +23,7 @@ static dapple_status download(dapple_vk_baker *baker, dapple_vk_queue queue, tra
         if (!transfers[i].from)
             continue;
         transfers[i].to = span->mapped + offset;
-        dp_vk_steps_copy(&steps, false, span->address + offset, transfers[i].from, transfers[i].bytes);
+        dp_vk_steps_copy(&steps, offset == 0, span->address + offset, transfers[i].from, transfers[i].bytes);
         offset += dp_align(transfers[i].bytes, 16);
     }
     const dapple_status status = bytes ? dp_vk_run_steps(baker, queue, &steps, error) : DAPPLE_OK;

@@ -137,6 +137,14 @@ static dp_vk_view view_of(const dapple_vk_input *input, uint32_t m, uint32_t s, 
     return view;
 }
 
+/* See PLAIN in shaders/memory.glsl. */
+static bool is_plain_view(const dp_vk_view *view) {
+    const uint32_t width = view->mip.width, height = view->mip.height;
+    return view->has_planes && view->reach && view->wrap_u == DAPPLE_WRAP_REPEAT &&
+           view->wrap_v == DAPPLE_WRAP_REPEAT && view->mip.shift < 2 && DP_MIN(width, height) >= 32 &&
+           !(width & (width - 1)) && !(height & (height - 1));
+}
+
 /* Returns a hash of the surface's views. */
 static XXH128_hash_t write_surface(writer *w, uint32_t m, uint32_t s, XXH128_hash_t hash) {
     const dapple_mesh *mesh = &w->tables->input->meshes[m];
@@ -149,7 +157,7 @@ static XXH128_hash_t write_surface(writer *w, uint32_t m, uint32_t s, XXH128_has
         hashed.view = view_of(w->tables->input, m, s, dp_vk_mips_find(w->mips, surface->material, i));
         memcpy(w->to + w->view, &hashed.view, sizeof hashed.view);
         hashed.earlier = XXH3_128bits(&hashed, sizeof hashed);
-        w->tables->is_plain &= hashed.view.has_planes && hashed.view.reach;
+        w->tables->is_plain &= is_plain_view(&hashed.view);
     }
     const dp_uv_mapping mapping = dp_uv_mapping_of(surface->material);
     const float grid = mapping.grid;
@@ -159,7 +167,8 @@ static XXH128_hash_t write_surface(writer *w, uint32_t m, uint32_t s, XXH128_has
                           .largest_uv =
                               surface->material->sampler.half_uvs ? nextafterf(HALF_OVERFLOW, 0) : FLT_MAX};
     made.alphas = write_array(w, m, 2 * s + 3, surface->vertex_alpha.type);
-    w->tables->is_plain &= !made.alphas.data;
+    w->tables->is_plain &= !made.alphas.data && made.uvs.data && made.uvs.type == DAPPLE_FLOAT32 &&
+                           (made.uvs.data | made.uvs.stride) % 4 == 0;
     const dp_vk_mip *first = &dp_vk_mips_find(w->mips, surface->material, 0)->copy;
     for (int i = 0; i < 4; i++)
         made.to_texels[i] = mapping.transform[i / 2][i % 2] * (float)(i < 2 ? first->width : first->height);
@@ -194,7 +203,8 @@ static dp_vk_mesh write_mesh(writer *w, uint32_t m, class_key *key) {
     made.mode = key->mode = w->tables->modes                                ? w->tables->modes[m]
                             : dp_mesh_format(mesh) == DAPPLE_FORMAT_2_STATE ? DAPPLE_JOB_2_STATE
                                                                             : DAPPLE_JOB_4_STATE;
-    w->tables->is_plain &= made.mode == DAPPLE_JOB_4_STATE;
+    w->tables->is_plain &= made.mode == DAPPLE_JOB_4_STATE && mesh->topology == DAPPLE_TRIANGLE_LIST &&
+                           (!made.indices || made.indices % mesh->index_size == 0);
     made.level = key->level = dp_vk_highest_level(w->tables, m);
     if (!made.levels && material->level_rule == DAPPLE_LEVEL_BY_FOOTPRINT)
         made.per_texel = key->per_texel =

@@ -8,7 +8,7 @@
 
 /* Words are spread over at least this many workgroups if there are enough, which is a few for each of a large
  * GPU's processors. */
-#define BUSY_GROUPS 2048
+#define BUSY_GROUPS 768
 
 /* A workgroup that moves or compares takes up to this many words for each lane, to share their job's look-up.
  */
@@ -61,7 +61,8 @@ void dp_vk_add_classifying(dapple_vk_bake *bake, const dp_vk_tables *tables) {
     dp_vk_steps *steps = &bake->steps;
     /* It needs the tables and no texels, so it runs beside the copying of the mips, which has waited already.
      */
-    add_triangle_pass(steps, DP_VK_SHARE_BY_UVS, bake->mips.count == 0);
+    add_triangle_pass(steps, tables->is_plain ? DP_VK_SHARE_BY_UVS_PLAIN : DP_VK_SHARE_BY_UVS,
+                      bake->mips.count == 0);
     add_triangle_pass(steps, tables->is_plain ? DP_VK_MEASURE_PLAIN : DP_VK_MEASURE, true);
     for (uint32_t pass = dp_vk_scan_is_one_to_one(tables->triangle_count); pass < 2; pass++)
         add_scan_pass(steps, DP_VK_ALLOT, pass, true);

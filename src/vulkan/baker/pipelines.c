@@ -13,6 +13,9 @@ static const uint32_t prepare_code[] = {
 static const uint32_t prepare_image_code[] = {
 #include "prepare_image.spv.inc"
 };
+static const uint32_t share_uvs_plain_code[] = {
+#include "share_uvs_plain.spv.inc"
+};
 static const uint32_t measure_plain_code[] = {
 #include "measure_plain.spv.inc"
 };
@@ -54,6 +57,7 @@ static const VkShaderModuleCreateInfo modules[DP_VK_SHADERS] = {
     [DP_VK_COPY] = MODULE(copy_code),
     [DP_VK_PREPARE] = MODULE(prepare_code),
     [DP_VK_PREPARE_IMAGE] = MODULE(prepare_image_code),
+    [DP_VK_SHARE_BY_UVS_PLAIN] = MODULE(share_uvs_plain_code),
     [DP_VK_MEASURE_PLAIN] = MODULE(measure_plain_code),
     [DP_VK_CLASSIFY_PLAIN] = MODULE(classify_plain_code),
     [DP_VK_SHARE_BY_UVS] = MODULE(share_uvs_code),

@@ -11,6 +11,7 @@ typedef enum dp_vk_shader {
     DP_VK_PREPARE_IMAGE,
 
     DP_VK_SHARE_BY_UVS,
+    DP_VK_SHARE_BY_UVS_PLAIN,
     DP_VK_MEASURE,
     DP_VK_MEASURE_PLAIN,
     DP_VK_ALLOT,

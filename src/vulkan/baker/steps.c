@@ -14,16 +14,11 @@ static const dp_vk_scope shader_writes = {VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, 
 static const dp_vk_scope shader_accesses = {VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
                                             VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
 
-void dp_vk_barrier_before_steps(const dp_vk_device *device, VkCommandBuffer commands) {
-    dp_vk_barrier(device, commands,
-                  (dp_vk_scope){VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT},
-                  shader_accesses);
-}
-
-void dp_vk_barrier_after_steps(const dp_vk_device *device, VkCommandBuffer commands) {
-    dp_vk_barrier(device, commands, shader_writes,
-                  (dp_vk_scope){VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT,
-                                VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT});
+void dp_vk_recording_end(const dp_vk_recording *r) {
+    if (r->has_work)
+        dp_vk_barrier(r->pipelines->device, r->commands, shader_writes,
+                      (dp_vk_scope){VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT,
+                                    VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT});
 }
 
 void dp_vk_steps_add(dp_vk_steps *steps, dp_vk_step step) {
@@ -49,51 +44,65 @@ void dp_vk_steps_copy(dp_vk_steps *steps, bool waits, VkDeviceAddress to, VkDevi
     }
 }
 
-static void dispatch(const dp_vk_steps *steps, const dp_vk_pipelines *pipelines, VkCommandBuffer commands,
-                     uint32_t groups) {
-    const dp_vk_step *step = &steps->list[steps->next];
-    /* All kinds of constants begin alike. */
-    dp_vk_bake_constants constants = steps->constants;
-    if (step->shader <= DP_VK_PREPARE_IMAGE)
-        memcpy(&constants, &step->prepare, DP_MAX(sizeof step->prepare, sizeof step->copy));
-    constants.first_group = steps->next_group;
-    constants.argument = step->argument;
-    pipelines->vkCmdPushConstants(commands, pipelines->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                                  sizeof constants, &constants);
-    pipelines->vkCmdDispatch(commands, groups, 1, 1);
+/* The first barrier of a recording covers the application's earlier commands too. Nothing before it reads
+ * what they wrote. */
+static void add_wait(dp_vk_recording *r) {
+    const dp_vk_scope all_writes = {VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT};
+    dp_vk_barrier(r->pipelines->device, r->commands, r->has_waited ? shader_writes : all_writes,
+                  shader_accesses);
+    r->has_waited = true;
 }
 
-void dp_vk_steps_record(dp_vk_steps *steps, const dp_vk_pipelines *pipelines, VkCommandBuffer commands,
-                        uint64_t *work) {
+/* All kinds of constants begin alike, and those of the list stay in place from one of its passes to the next.
+ */
+static void push_constants(const dp_vk_steps *steps, const dp_vk_recording *r, bool *list_is_pushed) {
+    const dp_vk_step *step = &steps->list[steps->next];
+    const bool own = step->shader <= DP_VK_PREPARE_IMAGE;
+    const size_t size = own               ? DP_MAX(sizeof step->prepare, sizeof step->copy)
+                        : *list_is_pushed ? offsetof(dp_vk_bake_constants, meshes)
+                                          : sizeof steps->constants;
+    dp_vk_bake_constants constants;
+    memcpy(&constants, own ? (const void *)&step->prepare : &steps->constants, size);
+    constants.first_group = steps->next_group;
+    constants.argument = step->argument;
+    r->pipelines->vkCmdPushConstants(r->commands, r->pipelines->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                                     (uint32_t)size, &constants);
+    *list_is_pushed = !own;
+}
+
+void dp_vk_steps_record(dp_vk_steps *steps, dp_vk_recording *r) {
+    const dp_vk_pipelines *pipelines = r->pipelines;
     dp_vk_shader bound = DP_VK_SHADERS;
-    bool must_wait = false; /* a step with no groups passes its wait on */
+    bool list_is_pushed = false;
     while (steps->next < steps->count) {
         const dp_vk_step *step = &steps->list[steps->next];
-        must_wait |= step->waits && steps->next_group == 0;
         if (steps->next_group >= step->groups) {
-            steps->next++;
+            /* A step with no groups passes its wait on. */
+            if (++steps->next < steps->count && step->groups == 0)
+                steps->list[steps->next].waits |= step->waits;
             steps->next_group = 0;
             continue;
         }
-        if (bound != DP_VK_SHADERS && *work < step->group_work) {
-            *work = 0;
+        if (r->has_work && r->work < step->group_work) {
+            r->work = 0;
             return;
         }
-        if (must_wait && bound != DP_VK_SHADERS)
-            dp_vk_barrier(pipelines->device, commands, shader_writes, shader_accesses);
-        must_wait = false;
+        if (step->waits && steps->next_group == 0)
+            add_wait(r);
         if (bound != step->shader)
-            pipelines->vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE,
+            pipelines->vkCmdBindPipeline(r->commands, VK_PIPELINE_BIND_POINT_COMPUTE,
                                          pipelines->of[step->shader]);
         bound = step->shader;
         if (step->image)
-            pipelines->vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipelines->layout, 0,
-                                               1, &step->image, 0, NULL);
-        const uint32_t allowed = (uint32_t)DP_MIN(*work, MOST_DISPATCH_WORK) / step->group_work;
+            pipelines->vkCmdBindDescriptorSets(r->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipelines->layout,
+                                               0, 1, &step->image, 0, NULL);
+        const uint32_t allowed = (uint32_t)DP_MIN(r->work, MOST_DISPATCH_WORK) / step->group_work;
         const uint32_t groups =
             DP_MIN(DP_MAX(allowed, 1), DP_MIN(step->groups - steps->next_group, MOST_DISPATCH_GROUPS));
-        dispatch(steps, pipelines, commands, groups);
+        push_constants(steps, r, &list_is_pushed);
+        pipelines->vkCmdDispatch(r->commands, groups, 1, 1);
+        r->has_work = true;
         steps->next_group += groups;
-        *work -= DP_MIN((uint64_t)groups * step->group_work, *work);
+        r->work -= DP_MIN((uint64_t)groups * step->group_work, r->work);
     }
 }

@@ -37,14 +37,18 @@ void dp_vk_steps_add(dp_vk_steps *steps, dp_vk_step step);
 void dp_vk_steps_copy(dp_vk_steps *steps, bool waits, VkDeviceAddress to, VkDeviceAddress from,
                       uint64_t bytes);
 
-/* Records steps until `*work` is used up, and takes what they cost off it. It records at least one workgroup.
- */
-void dp_vk_steps_record(dp_vk_steps *steps, const dp_vk_pipelines *pipelines, VkCommandBuffer commands,
-                        uint64_t *work);
+typedef struct dp_vk_recording {
+    const dp_vk_pipelines *pipelines;
+    VkCommandBuffer commands;
+    uint64_t work; /* that may still be recorded */
+    bool has_work, has_waited;
+} dp_vk_recording;
 
-/* For the start of a recording and its end: they cover the application's commands, and the host's reads. */
-void dp_vk_barrier_before_steps(const dp_vk_device *device, VkCommandBuffer commands);
-void dp_vk_barrier_after_steps(const dp_vk_device *device, VkCommandBuffer commands);
+/* Records steps until the work is used up. A recording gets at least one workgroup. */
+void dp_vk_steps_record(dp_vk_steps *steps, dp_vk_recording *recording);
+
+/* Adds a barrier for the application's later commands, and for the host's reads. */
+void dp_vk_recording_end(const dp_vk_recording *recording);
 
 static inline uint32_t dp_vk_groups_for(uint64_t count, uint32_t per_group) {
     return (uint32_t)((count + per_group - 1) / per_group);

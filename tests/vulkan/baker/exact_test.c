@@ -70,6 +70,25 @@ static void ties(void **unused) {
     check_seeds(check_ties, VARY_TIES | VARY_ALL, 30);
 }
 
+/* The usual bake has shaders of its own, which few random meshes reach: see PLAIN in memory.glsl. */
+static void usual_bakes(void **unused) {
+    (void)unused;
+    const seed_range seeds = seeds_to_try(40);
+    for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
+        uint64_t random = seed;
+        test_mesh *input =
+            test_mesh_foliage(seed, 32u << seed % 3, 4, random_between(&random, 0.02, 1.3), seed % 6);
+        dapple_material *material = &input->surfaces[0].material;
+        material->uv_transform[0][2] = seed % 2 ? (float)random_between(&random, -3, 3) : 0;
+        material->uv_transform[1][2] = seed % 2 ? (float)random_between(&random, -3, 3) : 0;
+        material->transparent_below = (float)random_between(&random, 0.1, 0.9);
+        material->opaque_from = seed % 5 ? material->transparent_below : 1;
+        material->sampler.fraction_bits = seed % 7 ? 8 : 4;
+        check_resident(input, seed % 4 < 2 ? 0 : 1 + 8 * seed);
+        test_mesh_destroy(input);
+    }
+}
+
 static void bakes_to_the_host(void **unused) {
     (void)unused;
     check_seeds(check_to_host, VARY_ALL, 60);
@@ -178,6 +197,7 @@ int main(void) {
         cmocka_unit_test(resident_bakes),
         cmocka_unit_test(bakes_to_the_host),
         cmocka_unit_test(ties),
+        cmocka_unit_test(usual_bakes),
         cmocka_unit_test(deep_bakes),
         cmocka_unit_test(stretched_bakes),
         cmocka_unit_test(large_bakes_match_the_cpu),

@@ -18,6 +18,6 @@ bool cell_holds(source from, piece p, side wanted, ivec2 cell) {
     dp_cell_terms terms;
     dp_find_cell_terms(t, terms);
     const vec2 at = p.origin - cell;
-    return max(max(texels.x, texels.y), max(texels.z, texels.w)) < DP_HUGE_TEXEL &&
+    return (IS_PLAIN || max(max(texels.x, texels.y), max(texels.z, texels.w)) < DP_HUGE_TEXEL) &&
            dp_cell_holds(terms, dp_quad(float[4](past.x, past.y, past.z, past.w)), at.x, at.y, 1);
 }

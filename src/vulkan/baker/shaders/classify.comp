@@ -4,7 +4,7 @@
  *
  * The work is dealt out to the lanes four times, so that it follows the contour and they stay busy:
  *   1. by word. Most are settled by their box, and the rest are open;
- *   2. by vertex of an open word, to sample it;
+ *   2. by quarter of an open word, to sample its vertices;
  *   3. by micro-triangle. One whose corners are on one side lists the cells that could still spoil that;
  *   4. by such pair of a micro-triangle and a cell, for the exact test. */
 #include "corners.glsl"
@@ -15,30 +15,28 @@
 #include "vote.glsl"
 
 struct open_word {
-    ivec2 corner;
-    vec2 origin, edge_u, edge_v, guard;
-    uvec2 view;
+    int corner_x, corner_y;
+    float origin_x, origin_y, edges[4], guard_x, guard_y;
+    uint view; /* in bytes from the meshes, which lie before the views */
 };
 
-/* An open word's shape is its lane, and these. */
-const uint LAYOUT_SHIFT = 8, MODE_SHIFT = 10;
+/* An open word's shape is its lane, and these. The vertices that lean opaque come above them. */
+const uint LAYOUT_SHIFT = 8, MODE_SHIFT = 10, LEANS_SHIFT = 16;
 
-/* A pair is a cell from the word's corner. The low bits of its column have the word's place, and those of its row
- * the micro-triangle and its side. */
-const uint PAIR_ROOM = 640;
-const int PAIR_SHIFT = 7;
+/* A pair is an open word's place, a micro-triangle, and a cell from the first of its box. */
+const uint PAIR_ROOM = 640, INDEX_SHIFT = 7, COLUMN_SHIFT = 11, ROW_SHIFT = 21;
+const int FARTHEST_LISTED = 1023;
 
-/* Together these are under 16 KiB, which every device has. */
+/* The less of this there is, the more workgroups run at once. */
 shared open_word open_words[DP_VK_GROUP];
 shared vec4 open_alphas[IS_PLAIN ? 1 : DP_VK_GROUP];
 shared uint open_shapes[DP_VK_GROUP];
 shared uint vertex_sides[DP_VK_GROUP]; /* 16 bits for those that are transparent, and 16 for opaque */
-shared uint vertex_leans[DP_VK_GROUP];
-shared ivec2 pairs[PAIR_ROOM];
+shared uint pairs[PAIR_ROOM];
 shared uint words[DP_VK_GROUP];
 shared uint open_count, pairs_wanted, pairs_refused_from, was_cut_short;
 
-ivec2 pair_owner; /* the low bits of the pairs that this lane lists */
+uint pair_owner; /* the low bits of the pairs that this lane lists */
 
 /* Lists some cells of a row, from `cell` on, or returns false if there is no room for them all. */
 bool list_cells(ivec2 cell, uint cells) {
@@ -47,87 +45,118 @@ bool list_cells(ivec2 cell, uint cells) {
         atomicMin(pairs_refused_from, place);
         return false;
     }
-    const ivec2 first = cell << PAIR_SHIFT | pair_owner;
-    for (; cells != 0; cells &= cells - 1)
-        pairs[place++] = first + ivec2(findLSB(cells) << PAIR_SHIFT, 0);
+    const uint first = pair_owner | cell.x << COLUMN_SHIFT | cell.y << ROW_SHIFT;
+    do {
+        pairs[place++] = first + (findLSB(cells) << COLUMN_SHIFT);
+        cells &= cells - 1;
+    } while (cells != 0);
     return true;
 }
 
 #include "search.glsl"
 
 piece open_piece(uint place) {
-    const open_word word = open_words[place];
+    const open_word w = open_words[place];
     const vec4 alpha = IS_PLAIN ? vec4(1, 0, 0, -1) : open_alphas[place];
-    return piece(word.corner, word.origin, word.edge_u, word.edge_v, word.guard, alpha.xyz, alpha.w);
+    return piece(ivec2(w.corner_x, w.corner_y), vec2(w.origin_x, w.origin_y), vec2(w.edges[0], w.edges[1]),
+                 vec2(w.edges[2], w.edges[3]), vec2(w.guard_x, w.guard_y), alpha.xyz, alpha.w);
 }
 
-/* For each layout and micro-triangle of a word: its corner 0 and its scale, in quarters of the word's edges, as
- * bytes; and the bits of its three vertices. The layouts are two levels, those mirrored, one level and none. */
-shared uvec2 layouts[4 * 16];
+View open_view(uint place) {
+    return View(offset_by(push.meshes, open_words[place].view, 1));
+}
+
+/* For each layout and micro-triangle of a word: the bits of its three vertices, and above them in fields of 4 bits
+ * its corner 0 and its scale, in quarters of the word's edges. The layouts are two levels, those mirrored, one level
+ * and none. One that a layout lacks has no vertices. */
+shared uint layouts[4 * 16];
 
 /* The 15 vertices lie in rows of 5, 4, 3, 2 and 1. */
-uint vertex_number(ivec2 quarters) {
-    return quarters.y * (11 - quarters.y) / 2 + quarters.x;
+uint vertex_bit(ivec2 quarters) {
+    return 1u << (quarters.y * (11 - quarters.y) / 2 + quarters.x);
 }
 
 void fill_layouts(uint i) {
-    const location where = locate(i % 16, i < 32 ? 2 : 3 - i / 16, i / 16 == 1);
+    const uint levels = i < 32 ? 2 : 3 - i / 16;
+    const location where = locate(i % 16, levels, i / 16 == 1);
     const ivec3 at = ivec3(vec3(where.at, where.scale) * 4);
-    layouts[i] = uvec2(at.x | at.y << 8 | at.z << 16, 1u << vertex_number(at.xy) | 1u << vertex_number(at.xy + ivec2(at.z, 0)) |
-                                                             1u << vertex_number(at.xy + ivec2(0, at.z)));
+    const uint vertices = vertex_bit(at.xy) | vertex_bit(at.xy + ivec2(at.z, 0)) | vertex_bit(at.xy + ivec2(0, at.z));
+    layouts[i] = i % 16 < 1u << 2 * levels ? vertices | at.x << 20 | at.y << 24 | at.z << 28 : 0;
 }
 
-uvec2 layout_of(uint shape, uint index) {
+uint layout_of(uint shape, uint index) {
     return layouts[(shape >> LAYOUT_SHIFT & 3) * 16 + index];
 }
 
-piece micro_triangle(uint place, uint index) {
-    const int at = int(layout_of(open_shapes[place], index).x);
-    return piece_at(open_piece(place), location(vec2(at & 255, at >> 8 & 255) / 4, float(at >> 16) / 4, false));
+piece micro_triangle(uint place, uint layout_bits) {
+    const int at = int(layout_bits);
+    return piece_at(open_piece(place), location(vec2(at >> 20 & 15, at >> 24 & 15) / 4, float(at >> 28) / 4, false));
 }
 
-void sample_vertex(uint place, uint number) {
+/* Samples a quarter of a word's vertices. The sixteenth is spare. */
+void sample_vertices(uint place, uint quarter) {
     /* Four bits for each vertex. */
-    const uint column = (number < 8 ? 0x21043210u : 0x00102103u) >> 4 * (number % 8) & 15,
-               row = (number < 8 ? 0x11100000u : 0x04332221u) >> 4 * (number % 8) & 15;
-    View view = View(open_words[place].view);
+    const uint columns = (quarter < 2 ? 0x21043210u : 0x00102103u) >> 16 * (quarter % 2),
+               rows = (quarter < 2 ? 0x11100000u : 0x04332221u) >> 16 * (quarter % 2);
+    View view = open_view(place);
+    const source from = source_of(view, false);
     const piece p = open_piece(place);
     const dp_thresholds thresholds = sample_thresholds(view, p);
-    const float value = sample_at(source_of(view, false), p, vec2(column, row) / 4);
-    const bool transparent = value < thresholds.transparent_below, opaque = value >= thresholds.opaque_from;
-    atomicOr(vertex_sides[place], (opaque ? 0x10000u : transparent ? 1 : 0) << number);
-    atomicOr(vertex_leans[place], uint(opaque || (!transparent && value >= thresholds.middle)) << number);
+    uint sides = 0, leans = 0;
+    [[unroll]] for (uint i = 0; i < 4; i++) {
+        const float value = sample_at(from, p, vec2(columns >> 4 * i & 15, rows >> 4 * i & 15) / 4);
+        const bool transparent = value < thresholds.transparent_below, opaque = value >= thresholds.opaque_from;
+        sides |= (opaque ? 0x10000u : transparent ? 1 : 0) << i;
+        leans |= uint(opaque || (!transparent && value >= thresholds.middle)) << i;
+    }
+    atomicOr(vertex_sides[place], sides << 4 * quarter);
+    atomicOr(open_shapes[place], leans << (LEANS_SHIFT + 4 * quarter));
 }
 
-/* Adds a micro-triangle's state to its word. That stands unless one of the cells that it lists fails. Returns false
- * if it has more to list. */
+/* Gives a quarter of a word's micro-triangles the side of their corners, or else unknown. */
+void judge_corners(uint place, uint quarter) {
+    const uint shape = open_shapes[place], sides = vertex_sides[place];
+    uint states = 0;
+    [[unroll]] for (uint i = 0; i < 4; i++) {
+        const uint vertices = layout_of(shape, 4 * quarter + i) & 0x7fff;
+        const bool lean = bitCount(shape >> LEANS_SHIFT & vertices) >= 2;
+        states |= ((vertices != 0 && (sides >> (lean ? 16 : 0) & vertices) == vertices ? 0 : UNKNOWN) | uint(lean)) << 2 * i;
+    }
+    atomicOr(words[shape % DP_VK_GROUP], states << 8 * quarter);
+}
+
+/* A micro-triangle keeps the side of its corners unless its search fails, or a cell that it lists. Returns false if
+ * it has more to list. */
 bool classify(uint place, uint index, inout cursor c) {
     const uint shape = open_shapes[place], mode = IS_PLAIN ? MODE_4_STATE : shape >> MODE_SHIFT & 3;
-    const uint layout_number = shape >> LAYOUT_SHIFT & 3, vertices = layout_of(shape, index).y;
-    if (index >= (layout_number < 2 ? 16 : layout_number == 2 ? 4 : 1))
+    const uint state = words[shape % DP_VK_GROUP] >> 2 * index & 3, layout_bits = layout_of(shape, index);
+    if (mode == MODE_4_STATE ? state >= UNKNOWN : layout_bits == 0)
         return true;
-    View view = View(open_words[place].view);
-    bool lean = bitCount(vertex_leans[place] & vertices) >= 2;
-    uint found = (vertex_sides[place] >> (lean ? 16 : 0) & vertices) == vertices ? SEARCH_DONE : SEARCH_FAILS;
+    View view = open_view(place);
+    const piece p = micro_triangle(place, layout_bits);
     if (mode != MODE_4_STATE) {
         /* Marks only guide the choice of a level, so they need no proof. */
-        lean = vote(view, micro_triangle(place, index), lean);
-        found = mode == MODE_2_STATE ? SEARCH_DONE : found;
-    } else if (found == SEARCH_DONE && (words[shape % DP_VK_GROUP] >> 2 * index & UNKNOWN) == 0) {
-        const piece p = micro_triangle(place, index);
-        pair_owner = ivec2(place, index << 1 | uint(lean));
-        found = search(view, source_of(view, !has_vertex_alpha(p)), p, side_of(thresholds_over(view, p), lean), c);
+        const uint voted = (mode == MODE_2_STATE ? 0 : state & UNKNOWN) | uint(vote(view, p, (state & 1) != 0));
+        atomicXor(words[shape % DP_VK_GROUP], (state ^ voted) << 2 * index);
+        return true;
     }
-    atomicOr(words[shape % DP_VK_GROUP], ((found == SEARCH_FAILS ? UNKNOWN : 0) | uint(lean)) << 2 * index);
+    pair_owner = place | index << INDEX_SHIFT;
+    const side wanted = side_of(thresholds_over(view, p), state == OPAQUE);
+    const uint found = search(view, source_of(view, !has_vertex_alpha(p)), p, wanted, c);
+    if (found == SEARCH_FAILS)
+        atomicOr(words[shape % DP_VK_GROUP], UNKNOWN << 2 * index);
     return found != SEARCH_STOPPED;
 }
 
-void test_pair(ivec2 pair) {
-    const uint place = pair.x & (DP_VK_GROUP - 1), index = pair.y >> 1 & 15;
-    View view = View(open_words[place].view);
-    const piece p = micro_triangle(place, index);
-    if (!cell_holds(source_of(view, false), p, side_of(thresholds_over(view, p), (pair.y & 1) != 0), pair >> PAIR_SHIFT))
-        atomicOr(words[open_shapes[place] % DP_VK_GROUP], UNKNOWN << 2 * index);
+void test_pair(uint pair) {
+    const uint place = pair % DP_VK_GROUP, index = pair >> INDEX_SHIFT & 15, shape = open_shapes[place];
+    View view = open_view(place);
+    const piece p = micro_triangle(place, layout_of(shape, index));
+    const side wanted = side_of(thresholds_over(view, p), (words[shape % DP_VK_GROUP] >> 2 * index & 1) != 0);
+    ivec2 first, last;
+    find_cells(p, first, last);
+    if (!cell_holds(source_of(view, false), p, wanted, first + ivec2(pair >> COLUMN_SHIFT & FARTHEST_LISTED, pair >> ROW_SHIFT)))
+        atomicOr(words[shape % DP_VK_GROUP], UNKNOWN << 2 * index);
 }
 
 /* Settles a word by its box, or lists it. */
@@ -149,7 +178,9 @@ void open(Mesh mesh, View view, uint triangle, uint level, uint place_in_job) {
         return;
     }
     const uint place = atomicAdd(open_count, 1);
-    open_words[place] = open_word(p.corner, p.origin, p.edge_u, p.edge_v, p.guard, uvec2(view));
+    open_words[place] = open_word(p.corner.x, p.corner.y, p.origin.x, p.origin.y,
+                                  float[4](p.edge_u.x, p.edge_u.y, p.edge_v.x, p.edge_v.y), p.guard.x, p.guard.y,
+                                  uvec2(view).x - push.meshes.x);
     open_shapes[place] = LANE | (levels == 2 ? uint(where.mirrored) : 3 - levels) << LAYOUT_SHIFT | mesh.it.mode << MODE_SHIFT;
     if (!IS_PLAIN)
         open_alphas[place] = vec4(p.alpha, p.alpha_slack);
@@ -176,8 +207,11 @@ uint states_in(uint word, uint mask) {
 }
 
 void classify_open_words(int limit) {
-    for (uint i = LANE; i < 15 * open_count; i += DP_VK_GROUP)
-        sample_vertex(i / 15, i % 15);
+    for (uint i = LANE; i < 4 * open_count; i += DP_VK_GROUP)
+        sample_vertices(i / 4, i % 4);
+    barrier();
+    for (uint i = LANE; i < 4 * open_count; i += DP_VK_GROUP)
+        judge_corners(i / 4, i % 4);
     cursor c = cursor(ivec2(0), -1, 0, limit);
     uint place = LANE / 16;
     for (bool has_more = true; has_more;) {
@@ -197,9 +231,9 @@ void classify_open_words(int limit) {
     }
 }
 
-/* The vertices are done with by then. */
+/* These are done with by then. */
 #define group_hashes vertex_sides
-#define group_states vertex_leans
+#define group_states pairs
 
 void main() {
     const uint total = COUNTS.words;
@@ -211,7 +245,7 @@ void main() {
         open_count = pairs_wanted = was_cut_short = 0;
         pairs_refused_from = ~0u;
     }
-    words[LANE] = vertex_sides[LANE] = vertex_leans[LANE] = 0;
+    words[LANE] = vertex_sides[LANE]  = 0;
     barrier();
 
     const uint word = GROUP * count + LANE;

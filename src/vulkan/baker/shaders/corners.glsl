@@ -8,14 +8,6 @@ layout(buffer_reference, std430, buffer_reference_align = 8) readonly buffer Vie
     dp_vk_view it;
 };
 
-/* With PLAIN defined, every view is known to have planes and the linear filter, every mesh four states, and no
- * surface vertex alpha. Most bakes are so, and the code for the rest then takes no registers. */
-#ifdef PLAIN
-const bool IS_PLAIN = true;
-#else
-const bool IS_PLAIN = false;
-#endif
-
 struct corners {
     vec3 u, v, alpha;
 };
@@ -27,8 +19,9 @@ View view_of(Mesh mesh, uint number) {
 /* `triangle` counts over all meshes. The vertices may be past the mesh's count. */
 uvec3 read_vertices(Mesh mesh, uint triangle) {
     const uint t = triangle - mesh.it.first_triangle, size = mesh.it.index_size;
-    uvec3 vertices = mesh.it.topology == TRIANGLE_STRIP ? uvec3(t, t + 1 + t % 2, t + 2 - t % 2)
-                     : mesh.it.topology == TRIANGLE_FAN ? uvec3(t + 1, t + 2, 0)
+    const uint topology = IS_PLAIN ? 0 : mesh.it.topology;
+    uvec3 vertices = topology == TRIANGLE_STRIP ? uvec3(t, t + 1 + t % 2, t + 2 - t % 2)
+ : topology == TRIANGLE_FAN ? uvec3(t + 1, t + 2, 0)
                                                         : 3 * t + uvec3(0, 1, 2);
     if (!is_null(mesh.it.indices)) {
         [[unroll]] for (uint c = 0; c < 3; c++)
@@ -49,7 +42,7 @@ float decode_number(uint bits, uint type) {
 /* One component at the three corners. */
 vec3 read_component(dp_vk_attribute from, uvec3 vertices, uint component) {
     vec3 read = vec3(0);
-    if (from.type == TYPE_FLOAT32 && (from.data.x | from.stride) % 4 == 0) {
+    if (IS_PLAIN || (from.type == TYPE_FLOAT32 && (from.data.x | from.stride) % 4 == 0)) {
         [[unroll]] for (uint c = 0; c < 3; c++)
             read[c] = uintBitsToFloat(ReadWords(offset_by(from.data, vertices[c], from.stride)).at[component]);
         return read;
@@ -77,7 +70,7 @@ vec3 round_to_grid(vec3 uvs, float grid, float per_grid) {
 corners read_corners(Mesh mesh, uint number, uvec3 vertices, out bool finite) {
     const dp_vk_surface surface = Surfaces(mesh.it.surfaces).at[number];
     corners read = corners(vec3(0), vec3(0), vec3(1));
-    if (!is_null(surface.uvs.data)) {
+    if (IS_PLAIN || !is_null(surface.uvs.data)) {
         read.u = read_component(surface.uvs, vertices, 0);
         read.v = read_component(surface.uvs, vertices, 1);
     }

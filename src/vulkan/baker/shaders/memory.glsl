@@ -10,6 +10,15 @@ layout(local_size_x = DP_VK_GROUP) in;
 #define LANE gl_LocalInvocationIndex
 #define GROUP (push.first_group + gl_WorkGroupID.x)
 
+/* With PLAIN defined, a shader has only the code for the usual bake, and so needs half the registers and waits for
+ * few instructions. Such a bake has lists with aligned indices and float UVs, no vertex alpha, four states, and
+ * linear, repeating views with planes, whose texels are whole numbers and whose sizes are powers of two from 32. */
+#ifdef PLAIN
+const bool IS_PLAIN = true;
+#else
+const bool IS_PLAIN = false;
+#endif
+
 const uint TRANSPARENT = 0, OPAQUE = 1, UNKNOWN = 2, UNKNOWN_OPAQUE = 3;
 const uint TYPE_FLOAT32 = 0, TYPE_FLOAT16 = 1, TYPE_UNORM16 = 2, TYPE_UNORM8 = 3, TYPE_SNORM16 = 4,
            TYPE_SINT16 = 5;
@@ -46,7 +55,7 @@ uint read_bytes(uvec2 address, uint size) {
     const uint skipped = address.x & 3;
     ReadWords words = ReadWords(uvec2(address.x - skipped, address.y));
     uint value = words.at[0] >> 8 * skipped;
-    if (skipped + size > 4)
+    if (!IS_PLAIN && skipped + size > 4)
         value |= words.at[1] << (32 - 8 * skipped);
     return value & ~0u >> (32 - 8 * size);
 }

@@ -33,10 +33,10 @@ bool place_axis(View view, corners read, uint axis, int size, uint wrap, inout p
     precise float scaled = (start - (wrap <= WRAP_MIRROR ? trunc(start / copies) * copies : 0)) * texels;
     const float whole = floor(scaled);
     made.corner[axis] = int(whole);
-    made.origin[axis] = (scaled - whole) - 0.5 * float(view.it.reach);
+    made.origin[axis] = (scaled - whole) - (IS_PLAIN || view.it.reach != 0 ? 0.5 : 0);
     made.edge_u[axis] = edges.x;
     made.edge_v[axis] = edges.y;
-    made.guard[axis] = guard + (bitCount(size) == 1 ? 0 : FLT_EPSILON * abs(scaled));
+    made.guard[axis] = guard + (IS_PLAIN || bitCount(size) == 1 ? 0 : FLT_EPSILON * abs(scaled));
     return in_range;
 }
 
@@ -62,21 +62,25 @@ struct location {
 
 /* The piece at place `index` along the curve, `levels` down. All of this is exact in floats. */
 location locate(uint index, uint levels, bool mirrored) {
-    location found = location(vec2(0), 1, mirrored);
+    /* In the smallest pieces' edges. */
+    ivec2 at = ivec2(0);
+    int step = 1 << levels;
+    uint mirror = mirrored ? 2 : 0;
     for (uint shift = 2 * levels; shift > 0; shift -= 2) {
         const uint child = index >> (shift - 2) & 3;
-        const bool middle = child == 1;
-        found.scale *= 0.5;
-        found.at.x += middle || child == (found.mirrored ? 0 : 2) ? found.scale : 0;
-        found.at.y += (child & 1) != 0 ? found.scale : 0;
-        found.scale = middle ? -found.scale : found.scale;
-        found.mirrored = found.mirrored != ((child & 1) != 0);
+        step >>= 1;
+        at += ivec2(child == 1 || child == 2 - mirror ? step : 0, (child & 1) != 0 ? step : 0);
+        step = child == 1 ? -step : step;
+        mirror ^= child << 1 & 2;
     }
-    return found;
+    const float edge = uintBitsToFloat((127 - levels) << 23);
+    return location(vec2(at) * edge, step * edge, mirror != 0);
 }
 
 piece piece_at(piece whole, location where) {
-    whole.origin += where.at.x * whole.edge_u + where.at.y * whole.edge_v;
+    /* Precise, as searching and testing must come to the very same box. */
+    precise vec2 origin = whole.origin + (where.at.x * whole.edge_u + where.at.y * whole.edge_v);
+    whole.origin = origin;
     whole.edge_u *= where.scale;
     whole.edge_v *= where.scale;
     whole.alpha = vec3(whole.alpha.x + dot(where.at, whole.alpha.yz), whole.alpha.yz * where.scale);
@@ -104,8 +108,9 @@ float area_of(piece p) {
 
 /* The first and last cells that a piece's samples may fall in, from its corner. */
 void find_cells(piece p, out ivec2 first, out ivec2 last) {
-    first = ivec2(floor(p.origin + low_of(p) - p.guard));
-    last = ivec2(floor(p.origin + high_of(p) + p.guard));
+    precise vec2 low = p.origin + low_of(p) - p.guard, high = p.origin + high_of(p) + p.guard;
+    first = ivec2(floor(low));
+    last = ivec2(floor(high));
 }
 
 /* Moves the corner to the piece, and into the first period, where reads need no wrapping. */
@@ -115,7 +120,7 @@ void recentre(View view, inout piece p) {
     p.origin -= whole;
     p.corner += ivec2(whole);
     [[unroll]] for (uint axis = 0; axis < 2; axis++)
-        if (from.wrap[axis] <= WRAP_MIRROR && uint(p.corner[axis]) >= uint(from.size[axis]))
+        if (!IS_PLAIN && from.wrap[axis] <= WRAP_MIRROR && uint(p.corner[axis]) >= uint(from.size[axis]))
             p.corner[axis] = modulo(p.corner[axis], period_of(from.size[axis], from.wrap[axis]));
 }
 
@@ -146,13 +151,14 @@ uint judge_texels(source from, dp_thresholds thresholds, ivec2 first, ivec2 last
     const uint columns = ~0u >> (32 - count);
     uvec2 offenders = uvec2(0);
     plane_window window;
-    if (find_in_planes(from, first, last, window) && window.top + (last.y - first.y) < from.size.y) {
+    if (find_in_planes(from, first, last, window) && (IS_PLAIN || window.top + (last.y - first.y) < from.size.y)) {
         uvec2 left = uvec2(0), right = uvec2(0);
         /* Four rows at a time, so that their reads overlap. */
-        for (uint y = window.top, bottom = y + (last.y - first.y); y <= bottom; y += 4) {
-            [[unroll]] for (uint i = 0; i < 4; i++) {
-                left |= ReadPairs(from.planes).at[window.left + min(y + i, bottom)];
-                right |= ReadPairs(from.planes).at[window.right + min(y + i, bottom)];
+        for (int y = int(window.top), bottom = y + (last.y - first.y); y <= bottom; y += 4) {
+            [[unroll]] for (int i = 0; i < 4; i++) {
+                const uint row = IS_PLAIN ? modulo(min(y + i, bottom), from.size.y) : min(y + i, bottom);
+                left |= ReadPairs(from.planes).at[window.left + row];
+                right |= ReadPairs(from.planes).at[window.right + row];
             }
         }
         offenders = uvec2(join_words(window, left.x, right.x), join_words(window, left.y, right.y)) & columns;

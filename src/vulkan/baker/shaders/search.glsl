@@ -1,5 +1,5 @@
 /* Finds the cells that one micro-triangle has to be tested in: those that it touches, guard band included, and
- * that have a texel off its side. The includer defines list_cells(). */
+ * that have a texel off its side. The includer defines list_cells() and FARTHEST_LISTED. */
 
 /* A micro-triangle as three slabs, one along each edge. In row y of the cells from `first`, it touches at most the
  * columns from left + slope y to below right + slope y. That holds for any slope, so lines and points need no
@@ -33,10 +33,13 @@ struct cursor {
 
 const uint SEARCH_DONE = 0, SEARCH_FAILS = 1, SEARCH_STOPPED = 2;
 
-uint search_window(source from, piece p, slabs s, side wanted, ivec2 first, ivec2 last, inout cursor c) {
+/* `place` is where the window starts in the micro-triangle's box. */
+uint search_window(source from, piece p, slabs s, side wanted, ivec2 first, ivec2 last, ivec2 place,
+                   inout cursor c) {
     const int count = last.x - first.x + 1;
     /* A nearest cell is flat, so touching it is enough to fail. */
-    const bool by_touch = from.reach == 0 || dp_guard_hides_shape(p.guard.x, p.guard.y, extent_of(p));
+    const bool by_touch = from.reach == 0 || dp_guard_hides_shape(p.guard.x, p.guard.y, extent_of(p)) ||
+                          max(place.x, place.y) + WINDOW > FARTHEST_LISTED;
     const ivec2 start = p.corner + first + ivec2(0, c.rows_done);
     plane_window window;
     const bool in_planes = find_in_planes(from, start, p.corner + last + from.reach, window);
@@ -54,7 +57,7 @@ uint search_window(source from, piece p, slabs s, side wanted, ivec2 first, ivec
             const uint both = touched & touched_above;
             if (by_touch || (upper & both & both << 1) != 0)
                 return SEARCH_FAILS;
-            if (!list_cells(first + ivec2(0, row), cells)) {
+            if (!list_cells(place + ivec2(0, row), cells)) {
                 c.rows_done = row;
                 return SEARCH_STOPPED;
             }
@@ -89,7 +92,7 @@ uint search(View view, source from, piece p, side wanted, inout cursor c) {
             c.at *= 2;
             continue;
         }
-        const uint found = open ? search_window(from, p, s, wanted, first, last, c) : SEARCH_DONE;
+        const uint found = open ? search_window(from, p, s, wanted, first, last, first - box_first, c) : SEARCH_DONE;
         if (found != SEARCH_DONE)
             return found;
         for (; c.level < top && (c.at.x & c.at.y & 1) != 0; c.level++)

@@ -15,7 +15,7 @@ struct source {
 source source_of(View view, bool plain_thresholds) {
     return source(view.it.mip.texels,
                   IS_PLAIN || (plain_thresholds && view.it.has_planes != 0) ? view.it.mip.planes : uvec2(0),
-                  ivec2(view.it.mip.width, view.it.mip.height), uvec2(view.it.wrap_u, view.it.wrap_v),
+                  ivec2(view.it.mip.width, view.it.mip.height), IS_PLAIN ? uvec2(WRAP_REPEAT) : uvec2(view.it.wrap_u, view.it.wrap_v),
                   view.it.mip.shift, IS_PLAIN ? 1 : int(view.it.reach), view.it.border);
 }
 
@@ -26,6 +26,8 @@ int period_of(int size, uint wrap) {
 
 /* GLSL leaves % undefined below 0. The quotient is off by 2 at most. */
 int modulo(int at, int period) {
+    if (IS_PLAIN)
+        return at & (period - 1);
     if (at >= -period && at < 2 * period)
         return at < 0 ? at + period : at < period ? at : at - period;
     const float per_period = 1 / float(period);
@@ -36,6 +38,8 @@ int modulo(int at, int period) {
 
 /* The texel that a tap reads, or -1 for the border. */
 int wrap_tap(int at, int size, uint wrap) {
+    if (IS_PLAIN)
+        return modulo(at, size);
     if (uint(at) < uint(size))
         return at;
     if (wrap <= WRAP_MIRROR) {
@@ -47,18 +51,18 @@ int wrap_tap(int at, int size, uint wrap) {
 
 /* Takes what wrap_tap() gives. */
 float read_texel(source from, int x, int y) {
-    if ((x | y) < 0)
+    if (!IS_PLAIN && (x | y) < 0)
         return from.border;
-    const uint at = uint(y) * dp_vk_pitch(from.size.x) + uint(x);
+    const uint at = uint(y) * (IS_PLAIN ? from.size.x : dp_vk_pitch(from.size.x)) + uint(x);
     const uint word = ReadWords(from.texels).at[at >> (2 - from.shift)];
-    if (from.shift == 2)
+    if (!IS_PLAIN && from.shift == 2)
         return uintBitsToFloat(word);
-    return float(bitfieldExtract(word, int(at << (3 + from.shift) & 31), 8 << from.shift));
+    return float(word >> (at << (3 + from.shift) & 31) & (from.shift == 0 ? 255 : 65535));
 }
 
 /* Left and right on the upper row, then on the lower. */
 vec4 read_cell(source from, ivec2 cell) {
-    if (from.shift == 0 && from.reach != 0 && all(lessThan(uvec2(cell), uvec2(from.size - 1)))) {
+    if (!IS_PLAIN && from.shift == 0 && from.reach != 0 && all(lessThan(uvec2(cell), uvec2(from.size - 1)))) {
         const uint pitch = dp_vk_pitch(from.size.x) / 4, left = cell.y * pitch + (cell.x >> 2), skipped = (cell.x & 3) * 8;
         const uint right = left + (skipped == 24 ? 1 : 0);
         ReadWords words = ReadWords(from.texels);
@@ -90,7 +94,7 @@ side side_of(dp_thresholds thresholds, bool opaque) {
 }
 
 bool is_all_on(side wanted, vec2 range) {
-    return range.y < DP_HUGE_TEXEL && (wanted.opaque ? range.x >= wanted.threshold : range.y < wanted.threshold);
+    return (IS_PLAIN || range.y < DP_HUGE_TEXEL) && (wanted.opaque ? range.x >= wanted.threshold : range.y < wanted.threshold);
 }
 
 /* A window is up to this many cells wide, so that its texels fit 32 bits. */
@@ -111,7 +115,7 @@ uint find_offenders(source from, side wanted, int x, int count, int y) {
         run = in_planes && (column == x + i || from.wrap.x == WRAP_REPEAT) ? min(from.size.x - column, 32 - (column & 31)) : 1;
         const uint bits =
             in_planes ? ReadWords(from.planes).at[2 * ((column >> 5) * from.size.y + y) + int(wanted.opaque)] >> (column & 31)
-                      : uint(!is_all_on(wanted, vec2(IS_PLAIN ? from.border : read_texel(from, column, y))));
+                      : uint(!is_all_on(wanted, vec2(read_texel(from, column, y))));
         offenders |= (bits & ~0u >> (32 - run)) << i;
     }
     return offenders;
@@ -127,8 +131,8 @@ struct plane_window {
 /* Returns false if a box of texels, no wider than a window, is not the usual one. */
 bool find_in_planes(source from, ivec2 first, ivec2 last, out plane_window found) {
     const bvec2 inside = bvec2(first.x >= 0 && last.x < from.size.x, first.y >= 0 && last.y < from.size.y);
-    if (!all(inside)) {
-        if ((!inside.x && (from.wrap.x != WRAP_REPEAT || (from.size.x & 31) != 0)) || (!inside.y && from.wrap.y != WRAP_REPEAT))
+    if (IS_PLAIN || !all(inside)) {
+        if (!IS_PLAIN && ((!inside.x && (from.wrap.x != WRAP_REPEAT || (from.size.x & 31) != 0)) || (!inside.y && from.wrap.y != WRAP_REPEAT)))
             return false;
         first = ivec2(modulo(first.x, from.size.x), modulo(first.y, from.size.y));
     }
@@ -148,7 +152,7 @@ uint next_row(source from, uint y) {
 /* The texels that taps `first` to `last` read along one axis, as a first and a last. Under repeat the last may
  * lie in the next period. */
 ivec2 wrap_span(int first, int last, int size, uint wrap) {
-    if (first >= 0 && last < size)
+    if (!IS_PLAIN && first >= 0 && last < size)
         return ivec2(first, last);
     if (wrap <= WRAP_MIRROR) {
         if (last - first >= period_of(size, wrap) - 1)
