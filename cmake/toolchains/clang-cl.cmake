@@ -4,10 +4,9 @@ set(CMAKE_SYSTEM_NAME Windows)
 set(CMAKE_SYSTEM_PROCESSOR AMD64)
 set(CMAKE_CROSSCOMPILING_EMULATOR wine)
 
-# Debian has these under their plain names only in the folder of Clang itself.
-find_program(DAPPLE_CLANG clang REQUIRED)
-file(REAL_PATH ${DAPPLE_CLANG} clang)
-cmake_path(GET clang PARENT_PATH llvm)
+# Debian has these under their plain names only in LLVM's own folder.
+execute_process(COMMAND llvm-config --bindir OUTPUT_VARIABLE llvm OUTPUT_STRIP_TRAILING_WHITESPACE
+    COMMAND_ERROR_IS_FATAL ANY)
 set(CMAKE_C_COMPILER ${llvm}/clang-cl)
 set(CMAKE_C_COMPILER_TARGET x86_64-pc-windows-msvc)
 set(CMAKE_LINKER ${llvm}/lld-link)
