@@ -2,6 +2,7 @@
 #include "core/bake/bake.h"
 
 #include "base/mark.h"
+#include "base/mesh_arrays.h"
 #include "core/bake/groups.h"
 #include "core/bake/measure.h"
 #include "core/bake/refine.h"
@@ -24,9 +25,25 @@ static dapple_status check_options(const dapple_bake_options *options, dapple_er
     return DAPPLE_OK;
 }
 
+/* The guard band follows the sampler, as fingerprints do, so a coarser device would get wrong states. */
+static dapple_status check_fraction_bits(const dapple_baker *baker, uint32_t m, dapple_error *error) {
+    const uint32_t device_bits = baker->options.target.limits.fraction_bits;
+    for (uint32_t s = 0; s <= baker->meshes[m].variant_count; s++) {
+        const dapple_material *material = dp_mesh_surface(&baker->meshes[m], s)->material;
+        const uint32_t bits = material && material->texture ? material->sampler.fraction_bits : device_bits;
+        if ((bits ? bits : 8) > device_bits)
+            return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
+                           "meshes[%" PRIu32 "]: the target device filters with %" PRIu32
+                           " fraction bits; set sampler.fraction_bits to that",
+                           m, device_bits);
+    }
+    return DAPPLE_OK;
+}
+
 static dapple_status describe_meshes(dapple_baker *baker, dapple_error *error) {
     for (uint32_t m = 0; m < baker->mesh_count; m++) {
         const dapple_mesh *mesh = &baker->meshes[m];
+        DP_TRY(check_fraction_bits(baker, m, error));
         baker->pending.meshes[m] = (dapple_mesh_map){.index_size = 2, .triangle_count = mesh->triangle_count};
         baker->pending.worth[m] = (dapple_worth){mesh->weights, mesh->priority};
     }

@@ -126,30 +126,41 @@ static void errors_name_the_field(void **unused) {
     ASSERT_NAMED(input->surfaces[0].mips[0].width = 0, "width");
 }
 
-static void assert_maker_named(const dapple_mesh *mesh, dapple_bake_options options, const char *maker) {
+static void assert_options_refused(const dapple_mesh *mesh, dapple_bake_options options, const char *words) {
     dapple_set *set = NULL;
     dapple_error error = {0};
     assert_int_equal(dapple_bake(mesh, 1, &options, NULL, &set, NULL, &error), DAPPLE_ERROR_ARGUMENT);
-    assert_non_null(strstr(error.message, maker));
+    assert_non_null(strstr(error.message, words));
 }
 
 static void structs_written_as_literals_are_refused(void **unused) {
     (void)unused;
     test_mesh *input = test_mesh_foliage(1, 8, 2, 0.5, 3);
     dapple_bake_options options = dapple_default_bake_options();
-    assert_maker_named(&input->mesh, (dapple_bake_options){.target = options.target},
-                       "dapple_default_bake_options()");
+    assert_options_refused(&input->mesh, (dapple_bake_options){.target = options.target},
+                           "dapple_default_bake_options()");
     options.target.limits = (dapple_limits){.max_2_state_level = 8, .max_4_state_level = 8};
-    assert_maker_named(&input->mesh, options, "dapple_no_limits()");
+    assert_options_refused(&input->mesh, options, "dapple_no_limits()");
     options.target = (dapple_target){.max_bytes = 1 << 20};
-    assert_maker_named(&input->mesh, options, "dapple_default_target()");
+    assert_options_refused(&input->mesh, options, "dapple_default_target()");
     dapple_set *fitted;
     assert_int_equal(dapple_fit(&(dapple_set){0}, &options.target, NULL, NULL, &fitted, NULL),
                      DAPPLE_ERROR_ARGUMENT);
     dapple_material *material = &input->surfaces[0].material;
     *material =
         (dapple_material){.texture = material->texture, .opaque_from = 0.5f, .format = material->format};
-    assert_maker_named(&input->mesh, dapple_default_bake_options(), "dapple_mask_material()");
+    assert_options_refused(&input->mesh, dapple_default_bake_options(), "dapple_mask_material()");
+    test_mesh_destroy(input);
+}
+
+static void a_sampler_finer_than_the_device_is_refused(void **unused) {
+    (void)unused;
+    test_mesh *input = test_mesh_foliage(1, 8, 2, 0.5, 3);
+    dapple_bake_options options = dapple_default_bake_options();
+    options.target.limits.fraction_bits = 5;
+    assert_options_refused(&input->mesh, options, "sampler.fraction_bits");
+    input->surfaces[0].material.sampler.fraction_bits = 5;
+    dapple_set_destroy(bake_meshes(&input->mesh, 1, &options));
     test_mesh_destroy(input);
 }
 
@@ -199,6 +210,7 @@ int main(void) {
         cmocka_unit_test(fit_cancelled),
         cmocka_unit_test(prepare_without_memory),
         cmocka_unit_test(errors_name_the_field),
+        cmocka_unit_test(a_sampler_finer_than_the_device_is_refused),
         cmocka_unit_test(structs_written_as_literals_are_refused),
         cmocka_unit_test(a_texture_prepared_for_another_test_is_not_used),
         cmocka_unit_test(a_failed_load_is_passed_on),
