@@ -1,4 +1,5 @@
 target_sources(dapple PRIVATE
-    aims.c bake.c baker.c batches.c corners.c groups.c levels.c material_classes.c measure.c mip_key.c refine.c results.c)
+    aims.c bake.c baker.c batches.c corners.c groups.c levels.c material_classes.c
+    measure.c mip_key.c probes.c refine.c results.c)
 
 add_subdirectory(cpu)

@@ -4,9 +4,6 @@
 
 #include "core/bake/baker.h"
 
-/* A budget is not spent where 1% of the worth would cost over 64 MiB. */
-#define DP_BUDGET_PRICE (0.01 / (64 << 20))
-
 /* The options' budget and aim. With neither, there are only the limits of the format. */
 dp_aims dp_asked_aims(const dapple_bake_options *options);
 

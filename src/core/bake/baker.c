@@ -22,15 +22,12 @@ static float interpolate(float first, float second, float third, float u, float 
     return fminf(fmaxf(value, fminf(fminf(first, second), third)), fmaxf(fmaxf(first, second), third));
 }
 
-/* Probes lie along the R2 sequence (Roberts 2018), whose steps are powers of the plastic number. */
+/* The very micro-triangle that holds the point, as it matters how that lies on the texels. */
 static dp_corners probe_corners(const dp_corners *whole, const dp_probe *probe) {
-    const uint32_t number = probe->number + 1;
-    float u = (float)(number * 0xc13fa9a9u >> 8) * 0x1p-24f,
-          v = (float)(number * 0x91e10da6u >> 8) * 0x1p-24f;
-    const float size = 1 / (float)(1u << probe->depth);
-    const bool outside = u + v > 1;
-    u = (outside ? 1 - u : u) * (1 - size);
-    v = (outside ? 1 - v : v) * (1 - size);
+    const float cells = (float)(1u << probe->depth), x = probe->u * cells, y = probe->v * cells;
+    const float upside_down = x - floorf(x) + (y - floorf(y)) > 1 ? 1 : 0;
+    const float u = (floorf(x) + upside_down) / cells, v = (floorf(y) + upside_down) / cells,
+                size = (1 - 2 * upside_down) / cells;
     dp_corners part;
     for (int c = 0; c < 3; c++) {
         const float at_u = u + (c == 1 ? size : 0), at_v = v + (c == 2 ? size : 0);

@@ -21,10 +21,10 @@ typedef struct dp_group {
 /* A small part of a group's triangle, classified to learn what the whole would show at a fine level. */
 typedef struct dp_probe {
     uint32_t group;
-    uint32_t number; /* its place in a sequence that spreads evenly over the triangle */
-    uint8_t depth;   /* its size, as a level of the whole */
-    uint8_t level;   /* of its own job */
-    float unknown;   /* the result, as a share of it */
+    float u, v;    /* barycentrics of a point in it */
+    uint8_t depth; /* its size, as a level of the whole */
+    uint8_t level; /* of its own job */
+    float unknown; /* the result, as a share of it */
 } dp_probe;
 
 struct dapple_baker {

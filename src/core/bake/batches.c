@@ -3,12 +3,11 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "core/bake/levels.h"
+#include "core/bake/probes.h"
 
 enum {
     /* Few enough to stay in a core's cache, and many enough to be worth waking the threads for. */
     JOBS_PER_THREAD = 1 << 16,
-    /* Single micro-triangles. They miss a known share of a twentieth once in 27 times. */
-    PROBES_PER_GROUP = 64,
     PROBES_AT_ONCE = 1 << 13,
     GROUPS_PER_SPAN = 1 << 14
 };
@@ -103,25 +102,19 @@ static dapple_status flush_jobs(batcher *b, dapple_error *error) {
 }
 
 static dapple_status add_probe_job(batcher *b, uint32_t mesh, uint32_t number, dapple_error *error) {
-    dp_probe *probe = &b->probes[number];
+    const dp_probe *probe = &b->probes[number];
     dapple_job job = job_of(b->baker, mesh, probe->group);
     job.id = number;
     job.level = probe->level;
     job.probe = true;
-    probe->unknown = -1;
     b->jobs[b->job_count++] = job;
     return b->job_count == b->job_room ? flush_jobs(b, error) : DAPPLE_OK;
 }
 
 static dapple_status review_probes(batcher *b, dapple_error *error) {
     DP_TRY(flush_jobs(b, error));
-    for (const dp_probe *probes = b->probes; probes < b->probes + b->probe_count;
-         probes += PROBES_PER_GROUP) {
-        float sum = 0;
-        for (int i = 0; i < PROBES_PER_GROUP; i++)
-            sum += probes[i].unknown;
-        dp_review_probes(b->baker, probes->group, sum / PROBES_PER_GROUP);
-    }
+    for (uint32_t first = 0; first < b->probe_count; first += DP_PROBES_PER_GROUP)
+        dp_review_probes(b->baker, b->probes + first);
     b->probe_count = 0;
     return DAPPLE_OK;
 }
@@ -138,13 +131,10 @@ static dapple_status probe_due(batcher *b, const uint32_t *meshes, uint32_t mesh
             *any = true;
             if (!b->probes)
                 b->probes = dp_alloc(&baker->workers.host, PROBES_AT_ONCE, sizeof *b->probes);
-            if (!b->probes)
+            if (!b->probes || !dp_place_probes(baker, g, b->probes + b->probe_count))
                 return DP_OUT_OF_MEMORY(error);
-            for (uint32_t number = 0; number < PROBES_PER_GROUP; number++) {
-                b->probes[b->probe_count] =
-                    (dp_probe){.group = g, .number = number, .depth = baker->groups[g].wanted};
+            for (int probe = 0; probe < DP_PROBES_PER_GROUP; probe++)
                 DP_TRY(add_probe_job(b, meshes[i], b->probe_count++, error));
-            }
             if (b->probe_count == PROBES_AT_ONCE)
                 DP_TRY(review_probes(b, error));
         }

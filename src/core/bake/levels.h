@@ -11,16 +11,11 @@
 /* Has a group want the level that is expected to cost least at a price, or `least` if that is finer. */
 void dp_want_level(dapple_baker *baker, uint32_t g, double price, uint32_t least);
 
+/* `last_gain` is the share that `level` makes known, and the one before does not. */
+void dp_set_forecast(dapple_baker *baker, uint32_t g, uint32_t level, float unknown, float last_gain);
+
 /* Makes a group's forecast from its new tree, and sets the level that it wants next. */
 void dp_review_tree(dapple_baker *baker, uint32_t g, const dp_tree *tree);
-
-/* Whether a group that is due should be probed first, as the level that it wants is dear and it may be too
- * detailed, or too translucent, to gain anything there. */
-bool dp_needs_probes(const dapple_baker *baker, uint32_t g);
-
-/* Makes its forecast from the unknown share that probes found at that level, and has it want a level again.
- */
-void dp_review_probes(dapple_baker *baker, uint32_t g, float unknown);
 
 /* For a mesh with no group due: asks for the levels at which it would reach the fallback's unknown share, if
  * its part of the fallback's bytes would do. The planner decides that for the whole set, but by then the

@@ -164,8 +164,8 @@ static uint64_t note_sizes(const dapple_baker *baker, uint32_t m, const dp_mip_v
     for (uint32_t i = 0; i < count; i++) {
         const int32_t level = level_for(squares[i] * per_texel) + LEVEL_BIAS;
         groups[i].texel_level = (uint8_t)DP_MAX(level, groups[i].texel_level);
-        covered +=
-            areas[i] < MOST_TEXELS ? (uint64_t)(areas[i] * TEXEL_PARTS) : (uint64_t)MOST_TEXELS * TEXEL_PARTS;
+        covered += areas[i] < (float)MOST_TEXELS ? (uint64_t)(areas[i] * TEXEL_PARTS)
+                                                 : (uint64_t)MOST_TEXELS * TEXEL_PARTS;
     }
     return by_footprint || view->surface ? 0 : covered;
 }
@@ -218,17 +218,24 @@ static void measure_surface(measuring *in, uint32_t m, const dp_mip_view *view, 
     note_extent(in, m, view, &s, &bounds, any_broken);
 }
 
+/* Where even the finest micro-triangles would be over 8 texels across, two states only show a coarse average
+ * of the texture, and sampling for it at a high level takes seconds. Such triangles stop at this level. */
+#define UNRESOLVED_LEVEL 6
+
 static void set_levels(dapple_baker *baker, uint32_t m, uint32_t first, uint32_t end) {
     const dapple_mesh *mesh = &baker->meshes[m];
     const dapple_material *material = mesh->surface.material;
     const int32_t finer = material->level_rule == DAPPLE_LEVEL_BY_VALUE ? DP_LEVELS_BELOW_TEXEL : 0;
     const int32_t lowest = material->level_rule == DAPPLE_LEVEL_FIXED ? DAPPLE_MAX_LEVEL : 0;
     const uint8_t *levels = mesh->levels;
+    const bool approximate = finer && !levels && baker->classes.of_mesh[m].format == DAPPLE_FORMAT_2_STATE;
     dp_group *groups = baker->groups;
     for (uint32_t g = first; g < end; g++) {
         dp_group group = groups[g];
         const int32_t texel_level = group.texel_level - LEVEL_BIAS;
         const int32_t level = levels ? levels[group.triangle] : DP_MAX(texel_level + finer, lowest);
+        if (approximate && texel_level > DAPPLE_MAX_LEVEL + 3)
+            group.max_level = DP_MIN(group.max_level, UNRESOLVED_LEVEL);
         group.wanted = group.max_level =
             (uint8_t)(group.classified == DP_NO_LEVEL ? DP_MIN(level, group.max_level) : 0);
         group.texel_level = (uint8_t)(finer ? DP_MAX(texel_level, 0) : group.max_level);

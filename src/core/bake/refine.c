@@ -5,6 +5,7 @@
 #include "core/bake/aims.h"
 #include "core/bake/batches.h"
 #include "core/bake/levels.h"
+#include "core/bake/probes.h"
 
 #define LAST_PROGRESS 0.85f
 
@@ -53,8 +54,7 @@ static dapple_status sample(dapple_baker *baker, double area, uint32_t count, do
         const uint32_t level = baker->groups[g].max_level, own = DP_MIN(level, SAMPLE_LEVEL);
         passed += may_improve(baker, g) ? baker->pending.weights[g].area : 0;
         for (; placed < count && (placed + 0.5) * area <= passed * count; placed++)
-            probes[placed] = (dp_probe){
-                .group = g, .number = placed, .depth = (uint8_t)(level - own), .level = (uint8_t)own};
+            probes[placed] = dp_probe_at(g, placed, level - own, own);
     }
     const dapple_status status = dp_classify_probes(baker, probes, placed, error);
     for (uint32_t i = 0; status == DAPPLE_OK && i < placed; i++) {

@@ -152,7 +152,10 @@ static dapple_status ask_for_levels(const planner *p, double price, bool *deepen
         return DP_OUT_OF_MEMORY(error);
     for (uint32_t g = 0; g < p->pending->group_count; g++) {
         const dp_pending_record *chosen = &p->records.all[p->records.all[p->records.of_group[g]].chosen];
-        const int trusted = p->pending->forecasts[g].level + LEVELS_AT_ONCE;
+        const dp_forecast *forecast = &p->pending->forecasts[g];
+        const bool will_be_probed =
+            forecast->doubtful && chosen->level >= DP_LOWEST_PROBED && chosen->children[0] == DP_NO_RECORD;
+        const int trusted = will_be_probed ? DAPPLE_MAX_LEVEL : forecast->level + LEVELS_AT_ONCE;
         levels[g] = chosen->level > chosen->stored->level ? (uint8_t)DP_MIN(chosen->level, trusted) : 0;
     }
     const dapple_status status = source->deepen(source->context, levels, price, deepened, error);
@@ -308,9 +311,13 @@ static void suggest_budget(planner *p) {
     if ((now.stop != DP_STOP_BYTES && now.unknown <= aims->fallback.unknown) ||
         p->least_unknown >= 0.75 * now.unknown)
         return;
+    /* Two states leave nothing unknown, though their trees are weighed by what would be. */
+    for (uint32_t i = 0; i < p->records.count; i++)
+        if (p->records.all[i].format == DAPPLE_FORMAT_2_STATE && !p->records.all[i].pinned)
+            return;
     const uint64_t budget = DP_MIN(4 * p->result->bytes, DP_MAX_STATE_BYTES);
-    const dp_choice more =
-        dp_choose(&p->curve, &(dp_goal){0, room_within(p, budget), -1}, now.price / 8, DP_CHOOSE_FORECAST);
+    const dp_choice more = dp_choose(&p->curve, &(dp_goal){DP_BUDGET_PRICE, room_within(p, budget), -1},
+                                     now.price / 8, DP_CHOOSE_FORECAST);
     if (more.unknown < 0.75 * now.unknown) {
         p->result->suggested_budget = budget;
         p->result->suggested_unknown = more.unknown;

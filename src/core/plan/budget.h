@@ -5,6 +5,13 @@
 
 #include "core/plan/curve.h"
 
+/* A budget is not spent where 1% of the worth would cost over 64 MiB. */
+#define DP_BUDGET_PRICE (0.01 / (64 << 20))
+
+/* A source checks a doubtful forecast by probes before it classifies at this level or above. From there on a
+ * job costs more than the probes, if much of it stays unknown. */
+#define DP_LOWEST_PROBED 7
+
 /* Where finer trees come from, while a bake has its textures. */
 typedef struct dp_tree_source {
     void *context;

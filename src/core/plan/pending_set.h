@@ -17,6 +17,7 @@ typedef struct dp_forecast {
     float unknown;   /* at `level`: counted in its tree, or if that is coarser, sampled */
     float reducible; /* the part of that which finer levels can make known; 0 if there are none */
     uint8_t level, max_level, format;
+    bool doubtful; /* the last level gained little, so the next ones may well gain nothing */
 } dp_forecast;
 
 typedef struct dp_pending_set {

@@ -47,8 +47,13 @@ static dapple_status find_shares(void *context, uint32_t first, uint32_t end, ui
         dp_unknown_shares(&tree, record->unknown);
         if (record->max_level > tree.level) {
             const dp_forecast *forecast = &records->pending->forecasts[record->chosen];
-            for (uint32_t level = tree.level + 1u; level < forecast->level; level++)
-                record->unknown[level] = record->unknown[tree.level];
+            /* Between the tree and a level that was probed, the same model runs backwards. */
+            const float now = record->unknown[tree.level];
+            float gained = now > 0 ? 1 - forecast->unknown / now : 0;
+            for (uint32_t level = forecast->level; level-- > tree.level + 1u;) {
+                gained *= gained;
+                record->unknown[level] = now * (1 - gained);
+            }
             dp_forecast_shares(forecast, record->unknown);
         }
         record->chosen = i;

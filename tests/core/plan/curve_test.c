@@ -136,6 +136,21 @@ static void a_budget_of_any_bakes_size_does_as_well(void **unused) {
     }
 }
 
+/* Nothing is known at first, so these are probed. Now and then no probe meets the contour. */
+static void probes_never_give_up_a_card_that_gains(void **unused) {
+    (void)unused;
+    static uint8_t texels[256 * 256];
+    for (uint32_t i = 0; i < sizeof texels; i++)
+        texels[i] = (i % 256 / 26 + i / 256 / 26) % 2 ? 255 : 0;
+    uint64_t seed = 1;
+    for (int round = 0; round < 100; round++) {
+        const float at = (float)random_between(&seed, 0, 1), uvs[] = {at, 0, at + 1, 0, at, 1};
+        test_mesh *input = by_value(test_mesh_plain(texels, 256, 256, uvs, 1, 0));
+        assert_true(bake_point(&input->mesh, 1, INFINITY, NO_AIM).unknown < 0.2);
+        test_mesh_destroy(input);
+    }
+}
+
 static void a_generous_budget_is_not_wasted_unless_an_aim_asks(void **unused) {
     (void)unused;
     test_mesh *input = by_value(test_mesh_foliage(1, 128, 4, 0.8, 0));
@@ -215,6 +230,7 @@ int main(void) {
         cmocka_unit_test(more_bytes_never_leave_more_unknown),
         cmocka_unit_test(a_stricter_aim_is_no_smaller_and_its_size_is_a_budget_for_it),
         cmocka_unit_test(a_budget_of_any_bakes_size_does_as_well),
+        cmocka_unit_test(probes_never_give_up_a_card_that_gains),
         cmocka_unit_test(a_generous_budget_is_not_wasted_unless_an_aim_asks),
         cmocka_unit_test(an_aim_out_of_reach_is_refused_on_samples),
         cmocka_unit_test(specks_add_nothing_to_the_default),
