@@ -13,6 +13,7 @@
 #define DAPPLE_SCENE_H
 
 #include "bake.h"
+#include "coverage.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -147,6 +148,13 @@ DAPPLE_API void dapple_scene_destroy(dapple_scene *scene);
  * of the scene's settings. */
 DAPPLE_API dapple_status dapple_scene_bake(dapple_scene *scene, const dapple_bake_options *options,
                                            const dapple_host *host, dapple_set **set, dapple_error *error);
+
+/* dapple_measure_coverage() summed by material, for those that `wanted` marks; all zero for the others and
+ * for those without a mesh. Both arrays have `material_count` entries. A blend on a large texture is measured
+ * while a bake has that decoded, so after a bake this call is quick. */
+DAPPLE_API dapple_status dapple_scene_coverage(dapple_scene *scene, const bool *wanted,
+                                               const dapple_host *host, dapple_coverage *per_material,
+                                               dapple_error *error);
 
 /* The micromaps that the file holds, from any baker, as one set whose mesh i belongs to meshes[i], with
  * the fingerprints that were recorded. It fails if there are meshes but no bake, or if the scene was

@@ -11,36 +11,23 @@
 
 /* The coverage of each of the scene's materials, for dp_free(). Only the new masks are measured, and, given a
  * `summary`, the blends that may gain as masks. NULL after a warning if that fails. */
-static dapple_coverage *measure_blends(const dp_call *call, const dapple_scene *scene,
-                                       const dp_summary *summary) {
+static dapple_coverage *measure_blends(const dp_call *call, dapple_scene *scene, const dp_summary *summary) {
     const dapple_host *host = &call->host;
-    dapple_coverage *materials =
-        dp_alloc_zero(host, (size_t)scene->material_count + scene->mesh_count, sizeof *materials);
-    bool *wanted = dp_alloc_zero(host, scene->material_count, sizeof *wanted);
-    dapple_mesh *meshes = dp_alloc(host, scene->mesh_count, sizeof *meshes);
-    dapple_error error = {.message = "out of memory"};
-    bool measured = materials && wanted && meshes;
-    for (uint32_t g = 0; measured && summary && g < summary->group_count; g++)
-        wanted[summary->groups[g].material] =
+    dapple_coverage *coverage = dp_alloc(host, scene->material_count, sizeof *coverage);
+    bool *wanted = dp_alloc(host, scene->material_count, sizeof *wanted);
+    for (uint32_t i = 0; wanted && i < scene->material_count; i++)
+        wanted[i] = dp_became_mask(&scene->materials[i]);
+    for (uint32_t g = 0; wanted && summary && g < summary->group_count; g++)
+        wanted[summary->groups[g].material] |=
             dp_may_gain_as_mask(&scene->materials[summary->groups[g].material], &summary->groups[g].stats);
-    uint32_t count = 0;
-    for (uint32_t m = 0; measured && m < scene->mesh_count; m++) {
-        const uint32_t material = dapple_scene_mesh_primitive(scene, m)->material;
-        wanted[material] |= dp_became_mask(&scene->materials[material]);
-        if (wanted[material])
-            meshes[count++] = scene->meshes[m];
-    }
-    dapple_coverage *next = measured ? materials + scene->material_count : NULL;
-    measured = measured && dapple_measure_coverage(meshes, count, host, next, &error) == DAPPLE_OK;
-    for (uint32_t m = 0; measured && m < scene->mesh_count; m++)
-        if (wanted[dapple_scene_mesh_primitive(scene, m)->material])
-            dapple_coverage_add(&materials[dapple_scene_mesh_primitive(scene, m)->material], next++);
+    dapple_error error = {.message = "out of memory"};
+    const bool measured =
+        coverage && wanted && dapple_scene_coverage(scene, wanted, host, coverage, &error) == DAPPLE_OK;
     dp_free(host, wanted);
-    dp_free(host, meshes);
     if (measured)
-        return materials;
+        return coverage;
     dp_warn(call, "the blended materials could not be measured: %s", error.message);
-    dp_free(host, materials);
+    dp_free(host, coverage);
     return NULL;
 }
 
@@ -82,7 +69,7 @@ static void list_new_masks(const dp_call *call, const dapple_scene *scene, const
                count, scene->materials[worst].name, 100 * most);
 }
 
-void dp_print_new_masks(const dp_call *call, const dapple_scene *scene, json_t *result) {
+void dp_print_new_masks(const dp_call *call, dapple_scene *scene, json_t *result) {
     dapple_coverage *coverage = measure_blends(call, scene, NULL);
     if (coverage)
         list_new_masks(call, scene, coverage, result);
@@ -134,7 +121,6 @@ static void warn_of_unknown(const dp_call *call, const dp_input *input, const dp
     advice_kind kinds[DP_BAKE_ADVICE_KINDS] = {{0}};
     for (const dp_material_group *group = summary->groups; group < summary->groups + summary->group_count;
          group++) {
-
         const char *advice = dp_advise_on_bake(&input->scene->materials[group->material], &group->stats,
                                                &coverage[group->material]);
         if (!advice)

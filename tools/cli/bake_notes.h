@@ -6,7 +6,7 @@
 #include "cli/summary.h"
 
 /* The blends that became masks, and how much of their look that changes. */
-void dp_print_new_masks(const dp_call *call, const dapple_scene *scene, json_t *result);
+void dp_print_new_masks(const dp_call *call, dapple_scene *scene, json_t *result);
 
 /* The primitives that were left unbaked, and why. */
 void dp_print_unbaked(const dp_call *call, const dapple_scene *scene, json_t *result);

@@ -64,12 +64,15 @@ static dapple_status remember(struct dp_alpha_texture *alpha, const dapple_image
         bytes += (size_t)mips[mip].width * mips[mip].height * dp_type_size(mips[mip].type);
     dp_mutex_lock(&shared->mutex);
     alpha->hash = hash;
-    if (!alpha->kept->pixels && bytes <= shared->bytes_to_keep) {
+    const bool keep = !alpha->kept->pixels && bytes <= shared->bytes_to_keep;
+    if (keep) {
         shared->bytes_to_keep -= bytes;
         memcpy(alpha->kept, mips, decoded.mip_count * sizeof *mips);
     }
     dp_mutex_unlock(&shared->mutex);
-    return DAPPLE_OK;
+    return !keep && shared->on_decode
+               ? shared->on_decode(shared->context, &alpha->texture, &decoded, &one_thread, error)
+               : DAPPLE_OK;
 }
 
 static dapple_status load_texture(void *user, dapple_image *mips, dapple_error *error) {

@@ -9,6 +9,10 @@
 /* What a scene's textures share. */
 typedef struct dp_alpha_textures {
     const dapple_host *host;
+    /* Optional. Called on the decoding thread with the texels of a texture that will not be kept. */
+    dapple_status (*on_decode)(void *context, const dapple_texture *texture, const dapple_texture *decoded,
+                               const dapple_host *host, dapple_error *error);
+    void *context;
     dp_mutex mutex; /* guards what follows, and each texture's hash and kept texels */
     size_t bytes_to_keep;
 } dp_alpha_textures;

@@ -44,35 +44,37 @@ static uint32_t list_candidates(dp_scene *scene, dapple_mesh *meshes, uint32_t *
     return count;
 }
 
-/* For each material; all zero for those that are not measured. NULL if none is, or on failure. */
-static const dapple_coverage *measure(dp_scene *scene, const dapple_host *host) {
+/* Fills in the scene's coverage for the candidates. False if there is none, or on failure. */
+static bool measure(dp_scene *scene, const dapple_host *host) {
     dp_gltf *gltf = &scene->gltf;
     const uint32_t count = list_candidates(scene, NULL, NULL);
     if (!count)
-        return NULL;
+        return false;
     dapple_mesh *meshes = dp_keep(gltf, count, sizeof *meshes);
     uint32_t *materials = dp_keep(gltf, count, sizeof *materials);
     dapple_coverage *parts = dp_keep(gltf, count, sizeof *parts);
-    dapple_coverage *sums = dp_keep(gltf, scene->materials.count, sizeof *sums);
+
     if (dp_failed(gltf))
-        return NULL;
+        return false;
     list_candidates(scene, meshes, materials);
     dapple_error error;
     if (dapple_measure_coverage(meshes, count, host, parts, &error) != DAPPLE_OK) {
         dp_fail_at(gltf, error.status, NULL, NULL, "%s", error.message);
-        return NULL;
+        return false;
     }
-    for (uint32_t i = 0; i < count; i++)
-        dapple_coverage_add(&sums[materials[i]], &parts[i]);
-    return sums;
+    for (uint32_t i = 0; i < count; i++) {
+        dapple_coverage_add(&scene->coverage[materials[i]].sum, &parts[i]);
+        scene->coverage[materials[i]].measured = true;
+    }
+    return true;
 }
 
 void dp_find_cut_outs(dp_scene *scene, const dapple_host *host) {
-    const dapple_coverage *coverage = scene->settings_are_stored ? NULL : measure(scene, host);
-    if (!coverage)
+    if (scene->settings_are_stored || !measure(scene, host))
         return;
+    const dp_known_coverage *coverage = scene->coverage;
     for (uint32_t m = 0; m < scene->materials.count; m++)
-        if (coverage[m].weight > 0 && dapple_is_cut_out(&coverage[m])) {
+        if (coverage[m].sum.weight > 0 && dapple_is_cut_out(&coverage[m].sum)) {
             dp_make_mask(&scene->materials, m);
             dp_allocated(&scene->gltf, json_array_append_new(dp_json_list(scene->findings, DP_CUT_OUTS),
                                                              json_integer(m)) == 0);
@@ -81,7 +83,7 @@ void dp_find_cut_outs(dp_scene *scene, const dapple_host *host) {
         const dp_material_list list = materials_of(scene, m);
         bool changed = false;
         for (uint32_t i = 0; i < list.count; i++)
-            changed = changed || coverage[list.items[i]].weight > 0;
+            changed = changed || coverage[list.items[i]].sum.weight > 0;
         if (changed)
             dp_add_surfaces(scene, m);
     }

@@ -10,6 +10,7 @@
 #include "scene/gltf/open.h"
 #include "scene/material/idle_rules.h"
 #include "scene/material/motion/motion.h"
+#include "scene/read/blend_coverage.h"
 #include "scene/read/cut_outs.h"
 #include "scene/read/describe.h"
 #include "scene/read/meshes.h"
@@ -100,9 +101,12 @@ static void read_meshes(dp_scene *scene, const dapple_host *host) {
 }
 
 static void finish_materials(dp_scene *scene, const dapple_settings *settings, const dapple_host *host) {
-    dp_find_cut_outs(scene, host);
+    scene->coverage = dp_keep(&scene->gltf, scene->materials.count, sizeof *scene->coverage);
+    if (!dp_failed(&scene->gltf))
+        dp_find_cut_outs(scene, host);
     if (dp_failed(&scene->gltf))
         return;
+    dp_measure_blends_on_decode(scene);
     dp_list_textures(scene);
     dp_track_replaced_images(scene);
     dp_check_vertex_alpha(scene);

@@ -13,6 +13,11 @@ typedef struct dp_material_list {
     bool tested; /* one has an alpha test, and then the first does */
 } dp_material_list;
 
+typedef struct dp_known_coverage {
+    dapple_coverage sum;
+    bool measured;
+} dp_known_coverage;
+
 typedef struct dp_scene {
     dapple_scene view; /* first, so that the public pointer leads back here */
     dp_gltf gltf;
@@ -29,6 +34,7 @@ typedef struct dp_scene {
     dp_alpha_textures textures;
     dp_materials materials;
     dp_material_list *material_lists; /* for each primitive */
+    dp_known_coverage *coverage;      /* for each material; guarded by the textures' mutex */
     const dapple_geometry *geometry;  /* NULL until asked for */
 
     /* Writable views of the public arrays. */

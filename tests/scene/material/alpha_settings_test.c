@@ -1,4 +1,5 @@
 /* Settings that change a material's alpha test, and rules that cannot. */
+#include "base/memory.h"
 #include "scene/gltf_builder.h"
 #include "scene/image/image.h"
 
@@ -184,11 +185,37 @@ static void kept_textures_are_not_read_again(void **state) {
     }
 }
 
+/* The image is 1024 texels a side, and half opaque. */
+static void a_large_blend_is_measured_while_it_is_decoded(void **state) {
+    (void)state;
+    static uint8_t pixels[1024 * 1024][2];
+    for (size_t i = 0; i < DP_COUNT(pixels) / 2; i++)
+        pixels[i][1] = 255;
+    uint8_t *png;
+    size_t size;
+    assert_ok(dp_png_encode(pixels[0], 1024, 1024, 2, NULL, &png, &size, &error));
+    for (int automatic = 0; automatic < 2; automatic++) {
+        gltf_builder *card = new_card();
+        put(card, "materials.0.alphaMode", "'BLEND'");
+        write_bytes(in_folder(card, "leaf.png"), png, size);
+        dapple_scene *scene = load(card, automatic ? "blend: auto" : NULL);
+        if (!automatic)
+            bake(scene);
+        write_text(in_folder(card, "leaf.png"), "gone");
+        dapple_coverage coverage[2];
+        assert_ok(dapple_scene_coverage(scene, (const bool[]){true, false}, NULL, coverage, &error));
+        assert_within(coverage[0].visible, 0.5, 0.01);
+        assert_true(dapple_is_cut_out(coverage));
+    }
+    dp_free(NULL, png);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(vertex_alpha_is_named_when_it_hides_all_and_can_be_ignored),
         cmocka_unit_test(the_alpha_factor_is_replaced_in_the_output_too),
         cmocka_unit_test(an_opaque_material_with_alpha_can_become_a_mask),
+        cmocka_unit_test(a_large_blend_is_measured_while_it_is_decoded),
         cmocka_unit_test(auto_masks_the_leaf_and_leaves_the_glass),
         cmocka_unit_test(a_check_recalls_what_auto_chose),
         cmocka_unit_test(a_rule_that_can_have_no_effect_is_named),
