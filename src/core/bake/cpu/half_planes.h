@@ -12,7 +12,7 @@ enum {
     DP_DIRECTIONS = 64,
     DP_STEPS_PER_ENTRY = 8,
     DP_MIDDLE_STEP = 40, /* the step of a line through the window's middle */
-    DP_STEPS = 72
+    DP_STEPS = 80
 };
 
 /* By direction; then 0 for that normal and 1 for its opposite; then by step. A mask has every entry whose

@@ -17,9 +17,14 @@ static void find_normals(triangle *tri) {
             DP_MIN((int32_t)(((y < 0 ? -x : x) + 1) * (DP_DIRECTIONS / 2.0f)), DP_DIRECTIONS - 1);
         tri->rows[e] = (float)(direction * 2 * DP_STEPS + DP_STEPS / 2);
         tri->row_turns[e] = y < 0 ? DP_STEPS / 2.0f : -DP_STEPS / 2.0f;
-        /* An entry is enclosed if it stays inside when the edge moves in by one entry, and by one step for
-         * rounding: that is, if it is not in the opposite half-plane from there on. */
-        tri->enclosing[e] = direction * 4 * DP_STEPS + DP_STEPS + 2 * DP_MIDDLE_STEP - DP_STEPS_PER_ENTRY - 2;
+        /* What is enclosed is not in the opposite half-plane, once the edge has moved in: by one step for
+         * rounding, and by one entry for a whole entry, or as far as a cell's first texel lies behind its
+         * foremost corner. */
+        const int32_t opposite =
+            direction * 4 * DP_STEPS + DP_STEPS + 2 * DP_MIDDLE_STEP - DP_STEPS_PER_ENTRY - 2;
+        tri->enclosing[0][e] = opposite;
+        tri->enclosing[1][e] = opposite + (int32_t)((1 - x - y) * (DP_STEPS_PER_ENTRY / 2.0f));
+        tri->enclosing[2][e] = opposite + (int32_t)((1 + x + y) * (DP_STEPS_PER_ENTRY / 2.0f));
         /* An edge of no length rules nothing out. */
         tri->reaches[e] = turn != 0 ? fabsf(x) * shape->guard[0] + fabsf(y) * shape->guard[1] : DP_FAR;
     }
@@ -30,12 +35,11 @@ DP_INLINE uint64_t touched_entries(const uint64_t *table, int32_t first, int32_t
     return table[(uint32_t)first] & table[(uint32_t)second] & table[(uint32_t)third];
 }
 
-/* For a subtriangle that touches some entry. With a guard band of over half a texel, the result holds only
- * within the bounding box. */
-DP_INLINE uint64_t enclosed_entries(const triangle *tri, int32_t first, int32_t second, int32_t third) {
-    const uint64_t *table = tri->mip->half_planes;
-    return ~(table[tri->enclosing[0] - first] | table[tri->enclosing[1] - second] |
-             table[tri->enclosing[2] - third]);
+/* For a subtriangle that touches some entry, and a row of `enclosing`. Under a wide guard band, the result
+ * holds only within the bounding box. */
+DP_INLINE uint64_t enclosed_entries(const uint64_t *table, const int32_t *enclosing, int32_t first,
+                                    int32_t second, int32_t third) {
+    return ~(table[enclosing[0] - first] | table[enclosing[1] - second] | table[enclosing[2] - third]);
 }
 
 #endif

@@ -22,11 +22,11 @@ DP_INLINE void choose_precision(triangle *tri, const dp_kernel_input *input) {
     const float guards = tri->shape.guard[0] + tri->shape.guard[1];
     tri->by_box = tri->extent + guards > 64 && is_judged_by_box(tri, input->level);
     /* Half UVs widen the guard band to a good part of a texel, or to many. The contour's place within a cell,
-     * or within an entry that is an eighth of the band, then matters little. The limits keep such a bake
+     * or within an entry that is a quarter of the band, then matters little. The limits keep such a bake
      * within three times a plain one in the modes suite. */
     tri->by_corners = guards > 0.25f && dp_has_half_uvs(input->mapping);
     tri->by_planes = guards > 1.25f && dp_has_half_uvs(input->mapping);
-    tri->finest_level = tri->by_planes ? dp_bit_length((uint32_t)DP_MIN(guards, 4096) / 16) : 0;
+    tri->finest_level = tri->by_planes ? dp_bit_length((uint32_t)DP_MIN(guards, 4096) / 8) : 0;
     /* With vertex alpha, the exact test may have to visit every texel of every repeat of a soft texture. */
     tri->by_planes |=
         tri->has_alpha &&

@@ -47,24 +47,29 @@ DP_INLINE uint32_t unproved_children(const child_sets *sets, const cell_function
     return sets->candidates & ~with_all_corners((opaque & sets->leaning) | (clear & ~sets->leaning));
 }
 
-/* Queues those of some children whose bounding boxes reach a cell. */
-DP_INLINE void enqueue_children(batch *b, uint32_t number, uint32_t children, uint32_t lean, float column,
-                                float row) {
+/* The centres of a node's children's bounding boxes, from its anchor and over its step. Arrays go by axis. */
+typedef struct child_centres {
+    wide at[2][CHILDREN / WIDTH];
+} child_centres;
+
+DP_INLINE void find_centres(const triangle *tri, const layout *children, child_centres *out) {
+    UNROLLED for (int lane = 0; lane < CHILDREN; lane += WIDTH) UNROLLED for (int a = 0; a < 2; a++)
+        out->at[a][lane / WIDTH] = mad(wide_load(children->child_i + lane), tri->cell.edges[a][0],
+                                       mad(wide_load(children->child_j + lane), tri->cell.edges[a][1],
+                                           mul(wide_load(child_signs + lane), tri->centre[a])));
+}
+
+/* Queues those of some children whose bounding boxes reach a cell. `reach` is how far apart their centres may
+ * then be. */
+DP_INLINE void enqueue_children(batch *b, uint32_t number, uint32_t children, uint32_t lean,
+                                const child_centres *centres, const wide reach[2], const float cell[2]) {
     const triangle *tri = b->tri;
     const node *n = &b->nodes[number];
-    const float cell[2] = {column, row};
-    float anchors[2][CHILDREN];
     uint32_t touching = 0;
     UNROLLED for (int lane = 0; lane < CHILDREN; lane += WIDTH) {
-        wide anchor[2];
         wide_mask within[2];
-        lattice_points(tri, n, n->layout->child_i + lane, n->layout->child_j + lane, anchor);
-        for (int a = 0; a < 2; a++) {
-            const wide centre = mad(wide_load(child_signs + lane), n->step * tri->centre[a], anchor[a]);
-            within[a] = wide_at_most(wide_abs(sub(centre, cell[a] + 0.5f)),
-                                     wide_of(b->size * tri->half[a] + tri->shape.guard[a] + 0.5f));
-            wide_store(anchors[a] + lane, anchor[a]);
-        }
+        UNROLLED for (int a = 0; a < 2; a++) within[a] = wide_at_most(
+            wide_abs(mad(centres->at[a][lane / WIDTH], n->step, n->anchor[a] - cell[a] - 0.5f)), reach[a]);
         touching |= wide_bits(wide_and(within[0], within[1])) << lane;
     }
     children &= dp_spread_bits(touching);
@@ -75,8 +80,9 @@ DP_INLINE void enqueue_children(batch *b, uint32_t number, uint32_t children, ui
     for (cell_queue *queue = &b->pairs; children; children &= children - 1) {
         const uint32_t shift = dp_lowest_bit(children);
         const size_t at = queue->count++;
+        const subtriangle child = child_of(n, shift / 2);
         for (int a = 0; a < 2; a++) {
-            queue->anchors[a][at] = anchors[a][shift / 2];
+            queue->anchors[a][at] = position(tri, a, child.u, child.v);
             queue->windows[a][at] = cell[a];
         }
         queue->bits[at] = 0;
@@ -100,12 +106,19 @@ static void test_cells(batch *b, cell_queue *cells, const child_sets *found) {
             open_count += unproved[open_count] != 0;
         }
     }
+    /* Siblings have one of the two full layouts, and a root has no siblings. */
+    const triangle *tri = b->tri;
+    const wide reach[2] = {wide_of(b->size * tri->half[0] + tri->shape.guard[0] + 0.5f),
+                           wide_of(b->size * tri->half[1] + tri->shape.guard[1] + 0.5f)};
+    child_centres centres[2];
+    find_centres(tri, b->nodes->layout, &centres[0]);
+    find_centres(tri, &full_layouts[b->nodes->layout == full_layouts], &centres[1]);
     for (uint32_t k = 0; k < open_count; k++) {
         const uint32_t i = open[k], number = (uint32_t)cells->codes[i];
-        if (unproved[k] & ~b->failed[number])
-            enqueue_children(b, number, unproved[k] & ~b->failed[number], found[number].lean,
-                             cells->windows[0][i] + (float)(cells->bits[i] >> 3),
-                             cells->windows[1][i] + (float)(cells->bits[i] & 7));
+        const float cell[2] = {cells->windows[0][i] + (float)(cells->bits[i] >> 3),
+                               cells->windows[1][i] + (float)(cells->bits[i] & 7)};
+        enqueue_children(b, number, unproved[k], found[number].lean,
+                         &centres[b->nodes[number].layout != b->nodes->layout], reach, cell);
     }
     cells->count = 0;
 }

@@ -52,7 +52,7 @@ typedef struct triangle {
     float height;                    /* from corner 0 to the edge opposite, along its normal */
     float rows[3],
         row_turns[3]; /* an upright edge's row starts at their sum, and the opposite at their difference */
-    int32_t enclosing[3];
+    int32_t enclosing[3][3]; /* for whole entries; for texels if upright; for texels if upside down */
 
     uint32_t *out;
 } triangle;

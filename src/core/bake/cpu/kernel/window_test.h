@@ -10,8 +10,8 @@
 #include "core/bake/cpu/kernel/windows.h"
 
 /* Tuned with the speed suite. */
-#define LOWEST_SAMPLED 4         /* a level of the pyramid */
-#define SHORTEST_ENCLOSING 14.0f /* texels */
+#define LOWEST_SAMPLED 4        /* a level of the pyramid */
+#define SHORTEST_ENCLOSING 6.0f /* texels */
 
 /* The boxes in a list of windows that touch a miss. */
 typedef struct open_list {
@@ -78,17 +78,24 @@ static void read_unplaced(const triangle *tri, const windows *w, uint64_t boxes,
 }
 
 /* Fails the children that enclose a miss, and takes all that have failed off the list. */
-DP_INLINE void drop_failed(batch *b, const windows *w, open_list *open) {
+DP_INLINE void drop_failed(batch *b, const windows *w, bool of_cells, open_list *open) {
     const triangle *tri = b->tri;
     /* Planes for vertex alpha allow for all its values, so a miss in them need not be one for this child. */
     const uint64_t certain = tri->has_alpha && !tri->by_planes ? 0 : ~open->unplaced;
     const bool wide_guard =
-        DP_MAX(tri->shape.guard[0], tri->shape.guard[1]) > 0.5f || tri->extent * b->size < 1;
+        DP_MAX(tri->shape.guard[0], tri->shape.guard[1]) > 0.1f || tri->extent * b->size < 1;
     size_t kept = 0;
     for (size_t k = 0; k < open->count; k++) {
         const size_t i = open->boxes[k];
+        const uint32_t side = (w->codes[i] & CODE_OPAQUE) != 0, row = !of_cells                        ? 0
+                                                                      : w->codes[i] & CODE_UPSIDE_DOWN ? 2
+                                                                                                       : 1;
+        const dp_pyramid_level *base = tri->mip->levels;
         uint64_t enclosed =
-            open->entries[k] & enclosed_entries(tri, w->edges[0][i], w->edges[1][i], w->edges[2][i]);
+            open->entries[k] & enclosed_entries(tri->mip->half_planes, tri->enclosing[row], w->edges[0][i],
+                                                w->edges[1][i], w->edges[2][i]);
+        if (of_cells)
+            enclosed &= window_bits(base->planes[side], base->stride, w, i) ^ base->flips[side];
         if (wide_guard)
             enclosed &= inner_entries(window_masks[w->extents[i]]);
         fail_if(b, w->codes[i], (enclosed != 0) & (certain >> i & 1));
@@ -99,7 +106,7 @@ DP_INLINE void drop_failed(batch *b, const windows *w, open_list *open) {
     open->count = kept;
 }
 
-/* Whether drop_failed() pays at level 0. Few short children under a narrow guard band enclose a whole cell.
+/* Whether drop_failed() pays at level 0. Few short children under a narrow guard band enclose a miss.
  */
 DP_INLINE bool encloses_often(const batch *b) {
     return b->tri->extent * b->size > SHORTEST_ENCLOSING ||
@@ -127,7 +134,7 @@ DP_INLINE void test_open_boxes(batch *b, uint32_t level, const windows *w, open_
         search_below(b, level, w, open);
     } else {
         if (encloses_often(b))
-            drop_failed(b, w, open);
+            drop_failed(b, w, true, open);
         enqueue_open_cells(b, w, open);
     }
 }
@@ -191,7 +198,7 @@ static void search_below(batch *b, uint32_t level, const windows *w, open_list *
     windows below;
     size_t count = 0;
     uint64_t sides = 0;
-    drop_failed(b, w, open);
+    drop_failed(b, w, false, open);
     for (size_t k = 0; k < open->count; k++) {
         const size_t i = open->boxes[k];
         const dp_box cells = shrunk_box(b->tri, level, w, i, open->entries[k]);
