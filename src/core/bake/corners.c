@@ -23,32 +23,32 @@ dp_corners dp_read_triangle(const dapple_mesh *mesh, uint32_t surface, const dp_
     return corners;
 }
 
+/* Each UV stays in one piece here, as that takes one load and one store. */
+typedef float uv_pairs[3][DP_BATCH][2];
+
 /* Constant arguments let the compiler drop every choice from the loop. */
-DP_INLINE void read_uvs(dapple_mesh mesh, dapple_surface source, const uint32_t *triangles, uint32_t count,
-                        dp_corner_batch *batch) {
-    for (uint32_t i = 0; i < count; i++) {
+DP_INLINE void read_uvs(dapple_mesh mesh, dapple_attribute uvs, const uint32_t *triangles, uint32_t count,
+                        uv_pairs pairs) {
+    for (size_t i = 0; i < count; i++) {
         uint32_t vertices[3];
         dp_read_corners(&mesh, triangles[i], vertices);
-        for (int c = 0; c < 3; c++) {
-            float uv[2];
-            dp_read_uv(&source.uvs, vertices[c], uv);
-            batch->uvs[c][0][i] = uv[0];
-            batch->uvs[c][1][i] = uv[1];
-        }
+        for (int c = 0; c < 3; c++)
+            if (uvs.type == DAPPLE_FLOAT32 && uvs.stride)
+                memcpy(pairs[c][i], (const uint8_t *)uvs.data + vertices[c] * uvs.stride, sizeof pairs[c][i]);
+            else
+                dp_read_uv(&uvs, vertices[c], pairs[c][i]);
     }
 }
 
-DP_INLINE void read_listed_floats(const dapple_mesh *mesh, const dapple_surface *source, uint32_t index_size,
-                                  const uint32_t *triangles, uint32_t count, dp_corner_batch *batch) {
-    const size_t stride = source->uvs.stride ? source->uvs.stride : 2 * sizeof(float);
-    read_uvs(
-        (dapple_mesh){.indices = mesh->indices, .index_size = index_size, .topology = DAPPLE_TRIANGLE_LIST},
-        (dapple_surface){.uvs = {source->uvs.data, stride, DAPPLE_FLOAT32}}, triangles, count, batch);
-}
-
-static void pad_with_first(float *values, uint32_t count) {
-    for (uint32_t i = count; i < DP_BATCH; i++)
-        values[i] = values[0];
+DP_INLINE void read_listed_floats(const dapple_mesh *mesh, const dapple_attribute *uvs, uint32_t index_size,
+                                  const uint32_t *triangles, uint32_t count, uv_pairs pairs) {
+    const dapple_mesh list = {
+        .indices = mesh->indices, .index_size = index_size, .topology = DAPPLE_TRIANGLE_LIST};
+    if (uvs->stride > sizeof pairs[0][0])
+        read_uvs(list, (dapple_attribute){uvs->data, uvs->stride, DAPPLE_FLOAT32}, triangles, count, pairs);
+    else
+        read_uvs(list, (dapple_attribute){uvs->data, sizeof pairs[0][0], DAPPLE_FLOAT32}, triangles, count,
+                 pairs);
 }
 
 void dp_read_batch(const dapple_mesh *mesh, uint32_t surface, const dp_uv_mapping *mapping,
@@ -56,14 +56,15 @@ void dp_read_batch(const dapple_mesh *mesh, uint32_t surface, const dp_uv_mappin
     const dapple_surface *source = dp_mesh_surface(mesh, surface);
     const bool usual =
         mesh->indices && mesh->topology == DAPPLE_TRIANGLE_LIST && source->uvs.type == DAPPLE_FLOAT32;
+    uv_pairs pairs;
     if (!source->material->texture)
-        memset(batch->uvs, 0, sizeof batch->uvs);
+        memset(pairs, 0, sizeof pairs);
     else if (usual && mesh->index_size == 2)
-        read_listed_floats(mesh, source, 2, triangles, count, batch);
+        read_listed_floats(mesh, &source->uvs, 2, triangles, count, pairs);
     else if (usual && mesh->index_size == 4)
-        read_listed_floats(mesh, source, 4, triangles, count, batch);
+        read_listed_floats(mesh, &source->uvs, 4, triangles, count, pairs);
     else
-        read_uvs(*mesh, *source, triangles, count, batch);
+        read_uvs(*mesh, source->uvs, triangles, count, pairs);
     const float grid = mapping->grid;
     batch->has_alphas = source->vertex_alpha.data != NULL;
     for (uint32_t i = 0; batch->has_alphas && i < count; i++) {
@@ -73,12 +74,13 @@ void dp_read_batch(const dapple_mesh *mesh, uint32_t surface, const dp_uv_mappin
             batch->alphas[c][i] = dp_read_vertex_alpha(&source->vertex_alpha, vertices[c]);
     }
     for (int c = 0; c < 3; c++) {
-        for (int a = 0; a < 2; a++) {
-            pad_with_first(batch->uvs[c][a], count);
-            for (int i = 0; i < DP_BATCH; i++)
-                batch->uvs[c][a][i] = dp_round_to_grid(batch->uvs[c][a][i], grid);
+        for (uint32_t i = count; i < DP_BATCH; i++)
+            memcpy(pairs[c][i], pairs[c][0], sizeof pairs[c][0]);
+        for (int i = 0; i < DP_BATCH; i++) {
+            batch->uvs[c][0][i] = dp_round_to_grid(pairs[c][i][0], grid);
+            batch->uvs[c][1][i] = dp_round_to_grid(pairs[c][i][1], grid);
         }
-        if (batch->has_alphas)
-            pad_with_first(batch->alphas[c], count);
+        for (uint32_t i = count; batch->has_alphas && i < DP_BATCH; i++)
+            batch->alphas[c][i] = batch->alphas[c][0];
     }
 }

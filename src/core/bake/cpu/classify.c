@@ -55,10 +55,13 @@ DP_INLINE dp_tree classify_views(const pass *p, const dapple_job *job, const dp_
     dp_tree tree = {0};
     for (uint32_t v = 0; v < kind->view_count && (v == 0 || tree.count || tree.top < 2); v++) {
         const dp_mip_view *view = &kind->views[v];
-        const dp_corners corners = boxed ? *boxed : dp_job_corners(p->baker, job, view);
-        const dp_kernel_input input = {&p->mips[view->use][dp_has_vertex_alpha(&corners)],
+        dp_corners read;
+        if (!boxed)
+            read = dp_job_corners(p->baker, job, view);
+        const dp_corners *corners = boxed ? boxed : &read;
+        const dp_kernel_input input = {&p->mips[view->use][dp_has_vertex_alpha(corners)],
                                        &view->mapping,
-                                       &corners,
+                                       corners,
                                        mode_of(job, view),
                                        job->level,
                                        part_tiers,
@@ -114,8 +117,9 @@ static dapple_status classify_light_jobs(void *context, size_t task, uint32_t wo
             if (!scratch)
                 return DP_OUT_OF_MEMORY(error);
             const bool is_boxed = boxed >> dp_lowest_bit(left) & 1;
-            const dp_corners corners =
-                is_boxed ? dp_batch_corners(&batch, dp_lowest_bit(left)) : (dp_corners){0};
+            dp_corners corners;
+            if (is_boxed)
+                corners = dp_batch_corners(&batch, dp_lowest_bit(left));
             const dp_tree tree = classify_views(p, job, is_boxed ? &corners : NULL, 0, 0, scratch);
             if (!dp_keep_tree(p->baker, job, &tree, worker, &bytes))
                 return DP_OUT_OF_MEMORY(error);

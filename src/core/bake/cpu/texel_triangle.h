@@ -30,8 +30,11 @@ DP_INLINE dp_texel_triangle dp_texel_triangle_of(const dp_corners *corners, cons
         placed.origin[a] = at[0] - (mip->nearest ? 0 : 0.5);
         placed.edges[a][0] = first;
         placed.edges[a][1] = second;
-        placed.low[a] = DP_MIN(DP_MIN(first, second), 0);
-        placed.high[a] = DP_MAX(DP_MAX(first, second), 0);
+        /* These are the least and the most of the two and 0, written so that compilers make no branches of
+         * them. */
+        const double less = DP_MIN(first, second), more = DP_MAX(first, second);
+        placed.low[a] = (less - fabs(less)) / 2;
+        placed.high[a] = (more + fabs(more)) / 2;
         placed.guard[a] =
             dp_guard(mapping, texels, magnitude + fabsf(row[2]), placed.high[a] - placed.low[a]);
     }

@@ -34,41 +34,46 @@ static run run_at(const dp_axis *axis, int32_t column) {
     return (run){source, step, DP_MIN(count, axis->size - column)};
 }
 
-/* Sets a column's bit for each row whose texel is outside the range. */
-#define MARK_OUTSIDE(type, stride)                                                         \
-    for (size_t x = 0; x < count; x++) {                                                   \
-        uint8_t bits = 0;                                                                  \
-        for (int r = 0; r < DP_WINDOW; r++) {                                              \
-            type texel;                                                                    \
-            memcpy(&texel, rows[r] + x * (stride), sizeof texel);                          \
-            bits |= (uint8_t)(-((texel >= (type)least) & (texel <= (type)most)) & 1 << r); \
-        }                                                                                  \
-        out[x] = (uint8_t)~bits;                                                           \
+/* Sets a column's bit for each row whose texel is outside the range. A range of whole numbers reaches one end
+ * of their type, so it takes one comparison, with the bound at its other end. */
+#define MARK_OUTSIDE(type, stride, condition, flip)               \
+    for (size_t x = 0; x < count; x++) {                          \
+        uint8_t bits = 0;                                         \
+        for (int r = 0; r < DP_WINDOW; r++) {                     \
+            type texel;                                           \
+            memcpy(&texel, rows[r] + x * (stride), sizeof texel); \
+            bits |= (uint8_t)(-(condition)&1 << r);               \
+        }                                                         \
+        out[x] = bits ^ (flip);                                   \
     }
+#define MARK_WHOLE(type, stride) MARK_OUTSIDE(type, stride, texel <= (type)bound, whole_flip)
+#define MARK_FLOATS(stride) MARK_OUTSIDE(float, stride, (texel >= least) & (texel <= most), 0xff)
 
 static void mark_outside(const dapple_image *image, const band *source, size_t first, size_t count,
                          dp_interval range, uint8_t *restrict out) {
     const size_t stride = image->pixel_stride;
     const float least = range.least, most = range.most;
+    const float bound = least > 0 ? least - 1 : most;
+    const uint8_t whole_flip = least > 0 ? 0 : 0xff;
     const uint8_t *rows[DP_WINDOW];
     for (int r = 0; r < DP_WINDOW; r++)
         rows[r] = source->rows[r] + first * stride;
     if (least > most)
         memset(out, 0xff, count);
     else if (image->type == DAPPLE_UNORM8 && stride == 1)
-        MARK_OUTSIDE(uint8_t, 1)
+        MARK_WHOLE(uint8_t, 1)
     else if (image->type == DAPPLE_UNORM8 && stride == 4)
-        MARK_OUTSIDE(uint8_t, 4)
+        MARK_WHOLE(uint8_t, 4)
     else if (image->type == DAPPLE_UNORM8)
-        MARK_OUTSIDE(uint8_t, stride)
+        MARK_WHOLE(uint8_t, stride)
     else if (image->type == DAPPLE_UNORM16 && stride == 2)
-        MARK_OUTSIDE(uint16_t, 2)
+        MARK_WHOLE(uint16_t, 2)
     else if (image->type == DAPPLE_UNORM16)
-        MARK_OUTSIDE(uint16_t, stride)
+        MARK_WHOLE(uint16_t, stride)
     else if (stride == 4)
-        MARK_OUTSIDE(float, 4)
+        MARK_FLOATS(4)
     else
-        MARK_OUTSIDE(float, stride)
+        MARK_FLOATS(stride)
 }
 
 static void reverse(uint8_t *bytes, size_t count) {
