@@ -31,7 +31,7 @@
 #define DP_STRUCT(name)       \
     typedef struct name name; \
     struct name
-#define DP_OUT(type) type *restrict
+#define DP_OUT(type) type *restrict /* NOLINT(bugprone-macro-parentheses): it is a type */
 #define DP_AT(result) (*(result))
 #define DP_PRECISE /* C compilers keep to the order written */
 

@@ -106,9 +106,10 @@ static dapple_status classify_light_jobs(void *context, size_t task, uint32_t wo
         uint32_t light = 0, tested = 0;
         for (count = 0; count < DP_BATCH && jobs + count < end && jobs[count].mesh == jobs->mesh; count++) {
             light |= (uint32_t)(jobs[count].level < p->split_level) << count;
-            tested |= (uint32_t) !(jobs[count].again || jobs[count].probe) << count;
+            tested |= (uint32_t)(!jobs[count].again && !jobs[count].probe) << count;
         }
         dp_corner_batch batch;
+        batch.has_alphas = false;
         const uint32_t boxed = p->baker->classes.of_mesh[jobs->mesh].view_count == 1 ? tested : 0;
         for (uint32_t left = light & ~test_boxes(p, jobs, count, light & tested, &batch); left;
              left &= left - 1) {

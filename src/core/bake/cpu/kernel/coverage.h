@@ -15,7 +15,7 @@ static void find_normals(triangle *tri) {
         const float x = tri->normals[0][e] = -dy * turn, y = tri->normals[1][e] = dx * turn;
         const int32_t direction =
             DP_MIN((int32_t)(((y < 0 ? -x : x) + 1) * (DP_DIRECTIONS / 2.0f)), DP_DIRECTIONS - 1);
-        tri->rows[e] = (float)(direction * 2 * DP_STEPS + DP_STEPS / 2);
+        tri->rows[e] = (float)(direction * 2 * DP_STEPS) + DP_STEPS / 2.0f;
         tri->row_turns[e] = y < 0 ? DP_STEPS / 2.0f : -DP_STEPS / 2.0f;
         /* What is enclosed is not in the opposite half-plane, once the edge has moved in: by one step for
          * rounding, and by one entry for a whole entry, or as far as a cell's first texel lies behind its

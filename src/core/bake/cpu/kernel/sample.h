@@ -134,7 +134,7 @@ DP_INLINE void fetch_one(const triangle *tri, int32_t column, int32_t row, float
             tri->reader.texels + (uint32_t)(tri->reader.first + (uint32_t)column +
                                             (uint32_t)row * (uint32_t)tri->reader.row_bytes);
         for (size_t corner = 0; corner < 4; corner++)
-            at[corner] = upper[corner % 2 + corner / 2 * tri->reader.row_bytes];
+            at[corner] = upper[(corner & 1) + (corner >> 1) * tri->reader.row_bytes];
         return;
     }
     for (int corner = 0; corner < 4; corner++) {

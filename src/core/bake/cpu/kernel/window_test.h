@@ -242,12 +242,13 @@ DP_INLINE void read_children(const batch *b, const window_terms *terms, uint32_t
                 wide_int_store(w->lasts[a] + at + lane, wide_truncate(last[a]));
             }
         }
-        /* A candidate's side is that of any of its corners. */
+        /* Each code is put together in floats: its number, its side, and from `sign` whether it is upside
+         * down. */
         const wide side = wide_min(
             wide_from_int(wide_int_and(wide_int_load(child_bits + lane), wide_int_of((int32_t)sets->lean))),
             wide_of(1));
         const wide code =
-            add(wide_load(lane_numbers + lane), (float)(number * CHILDREN + CODE_UPSIDE_DOWN / 2));
+            add(wide_load(lane_numbers + lane), (float)(number * CHILDREN) + CODE_UPSIDE_DOWN / 2.0f);
         wide_int_store(w->codes + at + lane, wide_truncate(mad(side, (float)CODE_OPAQUE,
                                                                mad(sign, -CODE_UPSIDE_DOWN / 2.0f, code))));
     }
@@ -290,7 +291,8 @@ DP_INLINE void test_windows_of_kind(batch *b, uint32_t level, window_kind kind, 
 static void test_windows(batch *b, uint32_t count, const child_sets *found, bool exactly) {
     const triangle *tri = b->tri;
     /* A box is no longer than the child and its guard band, and a little for rounding. */
-    const float span = tri->extent * b->size + 2.5f * DP_MAX(tri->shape.guard[0], tri->shape.guard[1]);
+    const float span = tri->extent * (b->size + DP_BARYCENTRIC_ERROR) + 0.01f +
+                       2 * DP_MAX(tri->shape.guard[0], tri->shape.guard[1]);
     const uint32_t level = dp_bit_length(((uint32_t)span + 1) / WINDOW_CELLS);
     if (level)
         test_windows_of_kind(b, level, ENTRIES, count, found, exactly);
