@@ -139,14 +139,14 @@ static void a_budget_of_any_bakes_size_does_as_well(void **unused) {
 /* Nothing is known at first, so these are probed. Now and then no probe meets the contour. */
 static void probes_never_give_up_a_card_that_gains(void **unused) {
     (void)unused;
-    static uint8_t texels[256 * 256];
+    static uint8_t texels[128 * 128];
     for (uint32_t i = 0; i < sizeof texels; i++)
-        texels[i] = (i % 256 / 26 + i / 256 / 26) % 2 ? 255 : 0;
+        texels[i] = (i / 64 + i / 128 / 64) % 2 ? 255 : 0;
     uint64_t seed = 1;
-    for (int round = 0; round < 100; round++) {
-        const float at = (float)random_between(&seed, 0, 1), uvs[] = {at, 0, at + 1, 0, at, 1};
-        test_mesh *input = by_value(test_mesh_plain(texels, 256, 256, uvs, 1, 0));
-        assert_true(bake_point(&input->mesh, 1, INFINITY, NO_AIM).unknown < 0.2);
+    for (int round = 0; round < 30; round++) {
+        const float at = (float)random_between(&seed, 0, 1), uvs[] = {at, at, at + 7.3f, at, at, at + 7.3f};
+        test_mesh *input = by_value(test_mesh_plain(texels, 128, 128, uvs, 1, 0));
+        assert_true(bake_point(&input->mesh, 1, INFINITY, NO_AIM).unknown < 0.08);
         test_mesh_destroy(input);
     }
 }
