@@ -14,7 +14,7 @@
 
 enum {
     SAMPLE_LEVEL = 4, /* of a probe, which then mostly spans enough to meet a contour that passes near */
-    FEWEST_SAMPLES = 1 << 11,
+    FEWEST_SAMPLES = 1 << 8,
     MOST_SAMPLES = 1 << 17
 };
 
@@ -82,7 +82,9 @@ static dapple_status sample_finest(void *context, double aim, double bounds[2], 
         DP_TRY(sample(baker, area, count, bounds, error));
         for (int end = 0; end < 2; end++)
             bounds[end] = settled + area * bounds[end];
-        if (bounds[0] > aim || bounds[1] <= aim)
+        /* A refusal names the upper bound, so that must be close. The fewest samples may miss a thin contour.
+         */
+        if (bounds[0] > DP_MAX(aim, bounds[1] / 2) || (bounds[1] <= aim && count > FEWEST_SAMPLES))
             break;
     }
     return DAPPLE_OK;

@@ -187,13 +187,14 @@ static dapple_status check_aim(planner *p, dapple_error *error) {
         DP_TRY(aims->source->sample_finest(aims->source->context, aims->goal.unknown, bounds, error));
         result->given_up = bounds[0] > aims->goal.unknown;
         result->least_unknown = bounds[1];
+        if (result->given_up)
+            return DAPPLE_OK;
     }
     const dp_goal within = {0, room_within(p, aims->goal.bytes), aims->goal.unknown};
     const dp_choice best = dp_choose(&p->curve, &within, p->price, DP_CHOOSE_FORECAST);
     if (best.stop == DP_STOP_BYTES && best.unknown > aims->goal.unknown * (1 + 0.6 / p->slow_rounds)) {
-        result->too_large = !result->given_up;
-        result->given_up = true;
-        result->least_unknown = DP_MAX(best.unknown, result->least_unknown);
+        result->given_up = result->too_large = true;
+        result->least_unknown = best.unknown;
     }
     return DAPPLE_OK;
 }
@@ -224,14 +225,13 @@ static dapple_status deepen(planner *p, uint32_t round, bool *deepened, dapple_e
 }
 
 static dapple_status settle_forest(planner *p, dapple_error *error) {
-    /* An aim counts every mesh's area, whatever its worth. */
-    bool may_drop = p->request.target->max_bytes != DAPPLE_NO_BUDGET && !p->request.aims->strict;
+    bool may_drop = p->request.target->max_bytes != DAPPLE_NO_BUDGET && !p->request.ignore_budget;
     for (uint32_t round = 0;; round++) {
         bool changed = false;
         DP_TRY(build_forest(p, error));
         if (p->request.aims->source)
             DP_TRY(deepen(p, round, &changed, error));
-        if (!changed && may_drop) {
+        if (!changed && may_drop && (p->goal.unknown < 0 || choose(p, 0).stop != DP_STOP_UNKNOWN)) {
             may_drop = false;
             DP_TRY(dp_drop_meshes(&p->records, &p->curve, most_bytes(p), p->request.index_size, &changed,
                                   error));

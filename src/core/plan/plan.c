@@ -101,26 +101,31 @@ static dapple_status choose_trees(const dp_pending_set *pending, const dapple_ta
     dp_plan_request request = {target, aims, 2, target->limits.max_records, false};
     if (target->byte_indices && DP_MIN(request.most_records, pending->group_count) <= DP_MOST_BYTE_INDEXED)
         request.index_size = 1;
-    /* A budget that an aim fits in must not change its bake. */
-    if (aims->strict && budgeted && dp_index_bytes(pending, request.index_size) <= aims->goal.bytes) {
+    const bool indices_matter = dp_index_bytes(pending, 1) > aims->goal.bytes / 8;
+    /* An aim is first sought alone, so that a budget that it fits in cannot change its bake. If it does not
+     * fit, what remains is that budget's own bake, which may still reach the aim by leaving meshes out. */
+    dp_aims as_budget = *aims;
+    if (aims->strict && budgeted) {
         request.ignore_budget = true;
-        DP_TRY(run_pass(pending, &request, result, error));
-        if (result->given_up || result->bytes <= aims->goal.bytes)
-            return DAPPLE_OK;
-        request.ignore_budget = false;
+        if (dp_index_bytes(pending, request.index_size) <= aims->goal.bytes) {
+            DP_TRY(run_pass(pending, &request, result, error));
+            if (result->given_up ? !result->too_large || !indices_matter : result->bytes <= aims->goal.bytes)
+                return DAPPLE_OK;
+        }
+        as_budget.strict = request.ignore_budget = false;
+        request.aims = &as_budget;
     }
     DP_TRY(run_pass(pending, &request, result, error));
-    if (!target->byte_indices || request.index_size == 1 ||
-        dp_index_bytes(pending, 1) <= aims->goal.bytes / 8)
+    if (!target->byte_indices || request.index_size == 1 || !indices_matter || result->given_up)
         return DAPPLE_OK;
 
     /* Where indices take much of a budget, it may pay to merge down to as few records as a byte can select.
      */
     dp_plan_result narrow = {0};
-    request = (dp_plan_request){target, aims, 1, DP_MOST_BYTE_INDEXED, false};
+    request = (dp_plan_request){target, &as_budget, 1, DP_MOST_BYTE_INDEXED, false};
     const dapple_status status = run_pass(pending, &request, &narrow, error);
     if (status == DAPPLE_OK && !narrow.given_up &&
-        (result->given_up || unknown_weight(&narrow.set).worth < unknown_weight(&result->set).worth)) {
+        unknown_weight(&narrow.set).worth < unknown_weight(&result->set).worth) {
         free_result(pending, result);
         *result = narrow;
     } else {

@@ -136,6 +136,24 @@ static void a_budget_of_any_bakes_size_does_as_well(void **unused) {
     }
 }
 
+/* The light mesh's indices are better spent on the other's records. */
+static void an_aim_that_a_budget_reaches_is_met_within_it(void **unused) {
+    (void)unused;
+    static float light[1000];
+    test_mesh *heavy = by_value(test_mesh_foliage(1, 128, 20, 0.4, 0)),
+              *dense = by_value(test_mesh_foliage(2, 128, 1000, 0.02, 0));
+    for (size_t t = 0; t < COUNT(light); t++)
+        light[t] = 1e-5f;
+    dense->mesh.weights = light;
+    const dapple_mesh meshes[] = {heavy->mesh, dense->mesh};
+    for (uint32_t budget = 1500; budget < 5000; budget += 400) {
+        const double reached = bake_point(meshes, 2, budget, NO_AIM).unknown;
+        assert_true(isfinite(bake_point(meshes, 2, budget, SLACK * reached).bytes));
+    }
+    test_mesh_destroy(heavy);
+    test_mesh_destroy(dense);
+}
+
 /* Nothing is known at first, so these are probed. Now and then no probe meets the contour. */
 static void probes_never_give_up_a_card_that_gains(void **unused) {
     (void)unused;
@@ -230,6 +248,7 @@ int main(void) {
         cmocka_unit_test(more_bytes_never_leave_more_unknown),
         cmocka_unit_test(a_stricter_aim_is_no_smaller_and_its_size_is_a_budget_for_it),
         cmocka_unit_test(a_budget_of_any_bakes_size_does_as_well),
+        cmocka_unit_test(an_aim_that_a_budget_reaches_is_met_within_it),
         cmocka_unit_test(probes_never_give_up_a_card_that_gains),
         cmocka_unit_test(a_generous_budget_is_not_wasted_unless_an_aim_asks),
         cmocka_unit_test(an_aim_out_of_reach_is_refused_on_samples),
