@@ -15,7 +15,7 @@ enum {
     CLOSE_ENOUGH = 256, /* one part in this many of the bytes */
     /* For a goal that lies inside one large step: how often steps are ruled out, and how many are forced. */
     MOST_RULED_OUT = 8,
-    MOST_FORCED = 2
+    MOST_FORCED = 3
 };
 
 /* The cheapest way, at one price, to serve the triangles under a record. */
