@@ -87,7 +87,10 @@ typedef struct dapple_vk_bake_options {
      * 256 KiB. */
     uint64_t max_bytes;
     const dapple_limits *limits; /* optional: levels stay within these, as dapple_vk_support has them */
-    bool lookup;                 /* add the table that a builder on DAPPLE_VK_SHADER needs */
+    /* The least level by footprint. 1 halves what is unknown on a mesh of tiny triangles, for a few records.
+     */
+    uint32_t min_level;
+    bool lookup; /* add the table that a builder on DAPPLE_VK_SHADER needs */
     /* Optional memory of the caller's, in place of the allocator's. No work in flight may still be using it.
      * Scratch is free again when the bake has finished. */
     dapple_vk_region scratch, output;

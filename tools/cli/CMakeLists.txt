@@ -1,4 +1,4 @@
-add_executable(dapple_command main.c bake_notes.c freshness.c input.c ordered_jobs.c outputs.c summary.c
+add_executable(dapple_command main.c bake_notes.c baker.c freshness.c input.c ordered_jobs.c outputs.c summary.c
     bake.c device.c export.c inspect.c render.c render_options.c report.c verify.c)
 add_executable(dapple::command ALIAS dapple_command)
 dapple_compile_options(dapple_command)

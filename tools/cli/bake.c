@@ -1,5 +1,6 @@
 #include "base/memory.h"
 #include "cli/bake_notes.h"
+#include "cli/baker.h"
 #include "cli/ordered_jobs.h"
 #include "cli/outputs.h"
 #include "console/bake_options.h"
@@ -22,6 +23,8 @@
 typedef struct batch {
     dp_call *call;
     dapple_settings *settings;
+    dp_device_baker *baker;
+    const dapple_backend *backend;
     dp_outputs outputs;
     const char *depfile;
     dp_text rules;
@@ -118,7 +121,7 @@ static dapple_status bake_one_scene(batch *work, dapple_error *error) {
     if (status == DAPPLE_OK)
         status = dp_guard_outputs(work->call, &work->outputs, error);
     if (status == DAPPLE_OK)
-        status = dp_input_bake(&call, work->settings, &input, error);
+        status = dp_input_bake(&call, work->settings, work->backend, &input, error);
     return finish_scene(work, &call, 0, &input, status, error);
 }
 
@@ -134,7 +137,7 @@ static bool bake_among_others(void *context, uint32_t number, const dapple_host 
     dapple_error error;
     dapple_status status = dp_input_load_to_bake(&call, scene, work->settings, &input, &error);
     if (status == DAPPLE_OK)
-        status = dp_input_bake(&call, work->settings, &input, &error);
+        status = dp_input_bake(&call, work->settings, work->backend, &input, &error);
 
     dp_wait_for_turn(host);
     call.in_background = false;
@@ -164,10 +167,8 @@ static dapple_status bake_several_scenes(batch *work, dapple_error *error) {
                                         error));
     DP_TRY(dp_guard_outputs(call, &work->outputs, error));
 
-    const char *baker = dp_option_text(call, "baker");
     const dp_ordered_jobs jobs = {.count = call->operand_count,
-                                  .most_at_once =
-                                      baker && strcmp(baker, "cpu") != 0 ? 1 : MOST_SCENES_AT_ONCE,
+                                  .most_at_once = work->backend ? 1 : MOST_SCENES_AT_ONCE,
                                   .bytes = work->file_bytes,
                                   .most_bytes = MOST_FILE_BYTES_AT_ONCE,
                                   .run = bake_among_others,
@@ -185,6 +186,7 @@ static dapple_status bake_all(batch *work, dapple_error *error) {
     const dp_call *call = work->call;
     DP_TRY(dp_plan_outputs(call, &work->outputs, error));
     DP_TRY(dp_read_settings(call, &work->settings, error));
+    DP_TRY(dp_open_baker(call, &work->baker, &work->backend, error));
     json_t *totals = work->outputs.in_folder ? call->json : NULL;
     dp_json_list(totals, "scenes");
     const dapple_status status =
@@ -198,6 +200,7 @@ static dapple_status bake_all(batch *work, dapple_error *error) {
 static dapple_status run(dp_call *call, dapple_error *error) {
     batch work = {.call = call, .depfile = dp_option_text(call, "depfile"), .rules = {.host = &call->host}};
     const dapple_status status = bake_all(&work, error);
+    dp_close_baker(work.baker);
     dp_free(&call->host, work.file_bytes);
     dp_free(&call->host, work.rules.data);
     dapple_settings_destroy(work.settings);
@@ -210,6 +213,7 @@ static const dp_option options[] = {
      "a .glb or .gltf for the scene with its micromaps, a .dapple for the micromaps alone, or a folder/",
      'o'},
     {"format", "glb|gltf|dapple", "what to write into a folder (default: glb)", 0},
+    {"baker", "cpu|vulkan", "where to bake (default: cpu, whose bytes are the same on every machine)", 0},
     {"depfile", "FILE", "list the files that each output depends on, for Ninja or Make", 0},
     {"allow-outside-files", NULL, "let a .glb take in files from outside the scene's folder", 0},
     {0}};

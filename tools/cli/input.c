@@ -85,9 +85,10 @@ static dapple_status load_scene(const dp_call *call, dapple_scene_options option
     return dp_guard_add_inputs(call->guard, input->scene->files, input->scene->file_count, error);
 }
 
-dapple_status dp_input_bake(const dp_call *call, const dapple_settings *settings, dp_input *input,
-                            dapple_error *error) {
-    const dapple_bake_options options = dapple_settings_bake_options(settings);
+dapple_status dp_input_bake(const dp_call *call, const dapple_settings *settings,
+                            const dapple_backend *backend, dp_input *input, dapple_error *error) {
+    dapple_bake_options options = dapple_settings_bake_options(settings);
+    options.backend = backend;
     dp_input_show_warnings(call, input);
     const double start = dp_now();
     if (!call->in_background)
@@ -163,7 +164,7 @@ static dapple_status bake_with_options(const dp_call *call, const char *path, dp
     dapple_status status =
         input->scene ? DAPPLE_OK : dp_input_load_to_bake(call, path, settings, input, error);
     if (status == DAPPLE_OK)
-        status = dp_input_bake(call, settings, input, error);
+        status = dp_input_bake(call, settings, NULL, input, error);
     dapple_settings_destroy(settings);
     return status;
 }

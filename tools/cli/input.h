@@ -5,6 +5,7 @@
 
 #include "console/command.h"
 
+#include <dapple/bake_backend.h>
 #include <dapple/pack.h>
 #include <dapple/scene.h>
 #include <dapple/settings.h>
@@ -30,11 +31,12 @@ typedef struct dp_input {
     uint32_t warnings_shown;
 } dp_input;
 
-/* A scene without any micromaps that the file holds, and then a new bake of it. */
+/* A scene without any micromaps that the file holds, and then a new bake of it. `backend` is NULL for the
+ * CPU. */
 dapple_status dp_input_load_to_bake(const dp_call *call, const char *path, const dapple_settings *settings,
                                     dp_input *input, dapple_error *error);
-dapple_status dp_input_bake(const dp_call *call, const dapple_settings *settings, dp_input *input,
-                            dapple_error *error);
+dapple_status dp_input_bake(const dp_call *call, const dapple_settings *settings,
+                            const dapple_backend *backend, dp_input *input, dapple_error *error);
 
 /* The micromaps in a pack or a baked scene, without geometry or textures. */
 dapple_status dp_input_read_micromaps(const dp_call *call, const char *path, dp_input *input,

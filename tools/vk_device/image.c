@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-static void change_layout(const dp_gpu *gpu, VkImage image, VkImageLayout from, VkImageLayout to) {
+void dp_gpu_change_layout(const dp_gpu *gpu, VkImage image, VkImageLayout from, VkImageLayout to) {
     const VkImageMemoryBarrier barrier = {
         .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
         .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
@@ -25,10 +25,11 @@ static void change_layout(const dp_gpu *gpu, VkImage image, VkImageLayout from, 
 dapple_status dp_gpu_fill_image(dp_gpu *gpu, VkImage image, VkBuffer from, const VkBufferImageCopy *regions,
                                 uint32_t region_count, dapple_error *error) {
     DP_TRY(dp_gpu_begin(gpu, error));
-    change_layout(gpu, image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
+    dp_gpu_change_layout(gpu, image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL);
     vkCmdCopyBufferToImage(gpu->commands, from, image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, region_count,
                            regions);
-    change_layout(gpu, image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
+    dp_gpu_change_layout(gpu, image, VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL,
+                         VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
     return dp_gpu_finish(gpu, error);
 }
 
@@ -59,7 +60,8 @@ dapple_status dp_gpu_image_create(dp_gpu *gpu, VkFormat format, uint32_t width, 
                                     .mipLevels = mip_count,
                                     .arrayLayers = 1,
                                     .samples = VK_SAMPLE_COUNT_1_BIT,
-                                    .usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+                                    .usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
+                                             VK_IMAGE_USAGE_TRANSFER_DST_BIT};
     DP_TRY(allocate(gpu, &info, image, error));
     VkBufferImageCopy regions[DAPPLE_MAX_MIPS];
     VkDeviceSize size = 0;

@@ -4,6 +4,9 @@
 
 #include "vk_device/gpu.h"
 
+/* Records the change, after all earlier commands and before all later ones. */
+void dp_gpu_change_layout(const dp_gpu *gpu, VkImage image, VkImageLayout from, VkImageLayout to);
+
 /* Copies regions of a buffer into a new image, and leaves all its mips ready for shaders. It submits. */
 dapple_status dp_gpu_fill_image(dp_gpu *gpu, VkImage image, VkBuffer from, const VkBufferImageCopy *regions,
                                 uint32_t region_count, dapple_error *error);

@@ -22,7 +22,11 @@
 
 /* Each wave of packing costs a barrier, and needs its share of the work area to spare. A byte for each texel,
  * or this, is spent before a second wave is. */
-#define LEAST_WAVE_BYTES (32u << 10)
+#define LEAST_WAVE_BYTES (96u << 10)
+
+/* A barrier takes as long as moving about this many words, so more than a few waves must be this large. */
+#define WAVE_WORDS (256u << 10)
+#define FEW_WAVES 4
 #define MOST_WAVES 16
 
 /* Up to this many, one workgroup reads the meshes' histograms back sooner than a pass of its own would. */
@@ -103,8 +107,9 @@ static dapple_status set_cap(layout *l, const dp_vk_request *request, uint64_t t
     c->max_words = (uint32_t)DP_MIN(DP_MIN(words, wanted.words), MOST_WORDS);
     const uint32_t waves =
         dp_vk_groups_for(c->max_words, (uint32_t)DP_MIN(DP_MAX(texels, LEAST_WAVE_BYTES) / 4, MOST_WORDS));
+    const uint32_t most_waves = DP_MIN(DP_MAX(c->max_words / WAVE_WORDS, FEW_WAVES), MOST_WAVES);
     c->wave_words =
-        (uint32_t)dp_align(dp_vk_groups_for(c->max_words, DP_MIN(DP_MAX(waves, 1), MOST_WAVES)), DP_VK_GROUP);
+        (uint32_t)dp_align(dp_vk_groups_for(c->max_words, DP_MIN(DP_MAX(waves, 1), most_waves)), DP_VK_GROUP);
     return DAPPLE_OK;
 }
 
@@ -131,7 +136,8 @@ static void lay_out_triangles(layout *l, const dp_vk_request *request) {
         c->records = take(&sizes->output, triangles * sizeof(dapple_record), DP_VK_ALIGNMENT);
         return;
     }
-    c->flags = DP_VK_SHARE_UVS | (request->options.lookup ? DP_VK_LOOKUP : 0);
+    c->flags = DP_VK_SHARE_UVS | (request->options.lookup ? DP_VK_LOOKUP : 0) |
+               DP_MIN(request->options.min_level, DAPPLE_MAX_LEVEL) << DP_VK_MIN_LEVEL_SHIFT;
     sizes->packing = c->wave_words * 4ull;
     c->states = take(&sizes->output, sizes->packing + c->max_words * 4ull, DP_VK_ALIGNMENT);
     c->work = c->states + sizes->packing;

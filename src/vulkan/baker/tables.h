@@ -75,6 +75,18 @@ DP_INLINE uint32_t dp_vk_range_start(uint32_t width, uint32_t height, uint32_t l
     return all - (all >> 2 * level) + level * (across + down + 2);
 }
 
+/* The finaliser of MurmurHash3. */
+DP_INLINE uint32_t dp_vk_scramble(uint32_t bits) {
+    bits = (bits ^ bits >> 16) * 0x85ebca6bu;
+    bits = (bits ^ bits >> 13) * 0xc2b2ae35u;
+    return bits ^ bits >> 16;
+}
+
+/* A job's hash is the sum of these over its words, so they can be added in any order. */
+DP_INLINE uint32_t dp_vk_word_hash(uint32_t word, uint32_t place) {
+    return dp_vk_scramble(word + dp_vk_scramble(place));
+}
+
 /* An array of one number, or two, for each vertex. */
 DP_STRUCT(dp_vk_attribute) {
     dp_vk_address data; /* 0 if absent */
@@ -145,6 +157,7 @@ DP_STRUCT(dp_vk_totals) {
 
 #define DP_VK_SHARE_UVS 1u
 #define DP_VK_LOOKUP 2u
+#define DP_VK_MIN_LEVEL_SHIFT 4 /* the rest of the flags */
 
 /* Where the lookup table starts, in words from the indices. */
 DP_INLINE uint32_t dp_vk_lookup_start(uint32_t triangle_count) {

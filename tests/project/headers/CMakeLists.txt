@@ -14,7 +14,7 @@ target_link_libraries(headers_alone PRIVATE dapple $<TARGET_NAME_IF_EXISTS:dappl
 set(folder ${PROJECT_SOURCE_DIR}/include/dapple)
 file(GLOB headers RELATIVE ${folder} CONFIGURE_DEPENDS ${folder}/*.h)
 if(NOT DAPPLE_HAVE_VULKAN)
-    list(REMOVE_ITEM headers vulkan.h)
+    list(REMOVE_ITEM headers vulkan.h vulkan_bake.h)
 endif()
 if(DAPPLE_OPTIX_DIR)
     target_include_directories(headers_alone SYSTEM PRIVATE ${DAPPLE_OPTIX_DIR}/include)

@@ -109,7 +109,7 @@ static dapple_status allocate(dp_gpu *gpu, uint64_t size, dp_gpu_buffer *buffer,
 static dapple_status time_bakes(bench_resident *resident, double *milliseconds, uint64_t *scratch_bytes,
                                 dapple_set **set, dapple_error *error) {
     dapple_vk_bake_options *options = &resident->options;
-    *options = (dapple_vk_bake_options){0};
+    *options = (dapple_vk_bake_options){.min_level = 1}; /* as CuOmmBaking has */
     DP_TRY(bake(resident, error));
     options->max_bytes = resident->result.wanted_bytes;
     release(resident);

@@ -281,7 +281,7 @@ void main() {
         states &= word_mask(level);
         WORK[word] = states;
         if (views_left == 1) {
-            atomicAdd(group_hashes[first_lane], level <= 2 ? states : scramble(states + scramble(place_in_job)));
+            atomicAdd(group_hashes[first_lane], level <= 2 ? states : dp_vk_word_hash(states, place_in_job));
             atomicOr(group_states[first_lane], states_in(states, word_mask(level)));
         }
     }

@@ -120,10 +120,3 @@ uvec3 record_cost(uint job) {
 uint scan_run() {
     return dp_vk_scan_is_one_to_one(push.triangle_count) ? 1 : (push.triangle_count - 1) / (DP_VK_MOST_SCAN_GROUPS * DP_VK_GROUP) + 1;
 }
-
-/* The finaliser of MurmurHash3. */
-uint scramble(uint bits) {
-    bits = (bits ^ bits >> 16) * 0x85ebca6bu;
-    bits = (bits ^ bits >> 13) * 0xc2b2ae35u;
-    return bits ^ bits >> 16;
-}

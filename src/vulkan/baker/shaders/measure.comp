@@ -35,7 +35,7 @@ uint measure(uint triangle, uint level) {
     if (!mixed)
         return make_entry(DP_VK_SPECIAL, state);
 
-    const uint wanted = level * DP_VK_LEVEL_STEPS + scramble(triangle) % DP_VK_LEVEL_STEPS;
+    const uint wanted = level * DP_VK_LEVEL_STEPS + dp_vk_scramble(triangle) % DP_VK_LEVEL_STEPS;
     const bool two_state = mesh.it.mode == MODE_2_STATE;
     atomicAdd(jobs[(two_state ? 0 : DP_VK_STEPS) + wanted], 1);
     atomicAdd(group_words, words_at(level));

@@ -11,7 +11,7 @@ key key_of(uint triangle) {
 }
 
 uint hash_of(key wanted) {
-    return scramble(scramble(wanted.y) + wanted.x);
+    return dp_vk_scramble(dp_vk_scramble(wanted.y) + wanted.x);
 }
 
 bool has_key(uint triangle, key wanted) {

@@ -62,19 +62,20 @@ void main() {
             first_corners = read;
         footprint = max(footprint, footprint_of(read, Surfaces(mesh.it.surfaces).at[s]));
         [[unroll]] for (uint c = 0; c < 3; c++) {
-            hash = scramble(hash + floatBitsToUint(read.u[c]));
-            hash = scramble(hash + floatBitsToUint(read.v[c])) + floatBitsToUint(read.alpha[c]);
+            hash = dp_vk_scramble(hash + floatBitsToUint(read.u[c]));
+            hash = dp_vk_scramble(hash + floatBitsToUint(read.v[c])) + floatBitsToUint(read.alpha[c]);
         }
     }
-    own.hash = scramble(hash);
+    own.hash = dp_vk_scramble(hash);
     if (!sound) {
         atomicAdd(COUNTS.broken_triangles, 1);
         atomicMax(COUNTS.first_broken, ~triangle);
         ENTRIES[triangle] = make_entry(DP_VK_SPECIAL, UNKNOWN_OPAQUE);
         return;
     }
-    const int by_footprint = DP_FOOTPRINT_LEVEL(floatBitsToInt(footprint * mesh.it.per_texel));
-    ENTRIES[triangle] = make_entry(DP_VK_JOB, mesh.it.per_texel > 0 ? min(max(by_footprint, 0), own.level) : own.level);
+    const int by_footprint = max(DP_FOOTPRINT_LEVEL(floatBitsToInt(footprint * mesh.it.per_texel)),
+                                 int(push.flags >> DP_VK_MIN_LEVEL_SHIFT));
+    ENTRIES[triangle] = make_entry(DP_VK_JOB, mesh.it.per_texel > 0 ? min(by_footprint, own.level) : own.level);
     /* The next pass turns this into the first triangle there. */
     bool repeated;
     FIRSTS[triangle] = (push.flags & DP_VK_SHARE_UVS) != 0 ? insert(triangle, own, repeated) : NO_SLOT;

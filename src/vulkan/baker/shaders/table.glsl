@@ -10,7 +10,7 @@ const uint MOST_PROBES = 1024;
 /* Each probe is independent of the last, so there are no long runs for the slowest lane to walk. */
 uint slot_at(uint hash, uint probe) {
     uint slot, unused;
-    umulExtended(scramble(hash + probe * 0x9e3779b9u), 2 * push.triangle_count, slot, unused);
+    umulExtended(dp_vk_scramble(hash + probe * 0x9e3779b9u), 2 * push.triangle_count, slot, unused);
     return slot;
 }
 
