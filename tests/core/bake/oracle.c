@@ -60,7 +60,7 @@ static double read_tap(const query *self, long long x, long long y) {
     if (texel == 0 || texel == 1 || (border && !self->vertex_part))
         return texel;
     const double worst = texel + (self->state == DAPPLE_OPAQUE ? -self->tolerance : self->tolerance);
-    return self->surface->unbounded ? worst : clamp(worst, (range){0, 1});
+    return self->surface->unbounded[self->mip] ? worst : clamp(worst, (range){0, 1});
 }
 
 static range cell_range(const query *self, long long x, long long y, const range box[2]) {

@@ -253,14 +253,16 @@ static dapple_attribute make_tied_vertex_alpha(generator *self, test_surface *ma
 static void stretch_texels(generator *self, test_surface *made) {
     const bool high = below(self, 2);
     const float stretch = below(self, 2) ? 0.1f : 1.5f;
-    made->unbounded = true;
+
     made->texture.tolerance = 0.038f;
     made->material.opaque_from = made->material.transparent_below =
         (high ? 0.99f : 0.01f) * made->material.factor;
     for (uint32_t mip = 0; mip < made->texture.mip_count; mip++) {
         dapple_image *image = &made->mips[mip];
-        for (size_t i = 0; i < (size_t)image->width * image->height; i++)
-            made->texels[mip][i] = (float)high + (made->texels[mip][i] - 0.4f) * stretch;
+        for (size_t i = 0; i < (size_t)image->width * image->height; i++) {
+            const float texel = made->texels[mip][i] = (float)high + (made->texels[mip][i] - 0.4f) * stretch;
+            made->unbounded[mip] |= texel < 0 || texel > 1;
+        }
         image->type = DAPPLE_FLOAT32;
         store_image(self, image, made->texels[mip], true);
     }

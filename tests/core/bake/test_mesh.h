@@ -35,8 +35,8 @@ typedef struct test_surface {
     dapple_material material;
     dapple_texture texture;
     dapple_image mips[DAPPLE_MAX_MIPS];
-    float *texels[DAPPLE_MAX_MIPS]; /* packed rows */
-    bool unbounded;                 /* some of them lie outside 0 to 1 */
+    float *texels[DAPPLE_MAX_MIPS];  /* packed rows */
+    bool unbounded[DAPPLE_MAX_MIPS]; /* some of them lie outside 0 to 1 */
     float (*uvs)[2];
     float *vertex_alpha; /* NULL for 1 */
 } test_surface;

@@ -142,8 +142,11 @@ static void preparing_changes_no_random_bake(void **unused) {
     (void)unused;
     const seed_range seeds = seeds_to_try(1500);
     for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
-        test_mesh *input = test_mesh_random(seed, VARY_ALL ^ VARY_VARIANTS);
+        /* A few have a large texture whose size is no multiple of a pyramid's entries. */
+        test_mesh *input = seed % 300 ? test_mesh_random(seed, VARY_ALL ^ VARY_VARIANTS)
+                                      : test_mesh_foliage(seed, 601, 1, 0.3, 6);
         dapple_material *material = &input->surfaces[0].material;
+        material->uv_transform[0][2] += seed % 300 ? 0.0f : 17.0f;
         material->format = seed % 5 ? DAPPLE_FORMAT_4_STATE : DAPPLE_FORMAT_2_STATE;
         for (int i = 0; i < 3; i++)
             material->uv_transform[seed % 2][i] *= (float)(1u << seed / 2 % 4 * 5);
