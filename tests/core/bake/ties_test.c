@@ -136,31 +136,45 @@ static void the_callers_environment_changes_nothing(void **unused) {
     }
 }
 
+static void assert_preparing_changes_nothing(test_mesh *input) {
+    dapple_material *material = &input->surfaces[0].material;
+    dapple_set *plain = bake_test_mesh(input);
+    dapple_prepared *prepared = NULL;
+    assert_ok(dapple_prepare(material, NULL, &prepared, &error));
+    material->prepared = prepared;
+    dapple_set *set = bake_test_mesh(input);
+    if (hash_set(set) != hash_set(plain))
+        fail_msg("%s differs once it is prepared", input->name);
+    dapple_set_destroy(plain);
+    dapple_set_destroy(set);
+    dapple_prepared_destroy(prepared);
+}
+
+/* The guard band is many texels wide, and the texture's size is no multiple of a pyramid's entries. */
+static void preparing_changes_nothing_with_half_uvs(void **unused) {
+    (void)unused;
+    static uint8_t texels[601][601];
+    texels[150][150] = texels[101][203] = 255;
+    test_mesh *input =
+        test_mesh_plain(texels[0], 601, 601, (const float[]){33.1f, 0.1f, 33.6f, 0.1f, 33.1f, 0.6f}, 1, 7);
+    input->surfaces[0].material.sampler.half_uvs = true;
+    assert_preparing_changes_nothing(input);
+    test_mesh_destroy(input);
+}
+
 /* A prepared pyramid is aligned otherwise than the one made for a mesh. That could show where micro-triangles
  * are judged by their boxes, so most of these have stretched UVs, a wide guard band or both. */
 static void preparing_changes_no_random_bake(void **unused) {
     (void)unused;
     const seed_range seeds = seeds_to_try(1500);
     for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
-        /* A few have a large texture whose size is no multiple of a pyramid's entries. */
-        test_mesh *input = seed % 300 ? test_mesh_random(seed, VARY_ALL ^ VARY_VARIANTS)
-                                      : test_mesh_foliage(seed, 601, 1, 0.3, 6);
+        test_mesh *input = test_mesh_random(seed, VARY_ALL ^ VARY_VARIANTS);
         dapple_material *material = &input->surfaces[0].material;
-        material->uv_transform[0][2] += seed % 300 ? 0.0f : 17.0f;
         material->format = seed % 5 ? DAPPLE_FORMAT_4_STATE : DAPPLE_FORMAT_2_STATE;
         for (int i = 0; i < 3; i++)
             material->uv_transform[seed % 2][i] *= (float)(1u << seed / 2 % 4 * 5);
         material->sampler.half_uvs |= seed % 3 == 0;
-        dapple_set *plain = bake_test_mesh(input);
-        dapple_prepared *prepared = NULL;
-        assert_ok(dapple_prepare(material, NULL, &prepared, &error));
-        material->prepared = prepared;
-        dapple_set *set = bake_test_mesh(input);
-        if (hash_set(set) != hash_set(plain))
-            fail_msg("%s differs once it is prepared", input->name);
-        dapple_set_destroy(plain);
-        dapple_set_destroy(set);
-        dapple_prepared_destroy(prepared);
+        assert_preparing_changes_nothing(input);
         test_mesh_destroy(input);
     }
 }
@@ -171,6 +185,7 @@ int main(void) {
         cmocka_unit_test(vertex_alpha_at_the_cutoff_is_unknown_for_a_mask_alone),
         cmocka_unit_test(texels_above_1_keep_their_tolerance),
         cmocka_unit_test(the_callers_environment_changes_nothing),
+        cmocka_unit_test(preparing_changes_nothing_with_half_uvs),
         cmocka_unit_test(preparing_changes_no_random_bake),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
