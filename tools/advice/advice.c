@@ -66,8 +66,13 @@ typedef struct verdict_job {
 DP_PRINTF(6)
 static bool decide(verdict_job *at, dp_verdict_kind kind, const char *cause, const char *remedy, dp_rule rule,
                    const char *reason, ...) {
-    static const char *const rules[] = {
-        "", "skip: true", "", "blend: mask", "blend: exact", "ignore-vertex-alpha: true"};
+    static const char *const rules[] = {"",
+                                        "skip: true",
+                                        "no budget or max-unknown",
+                                        "",
+                                        "blend: mask",
+                                        "blend: exact",
+                                        "ignore-vertex-alpha: true"};
     dp_verdict *verdict = &at->verdict;
     *verdict = (dp_verdict){.kind = kind, .cause = cause, .remedy = remedy, .rule = rule};
     if (rule == DP_RULE_LEVEL)
@@ -164,7 +169,7 @@ static bool skip_translucent(verdict_job *at, double unknown) {
     undimmed.factor = 1;
     if (!dapple_is_cut_out(&undimmed))
         return decide(at, DP_VERDICT_SKIP, "translucent", KEEP_BLENDED, DP_RULE_SKIP,
-                      "It is translucent, so %.0f%% of it needs its shader whatever the bake.",
+                      "It is translucent, so %.0f%% of it needs its shader at any reasonable size.",
                       100 * unknown);
     return decide(at, DP_VERDICT_SKIP, "translucent",
                   at->input->material->maskable ? KEEP_BLENDED
@@ -219,10 +224,13 @@ static bool decide_by_gain(verdict_job *at) {
                       "If rays often meet it up close, raise its priority.", DP_RULE_NONE,
                       "It is so little of the scene that the bake leaves %.0f%% of it unknown.",
                       100 * unknown);
+    /* Freed of its limits, the planner does better than any one level, as it mixes levels and merges records.
+     */
+    const bool held_back = at->input->has_limits && at->input->test->level_rule == DAPPLE_LEVEL_BY_VALUE;
     return stays_unknown(at, DP_MIN(unknown, at->measured->reachable)) ||
            decide(at, DP_VERDICT_USE, "gains with more bytes", "Raise its level, its priority or the budget.",
-                  DP_RULE_LEVEL, "This bake leaves %.0f%% unknown, but more bytes would settle most of it.",
-                  100 * unknown);
+                  held_back ? DP_RULE_LIFT_LIMITS : DP_RULE_LEVEL,
+                  "This bake leaves %.0f%% unknown, but more bytes would settle most of it.", 100 * unknown);
 }
 
 dp_verdict dp_choose_verdict(const dp_verdict_input *input, const dp_measurements *measured) {
@@ -256,7 +264,6 @@ const char *dp_advise_on_bake(const dapple_scene_material *material, const dappl
         return NULL;
     if (material->transmissive)
         return "the visible side of a transmissive material stays unknown, unless a config sets allow-opaque";
-
     if (material->mode == DAPPLE_ALPHA_BLEND)
         return "a translucent surface needs its shader wherever it shows, so keep it blended";
     return stats->bytes ? "`dapple report` shows whether more bytes would help"

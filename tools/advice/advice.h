@@ -29,6 +29,7 @@ typedef struct dp_verdict_input {
     const dapple_material *test;
     const dapple_coverage *coverage; /* of the whole material */
     bool is_speck;                   /* too little of the scene to be worth any advice on bytes */
+    bool has_limits;                 /* the settings give a budget or max-unknown */
     uint32_t affordable_level;
 } dp_verdict_input;
 
@@ -43,8 +44,9 @@ typedef enum dp_verdict_kind {
 typedef enum dp_rule {
     DP_RULE_NONE,
     DP_RULE_SKIP,
-    DP_RULE_LEVEL, /* the affordable one */
-    DP_RULE_MASK,  /* this and those below change the alpha test */
+    DP_RULE_LIFT_LIMITS, /* drop the budget and max-unknown */
+    DP_RULE_LEVEL,       /* the affordable one */
+    DP_RULE_MASK,        /* this and those below change the alpha test */
     DP_RULE_KEEP_BLENDED,
     DP_RULE_IGNORE_VERTEX_ALPHA
 } dp_rule;
@@ -56,7 +58,7 @@ typedef struct dp_verdict {
     char reason[512];
     char also[96]; /* a second remedy */
     dp_rule rule;
-    char rule_text[32]; /* one line of YAML */
+    char rule_text[32]; /* one line of YAML, but for DP_RULE_LIFT_LIMITS */
 } dp_verdict;
 
 /* `measured` is of the material, or of one of its meshes. */

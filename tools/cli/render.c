@@ -113,7 +113,10 @@ static void compare(render_job *run) {
     const uint64_t differing = dp_picture_difference(off, on, NULL);
     const char *reason = reason_to_differ(run);
     const double saved = off->alpha_tests ? 1 - (double)on->alpha_tests / (double)off->alpha_tests : 0;
-    const bool baked = run->input.set->mesh_count > 0, compared = baked && run->met;
+    bool baked = false;
+    for (uint32_t m = 0; m < run->input.set->mesh_count; m++)
+        baked = baked || run->input.set->meshes[m].indices;
+    const bool compared = baked && run->met;
     run->call->check_failed |= !compared || (differing && !reason);
     if (compared)
         dp_say(run->call, "Micromaps save %.1f%% of the alpha tests.", 100 * saved);

@@ -37,8 +37,12 @@ static void print_suggestion(const dp_call *call, const dp_report *report) {
     if (suggested->failure.status != DAPPLE_OK) {
         dp_warn(call, "the suggested config cannot be baked: %s", suggested->failure.message);
     } else if (has_rule) {
-        dp_say(call, "This config bakes %s, and leaves %.1f%% of what it bakes unknown:",
-               dp_format_size(suggested->total.bytes).text, 100 * dapple_unknown_share(&suggested->total));
+        if (suggested->total.triangles == 0)
+            dp_say(call, "This config bakes nothing:");
+        else
+            dp_say(call, "This config bakes %s, and leaves %.1f%% of what it bakes unknown:",
+                   dp_format_size(suggested->total.bytes).text,
+                   100 * dapple_unknown_share(&suggested->total));
         const char *line = report->config;
         for (int count = 0; *line && count < MOST_CONFIG_LINES; count++, line += strcspn(line, "\n") + 1)
             dp_say(call, "  %.*s", (int)strcspn(line, "\n"), line);

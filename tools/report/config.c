@@ -18,7 +18,7 @@ static void print_pairs(dp_text *text, json_t *object, const char *first_indent,
         char *printed = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(9));
         text->failed |= !printed;
         if (printed && lift_limits && (strcmp(key, "budget") == 0 || strcmp(key, "max-unknown") == 0)) {
-            dp_text_printf(text, "# %s: %s is lifted, so that the levels below hold.\n", key, printed);
+            dp_text_printf(text, "# %s: %s is lifted, as it would hold the levels down.\n", key, printed);
         } else if (printed && strcmp(key, "materials") != 0) {
             dp_text_printf(text, "%s%s: %s\n", first_indent, key, printed);
             first_indent = indent;
@@ -53,7 +53,7 @@ dapple_status dp_report_config(dp_report *report, dapple_error *error) {
                                     json_boolean(json_object_get(is_repeated, scene->materials[m].name)));
     dapple_text_destroy(written, report->host);
     dp_text config = {.host = report->host}, level_config = config, rules = {0};
-    bool has_level = false;
+    bool lift_limits = false;
     size_t i;
     json_array_foreach(json_object_get(settings, "materials"), i, entry) {
         print_pairs(&rules, entry, "  - ", "    ", false);
@@ -63,12 +63,13 @@ dapple_status dp_report_config(dp_report *report, dapple_error *error) {
         material->selector =
             selector_of(report->host, scene, report->summary.groups[g].material, is_repeated);
         rules.failed |= !material->selector;
-        has_level = has_level || material->verdict.rule == DP_RULE_LEVEL;
-        if (material->verdict.rule && material->selector)
+        const dp_rule rule = material->verdict.rule;
+        lift_limits = lift_limits || rule == DP_RULE_LEVEL || rule == DP_RULE_LIFT_LIMITS;
+        if (rule != DP_RULE_NONE && rule != DP_RULE_LIFT_LIMITS && material->selector)
             dp_text_printf(&rules, "  - %s\n    %s  # %s\n", material->selector, material->verdict.rule_text,
                            material->verdict.cause);
     }
-    print_pairs(&config, settings, "", "", has_level);
+    print_pairs(&config, settings, "", "", lift_limits);
     print_pairs(&level_config, settings, "", "", true);
     dp_text_printf(&level_config, "materials:\n%s", rules.data ? rules.data : "");
     if (rules.data)

@@ -22,6 +22,7 @@ enum {
 
 #define NEGLIGIBLE_UNKNOWN 0.002
 #define LEAST_LEVELS 3
+#define RECORD_OVERHEAD 12 /* bytes of its descriptor and index */
 /* A bake's time goes into the micro-triangles that stay unknown, and two states cost more than four. */
 #define MOST_UNDECIDED 0x1p20
 /* Two states weigh every texel under a triangle, where four can give up on one that repeats its texture many
@@ -159,6 +160,16 @@ static dapple_status take_samples(level_job *job, const dapple_stats *whole, dap
     return DAPPLE_OK;
 }
 
+/* A material without a chart needs only its last levels. It starts where its states surely fit in `bytes`. */
+static uint32_t first_level(const dp_material_report *material, double bytes, double texels, uint32_t limit) {
+    const double triangles = (double)material->measured.baked.triangles;
+    uint32_t level = 0;
+    while (!material->detailed && level < limit && (2 << level) <= texels &&
+           triangles * (RECORD_OVERHEAD + (1 << 2 * level)) <= bytes)
+        level++;
+    return level;
+}
+
 static dapple_status try_levels(level_job *job, const dp_report *report, const dp_material_group *group,
                                 dp_material_report *material, dp_measurements *meshes, dapple_error *error) {
     const dapple_stats *whole = &group->stats;
@@ -172,14 +183,17 @@ static dapple_status try_levels(level_job *job, const dp_report *report, const d
     /* Vertex alpha has no texels to run out of. */
     const double texels =
         DP_MAX(material->measured.texels, job->meshes[member(job, 0)].surface.vertex_alpha.data ? 16 : 0);
-    const bool two_states = material->detailed && texels <= MOST_TWO_STATE_TEXELS && allows_two_states(job);
+    const bool two_states =
+        material->with_two_states && texels <= MOST_TWO_STATE_TEXELS && allows_two_states(job);
     if (two_states)
         DP_TRY(take_samples(job, whole, error));
     dp_level_chart *chart = &material->chart;
     *chart = (dp_level_chart){0};
-    for (uint32_t level = 0;
-         level <= dapple_level_limit(&target->limits, DAPPLE_FORMAT_4_STATE, target->lossy); level++) {
-        dp_level_cost *cost = &chart->four_states[chart->four_state_count++];
+    const uint32_t limit = dapple_level_limit(&target->limits, DAPPLE_FORMAT_4_STATE, target->lossy);
+    for (uint32_t level = first_level(material, fmin(enough, affordable), texels, limit); level <= limit;
+         level++) {
+        dp_level_cost *cost = &chart->four_states[level];
+        chart->four_state_count += material->detailed;
         DP_TRY(bake_level(job, level, DAPPLE_FORMAT_4_STATE, cost, error));
         for (uint32_t i = 0; meshes && (double)cost->bytes <= affordable && i < group->mesh_count; i++) {
             meshes[group->meshes[i]].reachable = dapple_unknown_share(&job->stats[member(job, i)]);

@@ -5,14 +5,14 @@
 #include "report/measurements.h"
 
 #include <dapple/fingerprint.h>
+#include <dapple/settings.h>
 
 #include <math.h>
 
-/* This many materials get a chart and a picture. The pictures share these pixels, which keeps a page to about
- * 2 MB. */
-#define MOST_DETAILED 128u
+/* The pictures share these pixels, which keeps a page to about 2 MB. */
 #define STATE_PIXELS 4e6
-#define MANY_MATERIALS 2000 /* their text takes that much again, so the pictures get half */
+#define MANY_MATERIALS 2000     /* their text takes that much again, so the pictures get half */
+#define MOST_WITH_TWO_STATES 32 /* on noisy alpha, those bakes are most of a chart's time */
 #define LARGEST_SIDE 1600
 #define SMALLEST_SIDE 512 /* for a small texture, if there is room */
 /* A speck has less than this share of the alpha-tested area, and less than a tenth of the mean material's. */
@@ -76,10 +76,13 @@ static dapple_status judge_material(dp_report *report, uint32_t number, const da
     }
     const double speck_area =
         report->summary.total.weight * fmin(SPECK_SHARE, 0.1 / report->summary.group_count);
+    const dapple_bake_options options = dapple_settings_bake_options(scene->settings);
     material->verdict_input = (dp_verdict_input){.material = &scene->materials[group->material],
                                                  .test = scene->meshes[group->meshes[0]].surface.material,
                                                  .coverage = &material->measured.coverage,
-                                                 .is_speck = group->stats.weight < speck_area};
+                                                 .is_speck = group->stats.weight < speck_area,
+                                                 .has_limits = options.target.max_bytes != DAPPLE_NO_BUDGET ||
+                                                               options.max_unknown >= 0};
     /* Until levels are tried, a material that may gain from more bytes has the verdict "skip". */
     material->verdict = dp_choose_verdict(&material->verdict_input, &material->measured);
     if (material->verdict.rule >= DP_RULE_MASK ||
@@ -104,7 +107,8 @@ static dapple_status work_on_material(void *context, uint32_t item, const dapple
     if (!report->request.pictures || !report->materials[number].detailed)
         return DAPPLE_OK;
     const double pixels = report->summary.group_count > MANY_MATERIALS ? STATE_PIXELS / 2 : STATE_PIXELS;
-    const double side = fmin(sqrt(pixels / DP_MIN(report->summary.group_count, MOST_DETAILED)), LARGEST_SIDE);
+    const double side =
+        fmin(sqrt(pixels / DP_MIN(report->summary.group_count, DP_MOST_DETAILED)), LARGEST_SIDE);
     return dp_draw_states(meshes, &report->summary.groups[number], report->request.set, SMALLEST_SIDE,
                           (uint32_t)side, host, &report->materials[number].states, error);
 }
@@ -138,8 +142,10 @@ dapple_status dp_report_materials(dp_report *report, dapple_error *error) {
     for (uint32_t g = 0; g < count; g++)
         by_area[g] = (dp_ranked){dp_descending_key(report->summary.groups[g].stats.weight), g};
     dp_sort_ranked(by_area, by_area + count, count);
-    for (uint32_t i = 0; i < DP_MIN(count, MOST_DETAILED); i++)
+    for (uint32_t i = 0; i < DP_MIN(count, DP_MOST_DETAILED); i++) {
         report->materials[by_area[i].value].detailed = true;
+        report->materials[by_area[i].value].with_two_states = i < MOST_WITH_TWO_STATES;
+    }
     dp_free(report->host, by_area);
     return dp_for_each_batch(report->request.scene, &report->summary, NULL, report->host, measure_batch,
                              report, error);

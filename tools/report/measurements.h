@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "report/report.h"
 
+#define DP_MOST_DETAILED 128u /* materials that get a chart and a picture */
+
 /* The largest mip that the material's alpha test reads. It has a texture. */
 static inline const dapple_image *dp_tested_image(const dapple_material *material) {
     return &material->texture->mips[material->sampler.first_mip];
@@ -56,8 +58,9 @@ typedef struct dp_level_request {
 dapple_status dp_bake_whole_triangles(const dp_level_request *request, dapple_stats *stats,
                                       dapple_error *error);
 
-/* Bakes a material at rising levels for its chart. With `meshes`, the measurements of the whole scene, it
- * also finds the affordable level, and sets `reachable` for the material and for each mesh of `group`. */
+/* Bakes a material at rising levels, for its chart if it gets one. With `meshes`, the measurements of the
+ * whole scene, it also finds the affordable level, and sets `reachable` for the material and for each mesh of
+ * `group`. */
 dapple_status dp_try_levels(const dp_level_request *request, const dp_report *report,
                             const dp_material_group *group, dp_material_report *material,
                             dp_measurements *meshes, dapple_error *error);

@@ -115,7 +115,6 @@ dapple_status dp_report_renders(dp_report *report, dapple_error *error) {
     job.result->width = job.free_size ? DEFAULT_WIDTH : request->render_width;
     job.result->height = job.result->width * 3 / 4;
     dapple_status status = draw_both(&job, request, failure);
-
     if (status == DAPPLE_OK && request->pictures)
         status = encode_shots(&job, failure);
     dp_picture_free(&job.pictures[0]);

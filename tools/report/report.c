@@ -31,6 +31,9 @@ static void run_checks(dp_report *report) {
                   report->verified.wrong_triangles);
     else if (report->summary.group_count == 0)
         add_check(report, "verify", true, "There is no state to verify.");
+    else if (report->verified.two_state_area > 0)
+        add_check(report, "verify", true,
+                  "The verifier found no wrong 4-state data. Two states are approximate.");
     else
         add_check(report, "verify", true, "The verifier found no wrong state.");
     char text[DAPPLE_CHANGES_TEXT_SIZE];
@@ -46,7 +49,6 @@ static void run_checks(dp_report *report) {
         add_check(report, "bytes", total->bytes <= gates->max_bytes,
                   "The micromaps take %" PRIu64 " bytes; the limit is %" PRIu64 ".", total->bytes,
                   gates->max_bytes);
-
     if (gates->no_fixes)
         add_check(report, "fixes", fixes == 0, "Materials to fix first: %u; none is allowed.", fixes);
 }

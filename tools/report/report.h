@@ -60,6 +60,7 @@ typedef struct dp_material_report {
     dp_verdict_input verdict_input;
     dp_verdict verdict;
     bool detailed;          /* among the largest, which get a chart and a picture */
+    bool with_two_states;   /* among the fewer whose chart may show two states too */
     dp_level_chart chart;   /* after the verdict's rule, if that changes the alpha test */
     dapple_stats suggested; /* under the report's config; no triangles if that leaves it out */
     char *selector;         /* the line of YAML that selects it in a config */
@@ -108,8 +109,9 @@ typedef struct dp_suggestion {
     dapple_error failure; /* if it cannot be baked, why */
     dapple_stats total;
     double unbaked;
-    /* Where the default size limit stops that bake early, a budget and what it bakes; else 0. A large budget
-     * is not baked: its bytes are then 0, and its unknown share is the planner's estimate. */
+    /* Where the default size limit stops that bake early, a budget and what it bakes; else 0. A large budget,
+     * or one for very many materials, is not baked: its bytes are then 0, and its unknown share is the
+     * planner's estimate. */
     uint64_t budget, budget_bytes;
     double budget_unknown;
 } dp_suggestion;

@@ -14,7 +14,7 @@
 #define WORK_PER_TRIANGLE 32
 #define WORK_PER_TEXEL (1.0 / 16)
 
-#define MOST_BUDGET_BAKED ((uint64_t)16 << 20) /* about a second's work */
+#define MOST_BUDGET_BAKED ((uint64_t)16 << 20) /* a few seconds' work, on noise */
 
 typedef struct suggestion_job {
     dp_report *report;
@@ -96,7 +96,7 @@ static dapple_status try_budget(dp_report *report, const dapple_scene *scene, co
     options.target.max_bytes = report->suggested.budget = scene->bake_notes.suggested_budget;
     options.fingerprints = false;
     report->suggested.budget_unknown = scene->bake_notes.suggested_unknown;
-    if (options.target.max_bytes > MOST_BUDGET_BAKED)
+    if (options.target.max_bytes > MOST_BUDGET_BAKED || report->summary.group_count > DP_MOST_DETAILED)
         return DAPPLE_OK;
     dapple_set *set;
     dapple_stats stats = {0};

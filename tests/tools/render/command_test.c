@@ -168,6 +168,7 @@ static void finds_a_card_indoors_and_fails_a_view_without_it(void **state) {
     json_t *outside = render(1, write_room(1), "--compare", "--from=0.5,0.5,20", "--to=0.5,0.5,0").json;
     assert_true(json_is_false(json_at(outside, "compared")));
     render(1, write_small_scene("0"), "--compare");
+    render(1, write_room(1), "--compare", "--budget=0");
 }
 
 static void refuses_rays_that_no_tracer_takes(void **state) {

@@ -77,12 +77,21 @@ static void keeps_a_pane_and_a_faded_cut_out_blended(void **state) {
     assert_string_equal(text_at(run_report(0, fur), "materials.0.verdict"), "use");
 }
 
-static void suggests_a_level_that_takes_effect_under_a_budget(void **state) {
+static void suggests_more_bytes_in_a_way_that_takes_effect(void **state) {
     (void)state;
     const char *scene = card_in("budget", (card){0});
     json_t *report = run_report(0, scene, "--budget=8");
     assert_string_equal(text_at(report, "materials.0.cause"), "gains with more bytes");
+    assert_true(number_at(follow(scene, report), "bytes") == number_at(run_bake(scene), "bytes"));
+    report = run_report(0, scene, "--budget=8", "--level=0");
+    assert_contains(text_at(report, "materials.0.rule"), "level: ");
     assert_true(number_at(follow(scene, report), "unknown_share") < 0.25);
+
+    /* Past the 128 materials that get a chart, the verdict is found all the same. */
+    report = run_report(0, add_cards(scene, 128, 1.1, MATERIAL("MASK", TEXTURE)), "--level=0");
+    assert_int_equal(json_array_size(json_at(report, "materials.0.levels")), 0);
+    assert_string_equal(text_at(report, "materials.0.rule"), text_at(report, "materials.1.rule"));
+    assert_true(number_at(follow(scene, report), "materials.0.unknown_share") < 0.25);
 }
 
 static void says_what_a_larger_budget_would_buy(void **state) {
@@ -233,7 +242,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(masks_the_leaf_and_leaves_the_glass),
         cmocka_unit_test(keeps_a_pane_and_a_faded_cut_out_blended),
-        cmocka_unit_test(suggests_a_level_that_takes_effect_under_a_budget),
+        cmocka_unit_test(suggests_more_bytes_in_a_way_that_takes_effect),
         cmocka_unit_test(says_what_a_larger_budget_would_buy),
         cmocka_unit_test(names_vertex_alpha_that_hides_a_material),
         cmocka_unit_test(sums_up_warnings_of_one_kind),

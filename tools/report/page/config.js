@@ -32,10 +32,19 @@ function configOutcome({ suggested, suggestion_failed }) {
   const result = choices.length === 0 ? suggested : choices.length === 1 ? choices[0].scene : null;
   if (!result && choices.length)
     return [
-      element("p", "outcome", "The whole scene was not baked with these levels. Bake it for the total."),
+      element(
+        "p",
+        "outcome",
+        "The scene as a whole was not baked with these levels, so there is no total here. ",
+        "Each material's own figures are under its chart, and ",
+        element("code", "", "dapple bake"),
+        " prints the total.",
+      ),
     ];
   if (!result)
     return [element("p", "outcome", "This config cannot be baked: ", named(suggestion_failed ?? ""))];
+  if (!choices.length && suggested?.unbaked_share === 1)
+    return [element("p", "outcome", "This config bakes nothing, and leaves all to the alpha test.")];
   const line = element(
     "p",
     "outcome",

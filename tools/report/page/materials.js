@@ -75,7 +75,7 @@ function levelsPanel(material) {
       ".",
     );
   }
-  const afterRule = material.rule && !/^(skip|level)/.test(material.rule);
+  const afterRule = material.rule && !/^(skip|level|no budget)/.test(material.rule);
   const panel = element(
     "div",
     "levels",
