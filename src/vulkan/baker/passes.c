@@ -8,7 +8,12 @@
 
 /* Words are spread over at least this many workgroups if there are enough, which is a few for each of a large
  * GPU's processors. */
-#define BUSY_GROUPS 768
+#define BUSY_GROUPS 1056
+
+/* A few words along the contour can be most of the work, so up to this many workgroups take only this many.
+ */
+#define EVEN_GROUPS 4096
+#define EVEN_WORDS 32
 
 /* A workgroup that moves or compares takes up to this many words for each lane, to share their job's look-up.
  */
@@ -21,7 +26,8 @@ static uint32_t groups_for_words(uint32_t words, uint32_t least_per_group, uint3
 
 void dp_vk_count_groups(dp_vk_bake_constants *c) {
     c->scan_groups = DP_MIN(dp_vk_groups_for(c->triangle_count, DP_VK_GROUP), DP_VK_MOST_SCAN_GROUPS);
-    c->classify_groups = groups_for_words(c->max_words, DP_VK_CLASSIFY_GRAIN, DP_VK_GROUP);
+    c->classify_groups = DP_MAX(groups_for_words(c->max_words, DP_VK_CLASSIFY_GRAIN, DP_VK_GROUP),
+                                DP_MIN(c->max_words / EVEN_WORDS, EVEN_GROUPS));
     c->word_groups = groups_for_words(c->max_words, DP_VK_GROUP, DP_VK_GROUP * WORDS_PER_LANE);
 }
 

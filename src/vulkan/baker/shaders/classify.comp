@@ -2,11 +2,13 @@
 #extension GL_GOOGLE_include_directive : require
 /* Classifies some words in view number `argument` of their meshes, and intersects that with the earlier views.
  *
- * The work is dealt out to the lanes four times, so that it follows the contour and they stay busy:
+ * The work is dealt out to the lanes again and again, so that it follows the contour and they stay busy:
  *   1. by word. Most are settled by their box, and the rest are open;
  *   2. by quarter of an open word, to sample its vertices;
- *   3. by micro-triangle. One whose corners are on one side lists the cells that could still spoil that;
- *   4. by such pair of a micro-triangle and a cell, for the exact test. */
+ *   3. by part whose corners are on one side, to list the cells that could still spoil that;
+ *   4. by such pair of a part and a cell, for the exact test.
+ * A part is a micro-triangle. In small words, steps 3 and 4 first try whole quarters, which saves most of the
+ * micro-triangles there. */
 #include "corners.glsl"
 
 #include "piece.glsl"
@@ -20,21 +22,31 @@ struct open_word {
     uint view; /* in bytes from the meshes, which lie before the views */
 };
 
-/* An open word's shape is its lane, and these. The vertices that lean opaque come above them. */
-const uint LAYOUT_SHIFT = 8, MODE_SHIFT = 10, LEANS_SHIFT = 16;
+/* An open word's shape is its lane, and these: a bit for each quarter that failed as a whole, and one for each
+ * vertex that leans opaque. */
+const uint LAYOUT_SHIFT = 8, MODE_SHIFT = 10, FAILED_SHIFT = 12, LEANS_SHIFT = 16;
 
-/* A pair is an open word's place, a micro-triangle, and a cell from the first of its box. */
-const uint PAIR_ROOM = 640, INDEX_SHIFT = 7, COLUMN_SHIFT = 11, ROW_SHIFT = 21;
+/* Open words go through the later steps this many at a time, which is a lane for each quarter. */
+const uint BATCH = DP_VK_GROUP / 4;
+
+/* A word of up to this many texels has its quarters tried first. Measured on an H200, over 2 to 20. */
+const float SMALL_WORD = 7;
+
+/* A part is an open word's place and an index: that of a micro-triangle, or 16 more than that of a quarter. A pair
+ * adds a cell, from the first of the part's box. */
+const uint PARTS = 20, INDEX_SHIFT = 7, COLUMN_SHIFT = 12, ROW_SHIFT = 22;
+const uint PAIR_ROOM = 384;
 const int FARTHEST_LISTED = 1023;
 
 /* The less of this there is, the more workgroups run at once. */
 shared open_word open_words[DP_VK_GROUP];
 shared vec4 open_alphas[IS_PLAIN ? 1 : DP_VK_GROUP];
 shared uint open_shapes[DP_VK_GROUP];
-shared uint vertex_sides[DP_VK_GROUP]; /* 16 bits for those that are transparent, and 16 for opaque */
+shared uint vertex_sides[BATCH]; /* 16 bits for those that are transparent, and 16 for opaque */
+shared uint parts[16 * BATCH];
 shared uint pairs[PAIR_ROOM];
 shared uint words[DP_VK_GROUP];
-shared uint open_count, pairs_wanted, pairs_refused_from, was_cut_short;
+shared uint open_count, part_count, pairs_wanted, pairs_refused_from, was_cut_short;
 
 uint pair_owner; /* the low bits of the pairs that this lane lists */
 
@@ -66,10 +78,10 @@ View open_view(uint place) {
     return View(offset_by(push.meshes, open_words[place].view, 1));
 }
 
-/* For each layout and micro-triangle of a word: the bits of its three vertices, and above them in fields of 4 bits
+/* For each layout and part of a word: the bits of its three vertices, and above them in fields of 4 bits
  * its corner 0 and its scale, in quarters of the word's edges. The layouts are two levels, those mirrored, one level
  * and none. One that a layout lacks has no vertices. */
-shared uint layouts[4 * 16];
+shared uint layouts[4 * PARTS];
 
 /* The 15 vertices lie in rows of 5, 4, 3, 2 and 1. */
 uint vertex_bit(ivec2 quarters) {
@@ -77,18 +89,18 @@ uint vertex_bit(ivec2 quarters) {
 }
 
 void fill_layouts(uint i) {
-    const uint levels = i < 32 ? 2 : 3 - i / 16;
-    const location where = locate(i % 16, levels, i / 16 == 1);
+    const uint number = i / PARTS, index = i % PARTS, levels = index >= 16 ? 1 : number < 2 ? 2 : 3 - number;
+    const location where = locate(index % 16, levels, number == 1);
     const ivec3 at = ivec3(vec3(where.at, where.scale) * 4);
     const uint vertices = vertex_bit(at.xy) | vertex_bit(at.xy + ivec2(at.z, 0)) | vertex_bit(at.xy + ivec2(0, at.z));
-    layouts[i] = i % 16 < 1u << 2 * levels ? vertices | at.x << 20 | at.y << 24 | at.z << 28 : 0;
+    layouts[i] = index % 16 < 1u << 2 * levels ? vertices | at.x << 20 | at.y << 24 | at.z << 28 : 0;
 }
 
 uint layout_of(uint shape, uint index) {
-    return layouts[(shape >> LAYOUT_SHIFT & 3) * 16 + index];
+    return layouts[(shape >> LAYOUT_SHIFT & 3) * PARTS + index];
 }
 
-piece micro_triangle(uint place, uint layout_bits) {
+piece part_piece(uint place, uint layout_bits) {
     const int at = int(layout_bits);
     return piece_at(open_piece(place), location(vec2(at >> 20 & 15, at >> 24 & 15) / 4, float(at >> 28) / 4, false));
 }
@@ -109,13 +121,13 @@ void sample_vertices(uint place, uint quarter) {
         sides |= (opaque ? 0x10000u : transparent ? 1 : 0) << i;
         leans |= uint(opaque || (!transparent && value >= thresholds.middle)) << i;
     }
-    atomicOr(vertex_sides[place], sides << 4 * quarter);
+    atomicOr(vertex_sides[place % BATCH], sides << 4 * quarter);
     atomicOr(open_shapes[place], leans << (LEANS_SHIFT + 4 * quarter));
 }
 
-/* Gives a quarter of a word's micro-triangles the side of their corners, or else unknown. */
-void judge_corners(uint place, uint quarter) {
-    const uint shape = open_shapes[place], sides = vertex_sides[place];
+/* Gives a quarter of a word's micro-triangles the side of their corners, or else unknown, and returns those. */
+uint judge_corners(uint place, uint quarter) {
+    const uint shape = open_shapes[place], sides = vertex_sides[place % BATCH];
     uint states = 0;
     [[unroll]] for (uint i = 0; i < 4; i++) {
         const uint vertices = layout_of(shape, 4 * quarter + i) & 0x7fff;
@@ -123,40 +135,56 @@ void judge_corners(uint place, uint quarter) {
         states |= ((vertices != 0 && (sides >> (lean ? 16 : 0) & vertices) == vertices ? 0 : UNKNOWN) | uint(lean)) << 2 * i;
     }
     atomicOr(words[shape % DP_VK_GROUP], states << 8 * quarter);
+    return states;
 }
 
-/* A micro-triangle keeps the side of its corners unless its search fails, or a cell that it lists. Returns false if
- * it has more to list. */
-bool classify(uint place, uint index, inout cursor c) {
-    const uint shape = open_shapes[place], mode = IS_PLAIN ? MODE_4_STATE : shape >> MODE_SHIFT & 3;
-    const uint state = words[shape % DP_VK_GROUP] >> 2 * index & 3, layout_bits = layout_of(shape, index);
-    if (mode == MODE_4_STATE ? state >= UNKNOWN : layout_bits == 0)
-        return true;
+uint mode_of(uint shape) {
+    return IS_PLAIN ? MODE_4_STATE : shape >> MODE_SHIFT & 3;
+}
+
+uint state_of(uint shape, uint index) {
+    return words[shape % DP_VK_GROUP] >> (index < 16 ? 2 * index : 8 * (index - 16)) & 3;
+}
+
+void fail(uint place, uint index) {
+    if (index < 16)
+        atomicOr(words[open_shapes[place] % DP_VK_GROUP], UNKNOWN << 2 * index);
+    else
+        atomicOr(open_shapes[place], 1u << (FAILED_SHIFT + index - 16));
+}
+
+/* A part keeps the side of its corners unless its search fails, or a cell that it lists. Returns false if it has
+ * more to list. */
+bool classify(uint part, inout cursor c) {
+    const uint place = part % DP_VK_GROUP, index = part >> INDEX_SHIFT;
+    const uint shape = open_shapes[place], state = state_of(shape, index);
     View view = open_view(place);
-    const piece p = micro_triangle(place, layout_bits);
-    if (mode != MODE_4_STATE) {
+    const piece p = part_piece(place, layout_of(shape, index));
+    if (mode_of(shape) != MODE_4_STATE) {
         /* Marks only guide the choice of a level, so they need no proof. */
-        const uint voted = (mode == MODE_2_STATE ? 0 : state & UNKNOWN) | uint(vote(view, p, (state & 1) != 0));
+        const uint voted = (mode_of(shape) == MODE_2_STATE ? 0 : state & UNKNOWN) | uint(vote(view, p, (state & 1) != 0));
         atomicXor(words[shape % DP_VK_GROUP], (state ^ voted) << 2 * index);
         return true;
     }
-    pair_owner = place | index << INDEX_SHIFT;
+    if (state >= UNKNOWN) /* a cell that it listed earlier has failed */
+        return true;
+    pair_owner = part;
     const side wanted = side_of(thresholds_over(view, p), state == OPAQUE);
     const uint found = search(view, source_of(view, !has_vertex_alpha(p)), p, wanted, c);
     if (found == SEARCH_FAILS)
-        atomicOr(words[shape % DP_VK_GROUP], UNKNOWN << 2 * index);
+        fail(place, index);
     return found != SEARCH_STOPPED;
 }
 
 void test_pair(uint pair) {
-    const uint place = pair % DP_VK_GROUP, index = pair >> INDEX_SHIFT & 15, shape = open_shapes[place];
+    const uint place = pair % DP_VK_GROUP, index = pair >> INDEX_SHIFT & 31, shape = open_shapes[place];
     View view = open_view(place);
-    const piece p = micro_triangle(place, layout_of(shape, index));
-    const side wanted = side_of(thresholds_over(view, p), (words[shape % DP_VK_GROUP] >> 2 * index & 1) != 0);
+    const piece p = part_piece(place, layout_of(shape, index));
+    const side wanted = side_of(thresholds_over(view, p), (state_of(shape, index) & 1) != 0);
     ivec2 first, last;
     find_cells(p, first, last);
     if (!cell_holds(source_of(view, false), p, wanted, first + ivec2(pair >> COLUMN_SHIFT & FARTHEST_LISTED, pair >> ROW_SHIFT)))
-        atomicOr(words[shape % DP_VK_GROUP], UNKNOWN << 2 * index);
+        fail(place, index);
 }
 
 /* Settles a word by its box, or lists it. */
@@ -206,33 +234,66 @@ uint states_in(uint word, uint mask) {
            uint((high & ~low) != 0) << 2 | uint((low & high) != 0) << 3;
 }
 
-void classify_open_words(int limit) {
-    for (uint i = LANE; i < 4 * open_count; i += DP_VK_GROUP)
-        sample_vertices(i / 4, i % 4);
-    barrier();
-    for (uint i = LANE; i < 4 * open_count; i += DP_VK_GROUP)
-        judge_corners(i / 4, i % 4);
+/* Takes the listed parts through their searches and tests, and empties the list. */
+void classify_parts(int limit) {
+    const uint count = part_count;
     cursor c = cursor(ivec2(0), -1, 0, limit);
-    uint place = LANE / 16;
+    uint next = LANE;
     for (bool has_more = true; has_more;) {
-        barrier();
-        for (; place < open_count && classify(place, LANE % 16, c); place += DP_VK_CLASSIFY_GRAIN)
+        for (; next < count && classify(parts[next], c); next += DP_VK_GROUP)
             c = cursor(ivec2(0), -1, 0, limit);
         barrier();
-        const uint count = min(pairs_wanted, pairs_refused_from);
-        has_more = count != pairs_wanted;
-        for (uint i = LANE; i < count; i += DP_VK_GROUP)
+        const uint pair_count = min(pairs_wanted, pairs_refused_from);
+        has_more = pair_count != pairs_wanted;
+        for (uint i = LANE; i < pair_count; i += DP_VK_GROUP)
             test_pair(pairs[i]);
         barrier();
         if (LANE == 0) {
-            pairs_wanted = 0;
+            part_count = pairs_wanted = 0;
             pairs_refused_from = ~0u;
         }
+        barrier();
     }
 }
 
+/* Lists a quarter's micro-triangles that have their corners on one side, or for two states all. */
+void list_micro_triangles(uint place, uint quarter, uint states) {
+    const uint shape = open_shapes[place], number = shape >> LAYOUT_SHIFT & 3;
+    const uint present = number < 2 ? 0x55 : quarter > 0 ? 0 : number == 2 ? 0x55 : 1;
+    uint listed = present & (mode_of(shape) == MODE_4_STATE ? ~states >> 1 : ~0u);
+    for (uint at = listed != 0 ? atomicAdd(part_count, bitCount(listed)) : 0; listed != 0; listed &= listed - 1)
+        parts[at++] = place | (4 * quarter + findLSB(listed) / 2) << INDEX_SHIFT;
+}
+
+void classify_batch(uint first_place, int limit) {
+    const uint place = first_place + LANE / 4, quarter = LANE % 4;
+    const bool is_open = place < open_count;
+    if (is_open)
+        sample_vertices(place, quarter);
+    barrier();
+    const uint states = is_open ? judge_corners(place, quarter) : ~0u;
+    /* Where one turn of the lanes takes all micro-triangles, trying quarters would only add a turn. */
+    const bool as_whole = open_count > DP_VK_CLASSIFY_GRAIN && (states & ~LOW_BITS) == 0 &&
+                          (open_shapes[place] >> LAYOUT_SHIFT & 3) < 2 && mode_of(open_shapes[place]) == MODE_4_STATE &&
+                          extent_of(open_piece(place)) <= SMALL_WORD;
+    /* Quarters go beside the other micro-triangles, and those of the quarters that fail go after. */
+    if (as_whole)
+        parts[atomicAdd(part_count, 1)] = place | (16 + quarter) << INDEX_SHIFT;
+    for (uint turn = 0; turn < 2; turn++) {
+        if (is_open && (turn == 0 ? !as_whole : (open_shapes[place] >> (FAILED_SHIFT + quarter) & 1) != 0))
+            list_micro_triangles(place, quarter, states);
+        barrier();
+        if (LANE < BATCH)
+            vertex_sides[LANE] = 0;
+        if (part_count == 0)
+            break;
+        classify_parts(limit);
+    }
+    barrier();
+}
+
 /* These are done with by then. */
-#define group_hashes vertex_sides
+#define group_hashes parts
 #define group_states pairs
 
 void main() {
@@ -242,10 +303,10 @@ void main() {
     if (GROUP * count >= total)
         return;
     if (LANE == 0) {
-        open_count = pairs_wanted = was_cut_short = 0;
+        open_count = part_count = pairs_wanted = was_cut_short = 0;
         pairs_refused_from = ~0u;
     }
-    words[LANE] = vertex_sides[LANE]  = 0;
+    words[LANE] = vertex_sides[LANE % BATCH] = 0;
     barrier();
 
     const uint word = GROUP * count + LANE;
@@ -262,11 +323,11 @@ void main() {
             open(mesh, view_of(mesh, push.argument), triangle, level, place_in_job);
         }
     }
-    if (LANE >= DP_VK_GROUP - 64)
-        fill_layouts(LANE % 64);
+    if (LANE >= DP_VK_GROUP - 4 * PARTS)
+        fill_layouts(DP_VK_GROUP - 1 - LANE);
     barrier();
-    if (open_count > 0)
-        classify_open_words(limit);
+    for (uint place = 0; place < open_count; place += BATCH)
+        classify_batch(place, limit);
     if (!loops_still_run())
         was_cut_short = 1;
 

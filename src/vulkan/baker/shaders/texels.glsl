@@ -187,14 +187,13 @@ vec2 range_over(View view, source from, ivec2 first, ivec2 last) {
     const ivec2 high = min(mix(ends >> shift, counts + ((ends - from.size) >> shift), greaterThanEqual(ends, from.size)),
                            low + counts - 1);
     ReadPairs ranges = ReadPairs(offset_by(view.it.mip.ranges, dp_vk_range_start(from.size.x, from.size.y, level), 8));
-    /* Whole rows are read at once, so that the reads overlap. A seam can add one more range each way. */
-    for (int x = low.x; x <= high.x; x += DP_VK_RANGE_SPAN) {
-        ivec4 columns = min(x + ivec4(0, 1, 2, 3), high.x);
+    /* Four are read at once, so that the reads overlap. As two nested loops, drivers would unroll this into more
+     * registers than all the rest needs. */
+    for (ivec2 at = low; at.x <= high.x; at = at.y < high.y ? at + ivec2(0, 1) : ivec2(at.x + 4, low.y)) {
+        ivec4 columns = min(at.x + ivec4(0, 1, 2, 3), high.x);
         columns -= mix(ivec4(0), ivec4(counts.x), greaterThanEqual(columns, ivec4(counts.x)));
-        for (int y = low.y; y <= high.y; y++) {
-            const ivec4 at = columns + (y < counts.y ? y : y - counts.y) * counts.x;
-            range = max(range, max(max(ranges.at[at.x], ranges.at[at.y]), max(ranges.at[at.z], ranges.at[at.w])));
-        }
+        columns += (at.y < counts.y ? at.y : at.y - counts.y) * counts.x;
+        range = max(range, max(max(ranges.at[columns.x], ranges.at[columns.y]), max(ranges.at[columns.z], ranges.at[columns.w])));
     }
     return decode_range(range);
 }
