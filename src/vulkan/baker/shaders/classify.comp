@@ -29,8 +29,8 @@ const uint LAYOUT_SHIFT = 8, MODE_SHIFT = 10, FAILED_SHIFT = 12, LEANS_SHIFT = 1
 /* Open words go through the later steps this many at a time, which is a lane for each quarter. */
 const uint BATCH = DP_VK_GROUP / 4;
 
-/* A word of up to this many texels has its quarters tried first. Measured on an H200, over 2 to 20. */
-const float SMALL_WORD = 7;
+/* A word of up to this many texels has its quarters tried first. On an H200 there is little to choose from 7 to 20. */
+const float SMALL_WORD = 16;
 
 /* A part is an open word's place and an index: that of a micro-triangle, or 16 more than that of a quarter. A pair
  * adds a cell, from the first of the part's box. */
