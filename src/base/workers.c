@@ -36,7 +36,7 @@ void dp_workers_destroy(dp_workers *workers) {
     fesetenv(&workers->callers_environment);
 }
 
-void dp_workers_aim(dp_workers *workers, float fraction) {
+void dp_workers_progress_to(dp_workers *workers, float fraction) {
     workers->progress_to = DP_MAX(fraction, workers->progress);
 }
 

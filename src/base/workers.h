@@ -55,6 +55,6 @@ dapple_status dp_parallel_ranges(dp_workers *workers, uint32_t count, uint32_t g
                                  void *context, dapple_error *error);
 
 /* The next loop moves the reported progress on to `fraction`. Other loops leave it where it is. */
-void dp_workers_aim(dp_workers *workers, float fraction);
+void dp_workers_progress_to(dp_workers *workers, float fraction);
 
 #endif

@@ -47,7 +47,7 @@ static void every_item_runs_once_in_every_loop(void **state) {
     start(&workers, &seen);
     const uint32_t loops = 100;
     for (uint32_t loop = 1; loop <= loops; loop++) {
-        dp_workers_aim(&workers, (float)loop / (float)loops);
+        dp_workers_progress_to(&workers, (float)loop / (float)loops);
         assert_ok(dp_parallel_for(&workers, loop % 2 ? ITEMS : 3, count_item, &seen, &error));
     }
     dp_workers_destroy(&workers);

@@ -116,7 +116,7 @@ dapple_status dp_run_nested(const dapple_host *host, uint32_t count, dp_nested_w
     dp_workers_init(&workers, host);
     nested_job job = {work, context, dp_memory_host(host)};
     job.host.threads = (workers.count + count - 1) / DP_MAX(count, 1);
-    dp_workers_aim(&workers, 1);
+    dp_workers_progress_to(&workers, 1);
     const dapple_status status = dp_parallel_for(&workers, count, run_item, &job, error);
     dp_workers_destroy(&workers);
     return status;

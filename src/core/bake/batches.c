@@ -199,8 +199,8 @@ static dapple_status classify_due(batcher *b, const uint32_t *meshes, uint32_t m
             b->job_count += next->due;
         }
         DP_TRY(dp_parallel_ranges(workers, (uint32_t)(next - b->listing), grain, list_due, b, error));
-        dp_workers_aim(workers, workers->progress +
-                                    (progress - workers->progress) * (float)b->job_count / (float)left);
+        dp_workers_progress_to(workers, workers->progress + (progress - workers->progress) *
+                                                                (float)b->job_count / (float)left);
         left -= b->job_count;
         DP_TRY(flush_jobs(b, error));
     }

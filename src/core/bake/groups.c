@@ -235,7 +235,7 @@ static dapple_status find_groups(table *in, uint32_t triangles, dapple_error *er
     dapple_baker *baker = in->baker;
     dp_workers *workers = &baker->workers;
     DP_TRY(dp_parallel_ranges(workers, in->slot_mask + 1, SLOTS_PER_TASK, clear_slots, in, error));
-    dp_workers_aim(workers, 0.05f);
+    dp_workers_progress_to(workers, 0.05f);
     DP_TRY(dp_parallel_ranges(workers, triangles, TRIANGLES_PER_TASK, match_range, in, error));
     if (in->late_leaders)
         let_firsts_lead(in, triangles);

@@ -170,7 +170,7 @@ static dapple_status derive(deriver *self, dp_set **set, dapple_error *error) {
     const uint64_t grain = (uint64_t)self->count * TASK_BYTES / (self->state_bytes + 1) + 1;
     dp_workers workers;
     dp_workers_init(&workers, self->host);
-    dp_workers_aim(&workers, 1);
+    dp_workers_progress_to(&workers, 1);
     const dapple_status status =
         dp_parallel_ranges(&workers, self->count, (uint32_t)grain, compute_records, self, error);
     dp_workers_destroy(&workers);

@@ -88,7 +88,7 @@ static dapple_status fit(importer *in, const dapple_worth *worth, dapple_set **f
     DP_TRY(dp_pending_add_groups(&in->pending, find_groups(in, in->sources + most), error));
 
     const uint32_t grain = (uint32_t)(most * (1u << 16) / (set->state_bytes + 64 * most) + 1);
-    dp_workers_aim(workers, 0.6f);
+    dp_workers_progress_to(workers, 0.6f);
     DP_TRY(dp_parallel_ranges(workers, in->pending.group_count, grain, import_groups, in, error));
 
     /* Records that overlapped in the source lie apart here, which may take more than offsets can reach. */

@@ -220,10 +220,10 @@ static dapple_status write_states(void *context, size_t item, uint32_t worker, d
 static dapple_status fill(layout *l, dapple_error *error) {
     const dp_pending_set *pending = l->pending;
     memcpy(l->set->records, l->records, l->record_count * sizeof *l->records);
-    dp_workers_aim(pending->workers, 0.99f);
+    dp_workers_progress_to(pending->workers, 0.99f);
     DP_TRY(dp_parallel_for(pending->workers, (size_t)(l->state_bytes / BYTES_PER_TASK + 1), write_states, l,
                            error));
-    dp_workers_aim(pending->workers, 1);
+    dp_workers_progress_to(pending->workers, 1);
     /* At least one item, so that the progress of an empty set ends too. */
     const uint32_t triangles = pending->first_triangle[pending->mesh_count];
     DP_TRY(triangles

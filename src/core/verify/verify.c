@@ -128,7 +128,7 @@ static void close_one(const verifier *self, open_texture *texture) {
 
 static dapple_status run_queue(verifier *self, dapple_error *error) {
     self->claims_done += self->queue.entry_count;
-    dp_workers_aim(&self->workers, (float)((double)self->claims_done / (double)self->claims));
+    dp_workers_progress_to(&self->workers, (float)((double)self->claims_done / (double)self->claims));
     return dp_verify_queue_run(&self->queue, error);
 }
 

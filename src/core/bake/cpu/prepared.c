@@ -69,7 +69,7 @@ static dapple_status fill(dapple_prepared *prepared, const dapple_material *mate
     }
     dp_workers workers;
     dp_workers_init(&workers, host);
-    dp_workers_aim(&workers, 1);
+    dp_workers_progress_to(&workers, 1);
     const dapple_status status =
         dp_fill_pyramids(dp_kernel_for(DAPPLE_ISA_BEST), mips, prepared->count, &workers, error);
     dp_workers_destroy(&workers);
