@@ -12,7 +12,7 @@
 
 enum {
     SPLIT = 0x80,       /* in place of a level: the children are taken, and not their merge */
-    CLOSE_ENOUGH = 256, /* one part in this many of the bytes */
+    CLOSE_ENOUGH = 256, /* one part in this many of the bytes, and of the unknown */
     /* For a goal that lies inside one large step: how often steps are ruled out, and how many are forced. */
     MOST_RULED_OUT = 8,
     MOST_FORCED = 3
@@ -31,7 +31,7 @@ typedef struct point {
     dp_choice total;
 } point;
 
-/* A record that has to take one option, unless a merge above it is taken. */
+/* A record that has to take one option. */
 typedef struct forced_option {
     uint32_t record;
     uint8_t level;
@@ -219,9 +219,19 @@ static bool find_before(search *s) {
     return false;
 }
 
+static void rule_out_merges_above(search *s, uint32_t number) {
+    const dp_pending_records *records = s->curve->records;
+    for (uint32_t i = number + 1; i < records->count; i++)
+        if (records->all[i].children[0] == number || records->all[i].children[1] == number) {
+            s->allowed[i] = SPLIT;
+            number = i;
+        }
+}
+
 static bool is_close(const search *s, const dp_choice *choice) {
     if (choice->unknown > s->goal.unknown)
-        return s->goal.bytes - choice->bytes <= s->goal.bytes / CLOSE_ENOUGH;
+        return (double)(s->goal.bytes - choice->bytes) * CLOSE_ENOUGH <=
+               DP_MIN((double)s->goal.bytes, choice->loss / choice->price);
     return (s->goal.unknown - choice->unknown) * 4 * CLOSE_ENOUGH <= s->goal.unknown &&
            s->largest_step <= choice->bytes / 16;
 }
@@ -250,7 +260,7 @@ static void search_from(search *s, double price) {
         if (s->largest_step > mixed.bytes / 16 && s->forced_count < MOST_FORCED &&
             ruled_out < MOST_FORCED - (int)s->forced_count) {
             s->allowed = memcpy(s->allowed + count, s->allowed, count);
-            s->forced_count++;
+            rule_out_merges_above(s, s->forced[s->forced_count++].record);
             search_from(s, price);
             s->forced_count--;
             s->allowed -= count;
