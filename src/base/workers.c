@@ -10,8 +10,7 @@
 
 void dp_workers_init(dp_workers *workers, const dapple_host *host) {
     *workers = (dp_workers){0};
-    fegetenv(&workers->callers_environment);
-    fesetenv(FE_DFL_ENV);
+    workers->callers_environment = dp_use_default_float_mode();
     if (host)
         workers->host = *host;
     const uint32_t wanted = workers->host.threads ? workers->host.threads : dp_core_count();
@@ -33,7 +32,7 @@ void dp_workers_destroy(dp_workers *workers) {
     dp_condition_destroy(&workers->idle);
     dp_condition_destroy(&workers->wake);
     dp_mutex_destroy(&workers->mutex);
-    fesetenv(&workers->callers_environment);
+    dp_restore_float_mode(workers->callers_environment);
 }
 
 void dp_workers_progress_to(dp_workers *workers, float fraction) {
@@ -82,13 +81,11 @@ static void run_items(dp_workers *workers, uint32_t worker) {
 
 static void host_task(void *context, uint32_t worker) {
     dp_workers *workers = context;
-    fenv_t hosts_environment;
-    fegetenv(&hosts_environment);
-    fesetenv(FE_DFL_ENV);
+    const dp_float_mode hosts_environment = dp_use_default_float_mode();
     dp_mutex_lock(&workers->mutex);
     run_items(workers, worker);
     dp_mutex_unlock(&workers->mutex);
-    fesetenv(&hosts_environment);
+    dp_restore_float_mode(hosts_environment);
 }
 
 static void pool_thread(void *context) {

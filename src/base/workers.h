@@ -7,11 +7,10 @@
 #ifndef DP_WORKERS_H
 #define DP_WORKERS_H
 
+#include "base/platform/float_mode.h"
 #include "base/threads.h"
 
 #include <dapple/base.h>
-
-#include <fenv.h>
 
 /* Does one item. `worker` is below dp_workers.count, and no two items run on the same one at once. */
 typedef dapple_status (*dp_work)(void *context, size_t item, uint32_t worker, dapple_error *error);
@@ -24,7 +23,7 @@ typedef struct dp_workers {
     bool lazy;
 
     /* The rest is private. */
-    fenv_t callers_environment;
+    dp_float_mode callers_environment;
     dp_mutex mutex;
     dp_condition wake, idle;
     dp_thread *threads;
