@@ -234,7 +234,7 @@ static void the_default_keeps_in_proportion_to_the_texels_and_says_what_a_budget
         const double limit = fmax(4 * 0.6 * 0.6 * size * size * CARDS, 256 << 10);
         const point plain = bake_point(meshes, CARDS, INFINITY, NO_AIM);
         assert_true(plain.bytes <= limit && plain.bytes > 0.9 * limit &&
-                    plain.notes.suggested_budget > limit);
+                    (double)plain.notes.suggested_budget > limit);
         const point more = bake_point(meshes, CARDS, (double)plain.notes.suggested_budget, NO_AIM);
         assert_within(plain.notes.suggested_unknown, more.unknown, 0.2 * more.unknown);
         assert_true(more.unknown < 0.75 * plain.unknown && !more.notes.suggested_budget);
