@@ -35,10 +35,10 @@ static bool list_textures(const dapple_mesh *meshes, size_t surface_count, const
                           dp_decoded_meshes *decoded) {
     const dapple_texture **sources = dp_alloc(host, surface_count, sizeof(dapple_texture *));
     uint32_t *numbers = dp_alloc(host, surface_count, sizeof *numbers), distinct = 0;
-    if (sources && numbers &&
-        dp_number_keys(host, sources, copy_meshes(meshes, decoded, sources), sizeof(dapple_texture *),
-                       numbers, &distinct))
-        decoded->textures = dp_alloc_zero(host, distinct, sizeof *decoded->textures);
+    const bool numbered = sources && numbers &&
+                          dp_number_keys(host, sources, copy_meshes(meshes, decoded, sources),
+                                         sizeof(dapple_texture *), numbers, &distinct);
+    decoded->textures = numbered ? dp_alloc_zero(host, distinct, sizeof *decoded->textures) : NULL;
     for (size_t s = 0, used = 0; decoded->textures && s < surface_count; s++) {
         if (!decoded->materials[s].texture)
             continue;
