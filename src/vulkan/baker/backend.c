@@ -99,7 +99,7 @@ static batch measure_batch(dapple_baker *driver, const dapple_job *jobs, uint32_
     batch b = {.driver = driver, .jobs = jobs};
     const dapple_mesh *all = dapple_baker_meshes(driver);
     size_t numbers = 0;
-    for (uint32_t words = 0; b.job_count < count && b.number_count < 6 * BATCH_JOBS; b.job_count++) {
+    for (uint32_t words = 0; b.job_count < count && b.number_count < 6 * (size_t)BATCH_JOBS; b.job_count++) {
         const dapple_job *job = &jobs[b.job_count];
         words += DP_MAX((1u << 2 * job->level) / 16, 1);
         if (words > BATCH_WORDS)

@@ -29,7 +29,8 @@
 #define FEW_WAVES 4
 #define MOST_WAVES 16
 
-/* Up to this many, one workgroup reads the meshes' histograms back sooner than a pass of its own would. */
+/* Up to this many, one workgroup reads the meshes' histograms back sooner than a pass of its own would,
+ * unless very many must first say that they are done. */
 #define FEW_MESHES 32
 
 /* Offsets within a bake's three memories. */
@@ -153,7 +154,8 @@ static void lay_out_triangles(layout *l, const dp_vk_request *request) {
  * whether this succeeds or not. */
 static dapple_status lay_out(layout *l, const dp_vk_request *request, dp_vk_mips *mips,
                              const dapple_host *host, dapple_error *error) {
-    *l = (layout){.tables = {request->input, request->options.limits, request->modes}};
+    *l = (layout){
+        .tables = {.input = request->input, .limits = request->options.limits, .modes = request->modes}};
     dp_vk_mips_lay_out(mips);
     take(&l->sizes.scratch, mips->device_bytes, 16);
     take(&l->sizes.staging, mips->staging_bytes, 16);
@@ -255,7 +257,8 @@ static dapple_status add_steps(dapple_vk_bake *bake, const dp_vk_request *reques
     dp_vk_add_classifying(bake, &l->tables);
     if (request->purpose == DP_VK_RESIDENT)
         dp_vk_add_packing(bake);
-    if (request->purpose == DP_VK_RESIDENT && c->mesh_count <= FEW_MESHES)
+    if (request->purpose == DP_VK_RESIDENT && c->mesh_count <= FEW_MESHES &&
+        dp_vk_scan_is_one_to_one(c->triangle_count))
         totals->read_back = bake->counts_address;
     else
         dp_vk_steps_copy(steps, true, bake->counts_address, c->totals + DP_VK_COUNTS_START, l->counts_bytes);

@@ -6,28 +6,22 @@
 #define CLASSIFY_WORK 16
 #define MOVE_WORK 1
 
-/* Words are spread over at least this many workgroups if there are enough, which is a few for each of a large
- * GPU's processors. */
-#define BUSY_GROUPS 1056
-
-/* A few words along the contour can be most of the work, so up to this many workgroups take only this many.
- */
-#define EVEN_GROUPS 4096
-#define EVEN_WORDS 32
+/* Up to this many workgroups classify only DP_VK_EVEN_WORDS each. */
+#define EVEN_GROUPS 2048
 
 /* A workgroup that moves or compares takes up to this many words for each lane, to share their job's look-up.
  */
 #define WORDS_PER_LANE 16
 
 static uint32_t groups_for_words(uint32_t words, uint32_t least_per_group, uint32_t most_per_group) {
-    const uint32_t busy = DP_MIN(dp_vk_groups_for(words, least_per_group), BUSY_GROUPS);
+    const uint32_t busy = DP_MIN(dp_vk_groups_for(words, least_per_group), DP_VK_BUSY_GROUPS);
     return DP_MAX(DP_MAX(busy, dp_vk_groups_for(words, most_per_group)), 1);
 }
 
 void dp_vk_count_groups(dp_vk_bake_constants *c) {
     c->scan_groups = DP_MIN(dp_vk_groups_for(c->triangle_count, DP_VK_GROUP), DP_VK_MOST_SCAN_GROUPS);
     c->classify_groups = DP_MAX(groups_for_words(c->max_words, DP_VK_CLASSIFY_GRAIN, DP_VK_GROUP),
-                                DP_MIN(c->max_words / EVEN_WORDS, EVEN_GROUPS));
+                                DP_MIN(c->max_words / DP_VK_EVEN_WORDS, EVEN_GROUPS));
     c->word_groups = groups_for_words(c->max_words, DP_VK_GROUP, DP_VK_GROUP * WORDS_PER_LANE);
 }
 

@@ -96,7 +96,7 @@ void dp_vk_steps_record(dp_vk_steps *steps, dp_vk_recording *r) {
         if (step->image)
             pipelines->vkCmdBindDescriptorSets(r->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipelines->layout,
                                                0, 1, &step->image, 0, NULL);
-        const uint32_t allowed = (uint32_t)DP_MIN(r->work, MOST_DISPATCH_WORK) / step->group_work;
+        const uint32_t allowed = (uint32_t)DP_MIN(r->work, MOST_DISPATCH_WORK) / DP_MAX(step->group_work, 1);
         const uint32_t groups =
             DP_MIN(DP_MAX(allowed, 1), DP_MIN(step->groups - steps->next_group, MOST_DISPATCH_GROUPS));
         push_constants(steps, r, &list_is_pushed);

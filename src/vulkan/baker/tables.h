@@ -192,10 +192,19 @@ DP_INLINE bool dp_vk_scan_is_one_to_one(uint32_t triangle_count) {
     return triangle_count <= DP_VK_MOST_SCAN_GROUPS * DP_VK_GROUP;
 }
 
+/* About as many workgroups as a large GPU runs at once. */
+#define DP_VK_BUSY_GROUPS 640
+
 /* How many words each of `groups` workgroups takes: a multiple of `grain`. The host dispatches for the most
- * words that the cap allows, and fewer are then spread thinly, to keep the whole device busy. */
+ * words that the cap allows. Fewer are spread over all groups, as a few along the contour can be most of the
+ * work, but below DP_VK_EVEN_WORDS each only over as many as run at once. */
+#define DP_VK_EVEN_WORDS 64
+
 DP_INLINE uint32_t dp_vk_words_per_group(uint32_t words, uint32_t groups, uint32_t grain) {
-    return ((words + groups * grain - 1) / (groups * grain)) * grain;
+    const uint32_t over_all = (words + groups - 1) / groups,
+                   at_once = (words + DP_VK_BUSY_GROUPS - 1) / DP_VK_BUSY_GROUPS;
+    const uint32_t least = DP_MIN(at_once, DP_VK_EVEN_WORDS);
+    return (DP_MAX(over_all, least) + grain - 1) / grain * grain;
 }
 
 /* For classifying: the 16 states of this many words fill a workgroup. */

@@ -206,9 +206,9 @@ static void bad_indices_and_uvs_are_unknown_and_counted(void **unused) {
     input->mesh.indices = indices;
     input->mesh.index_size = 4;
     float(*uvs)[2] = (float(*)[2])input->mesh.surface.uvs.data;
-    uvs[3 * 5][0] = NAN;
-    uvs[3 * 6 + 1][1] = -INFINITY;
-    uvs[3 * 7][0] = 3e38f; /* not broken, but too far out to know */
+    uvs[15][0] = NAN;
+    uvs[19][1] = -INFINITY;
+    uvs[21][0] = 3e38f; /* not broken, but too far out to know */
     for (uint32_t misaligned = 0; misaligned < 2; misaligned++) {
         device_mesh on_device;
         device_mesh_create(&on_device, input, misaligned);
@@ -239,7 +239,7 @@ static void signed_uvs(void **unused) {
         own->material.uv_transform[0][0] = own->material.uv_transform[1][1] =
             type == DAPPLE_SINT16 ? 0x1p-14f : 1;
         for (size_t i = 0; i < 36; i++)
-            own->uvs[i / 2][i % 2] = (float)numbers[i / 2][i % 2] / (type == DAPPLE_SINT16 ? 1.0f : 32767);
+            own->uvs[i / 2][i % 2] = (float)numbers[i >> 1][i & 1] / (type == DAPPLE_SINT16 ? 1.0f : 32767);
         input->mesh.surface.uvs = (dapple_attribute){numbers, 0, type};
         dapple_set *set = bake_on_device(&input->mesh, 1);
         assert_right(input, set);
@@ -280,11 +280,11 @@ static void the_callers_memory_is_enough(void **unused) {
     dapple_vk_region *regions[2] = {&options.scratch, &options.output};
     for (int i = 0; i < 2; i++) {
         const uint64_t size = i ? sizes.output : sizes.scratch;
-        assert_ok(dp_gpu_buffer_create(device.gpu, size + 3 * GUARD, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT, true,
-                                       &buffers[i], &error));
+        assert_ok(dp_gpu_buffer_create(device.gpu, size + 3ull * GUARD, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT,
+                                       true, &buffers[i], &error));
         memset(buffers[i].mapped, 0xa5, buffers[i].size);
         *regions[i] = (dapple_vk_region){buffers[i].buffer, buffers[i].address,
-                                         2 * GUARD - buffers[i].address % GUARD, size};
+                                         2ull * GUARD - buffers[i].address % GUARD, size};
     }
     dapple_set *set = bake_resident(&on_host, &options, NULL), *by_cpu = bake_test_mesh(input);
     assert_verified(input, set);

@@ -2,6 +2,7 @@
 
 #include <OptiXToolkit/CuOmmBaking/CuOmmBaking.h>
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <vector>
@@ -10,24 +11,35 @@ namespace omm = cuOmmBaking;
 
 namespace {
 
-/* Device memory that is freed all at once. */
+/* Device memory that is freed all at once. Small pieces share a block, as a scene may need ten thousand. */
 struct device_memory {
     std::vector<void *> blocks;
+    char *next = nullptr;
+    size_t left = 0;
     bool failed = false;
 
     CUdeviceptr take(size_t bytes, const void *contents = nullptr) {
-        void *block = nullptr;
-        failed |= cudaMalloc(&block, bytes ? bytes : 1) != cudaSuccess ||
-                  (contents && cudaMemcpy(block, contents, bytes, cudaMemcpyHostToDevice) != cudaSuccess);
-        blocks.push_back(block);
-        return reinterpret_cast<CUdeviceptr>(block);
+        const size_t size = (bytes + 256) / 256 * 256;
+        if (size > left) {
+            void *block = nullptr;
+            left = std::max(size, size_t{4} << 20);
+            failed |= cudaMalloc(&block, left) != cudaSuccess;
+            blocks.push_back(block);
+            next = static_cast<char *>(block);
+        }
+        if (failed)
+            return 0;
+        char *piece = next;
+        next += size;
+        left -= size;
+        failed = contents && cudaMemcpy(piece, contents, bytes, cudaMemcpyHostToDevice) != cudaSuccess;
+        return reinterpret_cast<CUdeviceptr>(piece);
     }
 
     void clear() {
         for (void *block : blocks)
             cudaFree(block);
-        blocks.clear();
-        failed = false;
+        *this = {};
     }
 };
 

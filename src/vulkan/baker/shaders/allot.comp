@@ -23,7 +23,8 @@ uint saturated_product(uint a, uint b) {
 uvec2 cost_at(uint lowered_steps) {
     uvec3 own = uvec3(0), total;
     [[unroll]] for (uint format = 1; format <= 2; format++) {
-        const uint count = LANE < DP_VK_STEPS ? Totals(push.totals).it.jobs[(format - 1) * DP_VK_STEPS + LANE] : 0;
+        const uint count =
+            LANE < DP_VK_STEPS ? Totals(push.totals).it.jobs[(format - 1) * DP_VK_STEPS + LANE] : 0;
         const uint level = lower(min(LANE, DP_VK_STEPS - 1), lowered_steps);
         own.x += saturated_product(count, level > 0 ? record_bytes(level, format) + 8 : 0);
         own.y += saturated_product(count, words_at(level));
@@ -66,40 +67,44 @@ void recount(uint lowered_steps) {
     add_group_sums(uvec3(earlier, 0, 0), uvec3(every, 0, 0));
 }
 
+void leave_total(uint lowered_steps) {
+    uint own = 0;
+    for (uint turn = 0; turn < scan_run(); turn++)
+        own += words_of(entry_at(turn), lowered_steps);
+    add_group_sums(uvec3(0), uvec3(own, 0, 0));
+    barrier();
+    if (LANE < 3)
+        Words(push.sums).at[3 * GROUP + LANE] = all_groups[LANE];
+}
+
 void main() {
     clear_group_sums();
     const uint lowered_steps = find_lowered_steps();
-    uint first, end, own = 0;
-    find_run(first, end);
-    for (uint t = first; t < end; t++)
-        own += words_of(ENTRIES[t], lowered_steps);
     if (push.argument == 0) {
-        uvec3 total;
-        scan_group(uvec3(own, 0, 0), total);
-        if (LANE < 3)
-            Words(push.sums).at[3 * GROUP + LANE] = LANE == 0 ? total.x : 0;
+        leave_total(lowered_steps);
         return;
     }
     if (lowered_steps > 0 && dp_vk_scan_is_one_to_one(push.triangle_count))
         recount(lowered_steps);
     else
         add_totals_left();
-    uvec3 total;
-    uint word = sum_before(uvec3(own, 0, 0), total).x, long_words = 0;
-    for (uint t = first; t < end; t++) {
-        const uint entry = ENTRIES[t], level = level_of(entry, lowered_steps);
-        FIRSTS[t] = word;
-        HASHES[t] = TABLE[2 * t] = TABLE[2 * t + 1] = 0;
-        if (kind_of(entry) != DP_VK_JOB)
-            continue;
-        ENTRIES[t] = entry | level;
-        word += words_at(level);
-        long_words += (entry >> JOB_LENGTH_SHIFT & 31) > level + SHORT_LENGTH ? words_at(level) : 0;
+    uint long_words = 0;
+    for (uint turn = 0; turn < scan_run(); turn++) {
+        const uint t = triangle_at(turn), entry = entry_at(turn), level = level_of(entry, lowered_steps);
+        const uint first = sum_before(uvec3(words_of(entry, lowered_steps), 0, 0)).x;
+        if (t < push.triangle_count) {
+            FIRSTS[t] = first;
+            HASHES[t] = TABLE[t] = TABLE[push.triangle_count + t] = 0;
+        }
+        if (kind_of(entry) == DP_VK_JOB) {
+            ENTRIES[t] = entry | level;
+            long_words += (entry >> JOB_LENGTH_SHIFT & 31) > level + SHORT_LENGTH ? words_at(level) : 0;
+        }
     }
     if (long_words > 0)
         atomicAdd(COUNTS.long_words, long_words);
     if (GROUP == 0 && LANE == 0) {
-        FIRSTS[push.triangle_count] = COUNTS.words = total.x;
+        FIRSTS[push.triangle_count] = COUNTS.words = all_groups[0];
         COUNTS.lowered_steps = lowered_steps;
     }
 }

@@ -1,6 +1,7 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-/* Classifies some words in view number `argument` of their meshes, and intersects that with the earlier views.
+/* Classifies some words in view number `argument` of their meshes, and intersects that with the earlier
+ * views.
  *
  * The work is dealt out to the lanes again and again, so that it follows the contour and they stay busy:
  *   1. by word. Most are settled by their box, and the rest are open;
@@ -22,18 +23,19 @@ struct open_word {
     uint view; /* in bytes from the meshes, which lie before the views */
 };
 
-/* An open word's shape is its lane, and these: a bit for each quarter that failed as a whole, and one for each
- * vertex that leans opaque. */
+/* An open word's shape is its lane, and these: a bit for each quarter that failed as a whole, and one for
+ * each vertex that leans opaque. */
 const uint LAYOUT_SHIFT = 8, MODE_SHIFT = 10, FAILED_SHIFT = 12, LEANS_SHIFT = 16;
 
 /* Open words go through the later steps this many at a time, which is a lane for each quarter. */
 const uint BATCH = DP_VK_GROUP / 4;
 
-/* A word of up to this many texels has its quarters tried first. On an H200 there is little to choose from 7 to 20. */
+/* A word of up to this many texels has its quarters tried first. On an H200 there is little to choose from 7
+ * to 20. */
 const float SMALL_WORD = 16;
 
-/* A part is an open word's place and an index: that of a micro-triangle, or 16 more than that of a quarter. A pair
- * adds a cell, from the first of the part's box. */
+/* A part is an open word's place and an index: that of a micro-triangle, or 16 more than that of a quarter. A
+ * pair adds a cell, from the first of the part's box. */
 const uint PARTS = 20, INDEX_SHIFT = 7, COLUMN_SHIFT = 12, ROW_SHIFT = 22;
 const uint PAIR_ROOM = 384;
 const int FARTHEST_LISTED = 1023;
@@ -79,8 +81,8 @@ View open_view(uint place) {
 }
 
 /* For each layout and part of a word: the bits of its three vertices, and above them in fields of 4 bits
- * its corner 0 and its scale, in quarters of the word's edges. The layouts are two levels, those mirrored, one level
- * and none. One that a layout lacks has no vertices. */
+ * its corner 0 and its scale, in quarters of the word's edges. The layouts are two levels, those mirrored,
+ * one level and none. One that a layout lacks has no vertices. */
 shared uint layouts[4 * PARTS];
 
 /* The 15 vertices lie in rows of 5, 4, 3, 2 and 1. */
@@ -92,7 +94,8 @@ void fill_layouts(uint i) {
     const uint number = i / PARTS, index = i % PARTS, levels = index >= 16 ? 1 : number < 2 ? 2 : 3 - number;
     const location where = locate(index % 16, levels, number == 1);
     const ivec3 at = ivec3(vec3(where.at, where.scale) * 4);
-    const uint vertices = vertex_bit(at.xy) | vertex_bit(at.xy + ivec2(at.z, 0)) | vertex_bit(at.xy + ivec2(0, at.z));
+    const uint vertices =
+        vertex_bit(at.xy) | vertex_bit(at.xy + ivec2(at.z, 0)) | vertex_bit(at.xy + ivec2(0, at.z));
     layouts[i] = index % 16 < 1u << 2 * levels ? vertices | at.x << 20 | at.y << 24 | at.z << 28 : 0;
 }
 
@@ -102,7 +105,8 @@ uint layout_of(uint shape, uint index) {
 
 piece part_piece(uint place, uint layout_bits) {
     const int at = int(layout_bits);
-    return piece_at(open_piece(place), location(vec2(at >> 20 & 15, at >> 24 & 15) / 4, float(at >> 28) / 4, false));
+    return piece_at(open_piece(place),
+                    location(vec2(at >> 20 & 15, at >> 24 & 15) / 4, float(at >> 28) / 4, false));
 }
 
 /* Samples a quarter of a word's vertices. The sixteenth is spare. */
@@ -117,7 +121,8 @@ void sample_vertices(uint place, uint quarter) {
     uint sides = 0, leans = 0;
     [[unroll]] for (uint i = 0; i < 4; i++) {
         const float value = sample_at(from, p, vec2(columns >> 4 * i & 15, rows >> 4 * i & 15) / 4);
-        const bool transparent = value < thresholds.transparent_below, opaque = value >= thresholds.opaque_from;
+        const bool transparent = value < thresholds.transparent_below,
+                   opaque = value >= thresholds.opaque_from;
         sides |= (opaque ? 0x10000u : transparent ? 1 : 0) << i;
         leans |= uint(opaque || (!transparent && value >= thresholds.middle)) << i;
     }
@@ -125,14 +130,17 @@ void sample_vertices(uint place, uint quarter) {
     atomicOr(open_shapes[place], leans << (LEANS_SHIFT + 4 * quarter));
 }
 
-/* Gives a quarter of a word's micro-triangles the side of their corners, or else unknown, and returns those. */
+/* Gives a quarter of a word's micro-triangles the side of their corners, or else unknown, and returns those.
+ */
 uint judge_corners(uint place, uint quarter) {
     const uint shape = open_shapes[place], sides = vertex_sides[place % BATCH];
     uint states = 0;
     [[unroll]] for (uint i = 0; i < 4; i++) {
         const uint vertices = layout_of(shape, 4 * quarter + i) & 0x7fff;
         const bool lean = bitCount(shape >> LEANS_SHIFT & vertices) >= 2;
-        states |= ((vertices != 0 && (sides >> (lean ? 16 : 0) & vertices) == vertices ? 0 : UNKNOWN) | uint(lean)) << 2 * i;
+        states |=
+            ((vertices != 0 && (sides >> (lean ? 16 : 0) & vertices) == vertices ? 0 : UNKNOWN) | uint(lean))
+            << 2 * i;
     }
     atomicOr(words[shape % DP_VK_GROUP], states << 8 * quarter);
     return states;
@@ -153,8 +161,8 @@ void fail(uint place, uint index) {
         atomicOr(open_shapes[place], 1u << (FAILED_SHIFT + index - 16));
 }
 
-/* A part keeps the side of its corners unless its search fails, or a cell that it lists. Returns false if it has
- * more to list. */
+/* A part keeps the side of its corners unless its search fails, or a cell that it lists. Returns false if it
+ * has more to list. */
 bool classify(uint part, inout cursor c) {
     const uint place = part % DP_VK_GROUP, index = part >> INDEX_SHIFT;
     const uint shape = open_shapes[place], state = state_of(shape, index);
@@ -162,7 +170,8 @@ bool classify(uint part, inout cursor c) {
     const piece p = part_piece(place, layout_of(shape, index));
     if (mode_of(shape) != MODE_4_STATE) {
         /* Marks only guide the choice of a level, so they need no proof. */
-        const uint voted = (mode_of(shape) == MODE_2_STATE ? 0 : state & UNKNOWN) | uint(vote(view, p, (state & 1) != 0));
+        const uint voted =
+            (mode_of(shape) == MODE_2_STATE ? 0 : state & UNKNOWN) | uint(vote(view, p, (state & 1) != 0));
         atomicXor(words[shape % DP_VK_GROUP], (state ^ voted) << 2 * index);
         return true;
     }
@@ -183,7 +192,8 @@ void test_pair(uint pair) {
     const side wanted = side_of(thresholds_over(view, p), (state_of(shape, index) & 1) != 0);
     ivec2 first, last;
     find_cells(p, first, last);
-    if (!cell_holds(source_of(view, false), p, wanted, first + ivec2(pair >> COLUMN_SHIFT & FARTHEST_LISTED, pair >> ROW_SHIFT)))
+    if (!cell_holds(source_of(view, false), p, wanted,
+                    first + ivec2(pair >> COLUMN_SHIFT & FARTHEST_LISTED, pair >> ROW_SHIFT)))
         fail(place, index);
 }
 
@@ -207,14 +217,16 @@ void open(Mesh mesh, View view, uint triangle, uint level, uint place_in_job) {
     }
     const uint place = atomicAdd(open_count, 1);
     open_words[place] = open_word(p.corner.x, p.corner.y, p.origin.x, p.origin.y,
-                                  float[4](p.edge_u.x, p.edge_u.y, p.edge_v.x, p.edge_v.y), p.guard.x, p.guard.y,
-                                  uvec2(view).x - push.meshes.x);
-    open_shapes[place] = LANE | (levels == 2 ? uint(where.mirrored) : 3 - levels) << LAYOUT_SHIFT | mesh.it.mode << MODE_SHIFT;
+                                  float[4](p.edge_u.x, p.edge_u.y, p.edge_v.x, p.edge_v.y), p.guard.x,
+                                  p.guard.y, uvec2(view).x - push.meshes.x);
+    open_shapes[place] =
+        LANE | (levels == 2 ? uint(where.mirrored) : 3 - levels) << LAYOUT_SHIFT | mesh.it.mode << MODE_SHIFT;
     if (!IS_PLAIN)
         open_alphas[place] = vec4(p.alpha, p.alpha_slack);
 }
 
-/* Short micro-triangles never need more than the least. Long ones share 2^31 steps, however many there are. */
+/* Short micro-triangles never need more than the least. Long ones share 2^31 steps, however many there are.
+ */
 int step_limit() {
     return int(clamp((1u << 27) / max(COUNTS.long_words, 1), 256, 32768));
 }
@@ -261,7 +273,8 @@ void list_micro_triangles(uint place, uint quarter, uint states) {
     const uint shape = open_shapes[place], number = shape >> LAYOUT_SHIFT & 3;
     const uint present = number < 2 ? 0x55 : quarter > 0 ? 0 : number == 2 ? 0x55 : 1;
     uint listed = present & (mode_of(shape) == MODE_4_STATE ? ~states >> 1 : ~0u);
-    for (uint at = listed != 0 ? atomicAdd(part_count, bitCount(listed)) : 0; listed != 0; listed &= listed - 1)
+    for (uint at = listed != 0 ? atomicAdd(part_count, bitCount(listed)) : 0; listed != 0;
+         listed &= listed - 1)
         parts[at++] = place | (4 * quarter + findLSB(listed) / 2) << INDEX_SHIFT;
 }
 
@@ -274,7 +287,8 @@ void classify_batch(uint first_place, int limit) {
     const uint states = is_open ? judge_corners(place, quarter) : ~0u;
     /* Where one turn of the lanes takes all micro-triangles, trying quarters would only add a turn. */
     const bool as_whole = open_count > DP_VK_CLASSIFY_GRAIN && (states & ~LOW_BITS) == 0 &&
-                          (open_shapes[place] >> LAYOUT_SHIFT & 3) < 2 && mode_of(open_shapes[place]) == MODE_4_STATE &&
+                          (open_shapes[place] >> LAYOUT_SHIFT & 3) < 2 &&
+                          mode_of(open_shapes[place]) == MODE_4_STATE &&
                           extent_of(open_piece(place)) <= SMALL_WORD;
     /* Quarters go beside the other micro-triangles, and those of the quarters that fail go after. */
     if (as_whole)

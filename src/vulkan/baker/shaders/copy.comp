@@ -20,7 +20,8 @@ uvec4 read_quad(dp_vk_copy copy, uint quad) {
         return Quads(copy.from).at[quad];
     uvec4 read = uvec4(0);
     for (uint at = 16 * quad; at < 16 * quad + 16; at += 4)
-        read = uvec4(read.yzw, at < copy.bytes ? read_bytes(offset_by(copy.from, at, 1), min(copy.bytes - at, 4)) : 0);
+        read = uvec4(read.yzw,
+                     at < copy.bytes ? read_bytes(offset_by(copy.from, at, 1), min(copy.bytes - at, 4)) : 0);
     return read;
 }
 

@@ -21,8 +21,8 @@ uvec3 read_vertices(Mesh mesh, uint triangle) {
     const uint t = triangle - mesh.it.first_triangle, size = mesh.it.index_size;
     const uint topology = IS_PLAIN ? 0 : mesh.it.topology;
     uvec3 vertices = topology == TRIANGLE_STRIP ? uvec3(t, t + 1 + t % 2, t + 2 - t % 2)
- : topology == TRIANGLE_FAN ? uvec3(t + 1, t + 2, 0)
-                                                        : 3 * t + uvec3(0, 1, 2);
+                     : topology == TRIANGLE_FAN ? uvec3(t + 1, t + 2, 0)
+                                                : 3 * t + uvec3(0, 1, 2);
     if (!is_null(mesh.it.indices)) {
         [[unroll]] for (uint c = 0; c < 3; c++)
             vertices[c] = read_bytes(offset_by(mesh.it.indices, vertices[c], size), size);
@@ -44,7 +44,8 @@ vec3 read_component(dp_vk_attribute from, uvec3 vertices, uint component) {
     vec3 read = vec3(0);
     if (IS_PLAIN || (from.type == TYPE_FLOAT32 && (from.data.x | from.stride) % 4 == 0)) {
         [[unroll]] for (uint c = 0; c < 3; c++)
-            read[c] = uintBitsToFloat(ReadWords(offset_by(from.data, vertices[c], from.stride)).at[component]);
+            read[c] =
+                uintBitsToFloat(ReadWords(offset_by(from.data, vertices[c], from.stride)).at[component]);
         return read;
     }
     const uint size = from.type == TYPE_FLOAT32 ? 4 : from.type == TYPE_UNORM8 ? 1 : 2;
@@ -88,7 +89,8 @@ bool are_in_mesh(Mesh mesh, uvec3 vertices) {
     return all(lessThan(vertices, uvec3(mesh.it.vertex_count)));
 }
 
-/* For the passes after the first, which found the arrays sound. The caller may have overwritten them since. */
+/* For the passes after the first, which found the arrays sound. The caller may have overwritten them since.
+ */
 bool reread_corners(Mesh mesh, View view, uvec3 vertices, out corners read) {
     bool sound = are_in_mesh(mesh, vertices);
     if (sound)

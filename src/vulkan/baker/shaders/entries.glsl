@@ -26,7 +26,8 @@ layout(buffer_reference, std430, buffer_reference_align = 8) buffer Totals {
 
 const uint LOW_BITS = 0x55555555u;
 
-/* The bits of a job's entry. The low four are its level, but are 0 from measuring until it has been allotted. */
+/* The bits of a job's entry. The low four are its level, but are 0 from measuring until it has been allotted.
+ */
 const uint JOB_LEVEL = 15;
 const uint JOB_2_STATE = 1u << 4;
 const uint JOB_WANTED_SHIFT = 5;   /* 7 bits: the level that it wants, in steps */
@@ -81,14 +82,15 @@ Mesh mesh_of(uint triangle) {
     return Mesh(offset_by(push.meshes, mesh_number_of(triangle), DP_VK_MESH_BYTES));
 }
 
-/* The triangle that a word belongs to. Triangles with no words share their first with the next. Three reads at a
- * time halve the waiting of a binary search. */
+/* The triangle that a word belongs to. Triangles with no words share their first with the next. Three reads
+ * at a time halve the waiting of a binary search. */
 uint triangle_of(uint word) {
     uint low = 0;
     for (uint step = 1u << (findMSB(push.triangle_count) & ~1); step > 0; step /= 4) {
         const uvec3 at = min(low + step * uvec3(1, 2, 3), push.triangle_count);
         ReadWords firsts = ReadWords(push.firsts);
-        low += step * (uint(firsts.at[at.x] <= word) + uint(firsts.at[at.y] <= word) + uint(firsts.at[at.z] <= word));
+        low += step * (uint(firsts.at[at.x] <= word) + uint(firsts.at[at.y] <= word) +
+                       uint(firsts.at[at.z] <= word));
     }
     return low;
 }
@@ -109,14 +111,16 @@ uint first_in(uint slot, uint triangle) {
     return slot == NO_SLOT ? triangle : triangle_in(TABLE[slot]);
 }
 
-/* What a job adds to the scan that numbers the records: one, and its bytes in the third place or the second, by
- * whether they are less than a word. */
+/* What a job adds to the scan that numbers the records: one, and its bytes in the third place or the second,
+ * by whether they are less than a word. */
 uvec3 record_cost(uint job) {
     const uint bytes = record_bytes(job & JOB_LEVEL, format_of(job));
     return bytes < 4 ? uvec3(1, 0, bytes) : uvec3(1, bytes, 0);
 }
 
-/* Triangles that one lane of a scan takes. */
+/* Turns that a workgroup of a scan takes. */
 uint scan_run() {
-    return dp_vk_scan_is_one_to_one(push.triangle_count) ? 1 : (push.triangle_count - 1) / (DP_VK_MOST_SCAN_GROUPS * DP_VK_GROUP) + 1;
+    return dp_vk_scan_is_one_to_one(push.triangle_count)
+               ? 1
+               : (push.triangle_count - 1) / (DP_VK_MOST_SCAN_GROUPS * DP_VK_GROUP) + 1;
 }

@@ -25,7 +25,8 @@ uint find_index(uint triangle, uint first_mesh) {
     [[unroll]] for (uint i = 0; i < 2; i++)
         if (kind_of(entry) == DP_VK_LINK)
             entry = ENTRIES[rest_of(entry)];
-    const record used = kind_of(entry) == DP_VK_RECORD ? read_record(rest_of(entry)) : record(rest_of(entry), 0, 0);
+    const record used =
+        kind_of(entry) == DP_VK_RECORD ? read_record(rest_of(entry)) : record(rest_of(entry), 0, 0);
     if ((push.flags & DP_VK_LOOKUP) != 0) {
         const uint at = dp_vk_lookup_start(push.triangle_count) + 2 * triangle;
         Words(push.indices).at[at] = used.offset;

@@ -1,7 +1,7 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-/* Links each triangle to the first that is equal, and gives a special index to each first that its box settles.
- * The rest stay jobs. */
+/* Links each triangle to the first that is equal, and gives a special index to each first that its box
+ * settles. The rest stay jobs. */
 #include "corners.glsl"
 
 #include "piece.glsl"

@@ -10,9 +10,10 @@ layout(local_size_x = DP_VK_GROUP) in;
 #define LANE gl_LocalInvocationIndex
 #define GROUP (push.first_group + gl_WorkGroupID.x)
 
-/* With PLAIN defined, a shader has only the code for the usual bake, and so needs half the registers and waits for
- * few instructions. Such a bake has lists with aligned indices and float UVs, no vertex alpha, four states, and
- * linear, repeating views with planes, whose texels are whole numbers and whose sizes are powers of two from 32. */
+/* With PLAIN defined, a shader has only the code for the usual bake, and so needs half the registers and
+ * waits for few instructions. Such a bake has lists with aligned indices and float UVs, no vertex alpha, four
+ * states, and linear, repeating views with planes, whose texels are whole numbers and whose sizes are powers
+ * of two from 32. */
 #ifdef PLAIN
 const bool IS_PLAIN = true;
 #else
@@ -64,8 +65,8 @@ bool is_finite(float value) {
     return (floatBitsToUint(value) & 0x7f800000u) != 0x7f800000u;
 }
 
-/* A range is stored as two numbers that both grow as it widens, from 0 for an empty one. So ranges are joined by
- * max(), and by atomicMax() in cleared memory. */
+/* A range is stored as two numbers that both grow as it widens, from 0 for an empty one. So ranges are joined
+ * by max(), and by atomicMax() in cleared memory. */
 uvec2 encode_range(float least, float most) {
     const ivec2 bits = floatBitsToInt(vec2(-least, most));
     return uvec2(bits ^ (bits >> 31 | int(0x80000000u)));

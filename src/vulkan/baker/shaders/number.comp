@@ -1,18 +1,18 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-/* Links jobs to their equals, and numbers and writes the records of the rest, in the triangles' order. Records of
- * less than a word come last in the states, so that all others are aligned. `argument` is the scan's pass; the
- * second overwrites the table. */
+/* Links jobs to their equals, and numbers and writes the records of the rest, in the triangles' order.
+ * Records of less than a word come last in the states, so that all others are aligned. `argument` is the
+ * scan's pass; the second overwrites the table. */
 #include "entries.glsl"
 
 #include "scan.glsl"
 
 shared uint records[2 * DP_VK_LEVELS];
 
-void find_repeats(uint first, uint end) {
+void find_repeats() {
     uvec3 own = uvec3(0);
-    for (uint t = first; t < end; t++) {
-        const uint entry = ENTRIES[t];
+    for (uint turn = 0; turn < scan_run(); turn++) {
+        const uint t = triangle_at(turn), entry = entry_at(turn);
         if (kind_of(entry) != DP_VK_JOB)
             continue;
         const uint earliest = first_in(SLOTS[t], t);
@@ -33,21 +33,17 @@ bool needs_record(uint entry) {
     return kind_of(entry) == DP_VK_JOB && (entry & (JOB_REPEATS | JOB_DIFFERS)) != JOB_REPEATS;
 }
 
-void write_records(uint first, uint end) {
-    uvec3 own = uvec3(0), total;
-    for (uint t = first; t < end; t++)
-        own += needs_record(ENTRIES[t]) ? record_cost(ENTRIES[t]) : uvec3(0);
+void write_records() {
     add_totals_left();
-    uvec3 next = sum_before(own, total);
-    for (uint t = first; t < end; t++) {
-        const uint entry = ENTRIES[t], level = entry & JOB_LEVEL;
-        const uvec3 cost = record_cost(entry);
+    for (uint turn = 0; turn < scan_run(); turn++) {
+        const uint t = triangle_at(turn), entry = entry_at(turn), level = entry & JOB_LEVEL;
+        const uvec3 cost = needs_record(entry) ? record_cost(entry) : uvec3(0), next = sum_before(cost);
         if (needs_record(entry)) {
-            Words(push.records).at[2 * next.x] = cost.y != 0 ? next.y : total.y + next.z;
+            Words(push.records).at[2 * next.x] = cost.y != 0 ? next.y : all_groups[1] + next.z;
             Words(push.records).at[2 * next.x + 1] = level | format_of(entry) << 16;
             ENTRIES[t] = make_entry(DP_VK_RECORD, next.x);
             atomicAdd(records[(format_of(entry) - 1) * DP_VK_LEVELS + level], 1);
-            next += cost;
+
         } else if (kind_of(entry) == DP_VK_JOB) {
             ENTRIES[t] = make_entry(DP_VK_LINK, HASHES[t]);
         }
@@ -56,8 +52,8 @@ void write_records(uint first, uint end) {
     if (LANE < 2 * DP_VK_LEVELS && records[LANE] != 0)
         atomicAdd(COUNTS.records[LANE], records[LANE]);
     if (GROUP == 0 && LANE == 0) {
-        COUNTS.record_count = total.x;
-        COUNTS.state_bytes = total.y + total.z;
+        COUNTS.record_count = all_groups[0];
+        COUNTS.state_bytes = all_groups[1] + all_groups[2];
     }
 }
 
@@ -66,10 +62,8 @@ void main() {
     if (LANE < 2 * DP_VK_LEVELS)
         records[LANE] = 0;
     barrier();
-    uint first, end;
-    find_run(first, end);
     if (push.argument == 0)
-        find_repeats(first, end);
+        find_repeats();
     else
-        write_records(first, end);
+        write_records();
 }

@@ -13,12 +13,14 @@ struct piece {
 };
 
 vec3 transform_row(View view, uint axis) {
-    return vec3(view.it.transform[3 * axis], view.it.transform[3 * axis + 1], view.it.transform[3 * axis + 2]);
+    return vec3(view.it.transform[3 * axis], view.it.transform[3 * axis + 1],
+                view.it.transform[3 * axis + 2]);
 }
 
 /* Sets one axis, and returns false if the triangle is too far out for floats. Whole periods come off before
- * the scale to texels, and edges come from differences of UVs. So with no transform, and a size that is a power
- * of two, this is as exact as the CPU's doubles; for other transforms the host has widened `uv_error`. */
+ * the scale to texels, and edges come from differences of UVs. So with no transform, and a size that is a
+ * power of two, this is as exact as the CPU's doubles; for other transforms the host has widened `uv_error`.
+ */
 bool place_axis(View view, corners read, uint axis, int size, uint wrap, inout piece made) {
     const vec3 row = transform_row(view, axis);
     const float texels = size, copies = wrap == WRAP_MIRROR ? 2 : 1;
@@ -151,7 +153,8 @@ uint judge_texels(source from, dp_thresholds thresholds, ivec2 first, ivec2 last
     const uint columns = ~0u >> (32 - count);
     uvec2 offenders = uvec2(0);
     plane_window window;
-    if (find_in_planes(from, first, last, window) && (IS_PLAIN || window.top + (last.y - first.y) < from.size.y)) {
+    if (find_in_planes(from, first, last, window) &&
+        (IS_PLAIN || window.top + (last.y - first.y) < from.size.y)) {
         uvec2 left = uvec2(0), right = uvec2(0);
         /* Four rows at a time, so that their reads overlap. */
         for (int y = int(window.top), bottom = y + (last.y - first.y); y <= bottom; y += 4) {
@@ -197,7 +200,8 @@ uint judge_box(View view, piece p, bool in_range, uint levels, uint mode) {
              dp_holds_period(abs(area_of(p)) * (scale * scale / 2), extent_of(p) * scale,
                              period_of(from.size.x, from.wrap.x), period_of(from.size.y, from.wrap.y)));
         if (!in_range || (hopeless && !alpha_varies(p) && mode == MODE_4_STATE))
-            return (mode == MODE_2_STATE ? 0 : UNKNOWN) | uint(range.x / 2 + range.y / 2 >= thresholds.middle);
+            return (mode == MODE_2_STATE ? 0 : UNKNOWN) |
+                   uint(range.x / 2 + range.y / 2 >= thresholds.middle);
     }
     return fits_window ? judge_texels(from, thresholds, first, last) : MIXED;
 }

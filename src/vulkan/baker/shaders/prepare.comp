@@ -1,8 +1,8 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #extension GL_EXT_samplerless_texture_functions : require
-/* Copies a tile of one channel, from an image if FROM_IMAGE is defined or else from memory, and adds it to the
- * planes and the ranges. All later passes read these, so they need no descriptors. */
+/* Copies a tile of one channel, from an image if FROM_IMAGE is defined or else from memory, and adds it to
+ * the planes and the ranges. All later passes read these, so they need no descriptors. */
 #include "memory.glsl"
 
 layout(push_constant) uniform Push {
@@ -63,7 +63,8 @@ bool is_as_described() {
 
 /* The host has repeated each row's last texel up to the pitch. */
 vec4 read_four(uvec2 at) {
-    ReadWords from = ReadWords(offset_by(push.from, at.y * dp_vk_pitch(push.mip.width) + at.x, 1u << push.mip.shift));
+    ReadWords from =
+        ReadWords(offset_by(push.from, at.y * dp_vk_pitch(push.mip.width) + at.x, 1u << push.mip.shift));
     if (push.mip.shift == 0)
         return vec4(uvec4(from.at[0]) >> uvec4(0, 8, 16, 24) & 255u);
     if (push.mip.shift == 1)
@@ -79,12 +80,14 @@ void read_strip(uvec2 first, out vec4 rows[DP_VK_BLOCK]) {
 
 /* Rows past the mip's end repeat its last. Floats that are not finite become BAD_TEXEL. */
 void write_strip(uvec2 first, inout vec4 rows[DP_VK_BLOCK]) {
-    const uint pitch = dp_vk_pitch(push.mip.width) / 4 << push.mip.shift, last_row = push.mip.height - 1 - first.y;
+    const uint pitch = dp_vk_pitch(push.mip.width) / 4 << push.mip.shift,
+               last_row = push.mip.height - 1 - first.y;
     Words to = Words(offset_by(push.mip.texels, first.y * pitch + (first.x / 4 << push.mip.shift), 4));
     if (push.mip.shift == 0) {
         [[unroll]] for (uint row = 0; row < DP_VK_BLOCK; row++) {
             const uvec4 whole = floatBitsToUint(rows[row] + WHOLE_BIAS);
-            to.at[min(row, last_row) * pitch] = (whole.x & 255) | (whole.y & 255) << 8 | whole.z << 16 | whole.w << 24 ;
+            to.at[min(row, last_row) * pitch] =
+                (whole.x & 255) | (whole.y & 255) << 8 | whole.z << 16 | whole.w << 24;
         }
         return;
     }
@@ -129,7 +132,9 @@ void write_planes(uvec2 tile) {
     const uint row = LANE % DP_VK_TILE, column = LANE / DP_VK_TILE;
     uvec2 words = uvec2(0);
     [[unroll]] for (uint i = 0; i < 8; i++)
-        words |= (strip_offenders[row / DP_VK_BLOCK * STRIPS + column * 8 + i] >> 4 * (row % DP_VK_BLOCK) & 15) << 4 * i;
+        words |=
+            (strip_offenders[row / DP_VK_BLOCK * STRIPS + column * 8 + i] >> 4 * (row % DP_VK_BLOCK) & 15)
+            << 4 * i;
     const uvec2 at = uvec2(tile.x * 2 + column, tile.y * DP_VK_TILE + row);
     if (at.x * 32 < push.mip.width && at.y < push.mip.height) {
         Words(push.mip.planes).at[2 * (at.x * push.mip.height + at.y)] = words.x;
@@ -142,7 +147,9 @@ void add_range(uint level, uvec2 at, uvec2 range) {
     const uint across = dp_vk_range_count(push.mip.width, level);
     if (at.x >= across || at.y >= dp_vk_range_count(push.mip.height, level))
         return;
-    Words to = Words(offset_by(push.mip.ranges, dp_vk_range_start(push.mip.width, push.mip.height, level) + at.y * across + at.x, 8));
+    Words to =
+        Words(offset_by(push.mip.ranges,
+                        dp_vk_range_start(push.mip.width, push.mip.height, level) + at.y * across + at.x, 8));
     if (level < DP_VK_TILE_LEVELS) {
         to.at[0] = range.x;
         to.at[1] = range.y;

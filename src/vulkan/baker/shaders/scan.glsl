@@ -1,5 +1,5 @@
-/* Running sums over the triangles, in two passes: the first leaves each workgroup's total, and the second gives
- * each invocation the sum before its own run of triangles. Nothing waits on another workgroup. */
+/* Running sums over the triangles, in two passes: the first leaves each workgroup's total, and the second
+ * gives each triangle the sum before it. Nothing waits on another workgroup. */
 
 const uint SATURATED = 0x7fffffffu;
 const uint ROWS = 8, ROW = DP_VK_GROUP / ROWS;
@@ -29,11 +29,15 @@ uvec3 scan_group(uvec3 own, out uvec3 total) {
     return before;
 }
 
-/* This invocation's triangles. */
-void find_run(out uint first, out uint end) {
-    const uint length = scan_run();
-    first = min((GROUP * DP_VK_GROUP + LANE) * length, push.triangle_count);
-    end = min(first + length, push.triangle_count);
+/* A workgroup takes scan_run() turns, each over the next triangles. */
+uint triangle_at(uint turn) {
+    return (GROUP * scan_run() + turn) * DP_VK_GROUP + LANE;
+}
+
+/* One past the last triangle is a special index, which counts for nothing. */
+uint entry_at(uint turn) {
+    return triangle_at(turn) < push.triangle_count ? ENTRIES[triangle_at(turn)]
+                                                   : make_entry(DP_VK_SPECIAL, 0);
 }
 
 shared uint earlier_groups[3], all_groups[3];
@@ -62,9 +66,12 @@ void add_totals_left() {
     add_group_sums(earlier, every);
 }
 
-/* It ends with this. */
-uvec3 sum_before(uvec3 own, out uvec3 total) {
-    const uvec3 within = scan_group(own, total);
-    total = uvec3(all_groups[0], all_groups[1], all_groups[2]);
-    return uvec3(earlier_groups[0], earlier_groups[1], earlier_groups[2]) + within;
+uvec3 earlier_turns = uvec3(0);
+
+/* Then each turn gets the sum over all the triangles before its own. */
+uvec3 sum_before(uvec3 own) {
+    uvec3 total;
+    const uvec3 before = scan_group(own, total) + earlier_turns;
+    earlier_turns += total;
+    return uvec3(earlier_groups[0], earlier_groups[1], earlier_groups[2]) + before;
 }

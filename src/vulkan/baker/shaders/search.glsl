@@ -1,9 +1,9 @@
-/* Finds the cells that one micro-triangle has to be tested in: those that it touches, guard band included, and
- * that have a texel off its side. The includer defines list_cells() and FARTHEST_LISTED. */
+/* Finds the cells that one micro-triangle has to be tested in: those that it touches, guard band included,
+ * and that have a texel off its side. The includer defines list_cells() and FARTHEST_LISTED. */
 
-/* A micro-triangle as three slabs, one along each edge. In row y of the cells from `first`, it touches at most the
- * columns from left + slope y to below right + slope y. That holds for any slope, so lines and points need no
- * case of their own. */
+/* A micro-triangle as three slabs, one along each edge. In row y of the cells from `first`, it touches at
+ * most the columns from left + slope y to below right + slope y. That holds for any slope, so lines and
+ * points need no case of their own. */
 struct slabs {
     vec3 slope, left, right;
 };
@@ -16,14 +16,16 @@ slabs slabs_of(piece p, ivec2 first) {
     const vec3 second = p.edge_u.x - slope * p.edge_u.y, third = p.edge_v.x - slope * p.edge_v.y;
     const vec2 from = p.origin - first;
     const vec3 middle = from.x + slope * (0.5 - from.y), reach = p.guard.x + abs(slope) * (0.5 + p.guard.y);
-    return slabs(slope, middle - reach + min(min(second, third), 0), middle + reach + max(max(second, third), 0) + 1);
+    return slabs(slope, middle - reach + min(min(second, third), 0),
+                 middle + reach + max(max(second, third), 0) + 1);
 }
 
 float largest(vec3 values) {
     return max(max(values.x, values.y), values.z);
 }
 
-/* Where a search is. It stops when the list of cells is full, and goes on from here once that has been emptied. */
+/* Where a search is. It stops when the list of cells is full, and goes on from here once that has been
+ * emptied. */
 struct cursor {
     ivec2 at;  /* in a quadtree of windows */
     int level; /* there; below 0 before the start */
@@ -46,8 +48,10 @@ uint search_window(source from, piece p, slabs s, side wanted, ivec2 first, ivec
     ReadWords words = ReadWords(offset_by(from.planes, uint(wanted.opaque), 4));
     uint upper = 0, touched_above = 0, y = window.top;
     for (int row = c.rows_done - from.reach; row <= last.y - first.y; row++, y = next_row(from, y)) {
-        const uint lower = in_planes ? join_words(window, words.at[2 * (window.left + y)], words.at[2 * (window.right + y)])
-                                     : find_offenders(from, wanted, start.x, count + from.reach, p.corner.y + first.y + row + from.reach);
+        const uint lower =
+            in_planes ? join_words(window, words.at[2 * (window.left + y)], words.at[2 * (window.right + y)])
+                      : find_offenders(from, wanted, start.x, count + from.reach,
+                                       p.corner.y + first.y + row + from.reach);
         const uint left = uint(clamp(largest(s.left + s.slope * row), 0, 31)),
                    right = uint(clamp(-largest(-s.right - s.slope * row), 0, count));
         const uint touched = row < c.rows_done ? 0 : ~0u << left & ~(~0u << right);
@@ -76,14 +80,17 @@ uint search_window(source from, piece p, slabs s, side wanted, ivec2 first, ivec
 uint search(View view, source from, piece p, side wanted, inout cursor c) {
     ivec2 box_first, box_last;
     find_cells(p, box_first, box_last);
-    const int span = max(box_last.x - box_first.x, box_last.y - box_first.y), top = span < WINDOW ? 0 : findMSB(span / WINDOW) + 1;
+    const int span = max(box_last.x - box_first.x, box_last.y - box_first.y),
+              top = span < WINDOW ? 0 : findMSB(span / WINDOW) + 1;
     for (c.level = c.level < 0 ? top : c.level; c.steps_left > 0; c.steps_left--) {
-        const ivec2 first = box_first + c.at * (WINDOW << c.level), last = min(first + (WINDOW << c.level) - 1, box_last);
+        const ivec2 first = box_first + c.at * (WINDOW << c.level),
+                    last = min(first + (WINDOW << c.level) - 1, box_last);
         const slabs s = slabs_of(p, first);
         bool open = all(lessThanEqual(first, last));
         if (open && top > 0) {
             const vec3 lean = s.slope * (last.y - first.y);
-            open = largest(s.left + min(lean, 0)) < last.x - first.x + 1 && -largest(-s.right - max(lean, 0)) >= 1;
+            open = largest(s.left + min(lean, 0)) < last.x - first.x + 1 &&
+                   -largest(-s.right - max(lean, 0)) >= 1;
         }
         if (open && (top > 1 || !has_planes(from)))
             open = !is_all_on(wanted, range_over(view, from, p.corner + first, p.corner + last + from.reach));
@@ -92,7 +99,8 @@ uint search(View view, source from, piece p, side wanted, inout cursor c) {
             c.at *= 2;
             continue;
         }
-        const uint found = open ? search_window(from, p, s, wanted, first, last, first - box_first, c) : SEARCH_DONE;
+        const uint found =
+            open ? search_window(from, p, s, wanted, first, last, first - box_first, c) : SEARCH_DONE;
         if (found != SEARCH_DONE)
             return found;
         for (; c.level < top && (c.at.x & c.at.y & 1) != 0; c.level++)

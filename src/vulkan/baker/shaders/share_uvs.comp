@@ -1,7 +1,7 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-/* Finds the broken triangles, and gives each other its level and its slot in the table. Triangles share a slot if
- * their material class, their level and their corners on every surface are equal. */
+/* Finds the broken triangles, and gives each other its level and its slot in the table. Triangles share a
+ * slot if their material class, their level and their corners on every surface are equal. */
 #include "corners.glsl"
 
 #include "shared/footprint.h"
@@ -28,8 +28,8 @@ corners first_corners; /* of this invocation's triangle, on the mesh's own surfa
 bool has_key(uint triangle, key wanted) {
     Mesh mesh = mesh_of(triangle), other = Mesh(wanted.mesh);
     const uvec3 vertices = read_vertices(mesh, triangle);
-    bool same = mesh.it.material_class == other.it.material_class && given_level(mesh, triangle) == wanted.level &&
-                are_in_mesh(mesh, vertices);
+    bool same = mesh.it.material_class == other.it.material_class &&
+                given_level(mesh, triangle) == wanted.level && are_in_mesh(mesh, vertices);
     for (uint s = 0; same && s < mesh.it.surface_count; s++) {
         bool finite;
         same = read_corners(mesh, s, vertices, finite) ==
@@ -42,9 +42,11 @@ bool has_key(uint triangle, key wanted) {
 
 float footprint_of(corners read, dp_vk_surface surface) {
     const vec3 u = read.u.yzx - read.u, v = read.v.yzx - read.v;
-    const vec3 x = surface.to_texels[0] * u + surface.to_texels[1] * v, y = surface.to_texels[2] * u + surface.to_texels[3] * v;
-    return max(dp_footprint(x[0], y[0], x[1], y[1], x[2], y[2]),
-               max(dp_fade_footprint(read.alpha.y - read.alpha.x), dp_fade_footprint(read.alpha.z - read.alpha.x)));
+    const vec3 x = surface.to_texels[0] * u + surface.to_texels[1] * v,
+               y = surface.to_texels[2] * u + surface.to_texels[3] * v;
+    return max(
+        dp_footprint(x[0], y[0], x[1], y[1], x[2], y[2]),
+        max(dp_fade_footprint(read.alpha.y - read.alpha.x), dp_fade_footprint(read.alpha.z - read.alpha.x)));
 }
 
 void main() {
@@ -75,7 +77,8 @@ void main() {
     }
     const int by_footprint = max(DP_FOOTPRINT_LEVEL(floatBitsToInt(footprint * mesh.it.per_texel)),
                                  int(push.flags >> DP_VK_MIN_LEVEL_SHIFT));
-    ENTRIES[triangle] = make_entry(DP_VK_JOB, mesh.it.per_texel > 0 ? min(by_footprint, own.level) : own.level);
+    ENTRIES[triangle] =
+        make_entry(DP_VK_JOB, mesh.it.per_texel > 0 ? min(by_footprint, own.level) : own.level);
     /* The next pass turns this into the first triangle there. */
     bool repeated;
     FIRSTS[triangle] = (push.flags & DP_VK_SHARE_UVS) != 0 ? insert(triangle, own, repeated) : NO_SLOT;

@@ -1,8 +1,8 @@
-/* A hash table that finds the first triangle with a key, whatever the order of insertion. The includer defines
- * the type `key`, hash_of(key) and has_key(triangle, key).
+/* A hash table that finds the first triangle with a key, whatever the order of insertion. The includer
+ * defines the type `key`, hash_of(key) and has_key(triangle, key).
  *
- * A slot is 0, or has in its low bits a triangle counted from the end, so that atomicMax() keeps the first. The
- * bits above hold part of the hash, which spares most comparisons of keys. */
+ * A slot is 0, or has in its low bits a triangle counted from the end, so that atomicMax() keeps the first.
+ * The bits above hold part of the hash, which spares most comparisons of keys. */
 
 /* The table is at most half full, where so many probes have no chance worth naming. */
 const uint MOST_PROBES = 1024;
