@@ -72,6 +72,15 @@ static bool can_be_image(const dapple_texture *texture) {
     return true;
 }
 
+/* The baker takes a float image with a tolerance to have texels outside 0 to 1, and so knows less than the
+ * oracle if it has none. */
+static bool would_lose_as_image(const test_surface *surface) {
+    bool loses = surface->mips[0].type == DAPPLE_FLOAT32 && surface->texture.tolerance > 0;
+    for (size_t i = 0; i < (size_t)surface->mips[0].width * surface->mips[0].height; i++)
+        loses &= surface->texels[0][i] >= 0 && surface->texels[0][i] <= 1;
+    return loses;
+}
+
 static void make_image(device_mesh *made, const test_surface *from, uint32_t s, uint32_t channel) {
     const dapple_texture *texture = from->material.texture;
     dapple_image opened[DAPPLE_MAX_MIPS];
@@ -125,7 +134,8 @@ void device_mesh_create(device_mesh *made, const test_mesh *input, uint32_t seed
         surface->material = &made->materials[s];
         at->uvs = upload_attribute(made, &surface->uvs, 2, seed);
         at->vertex_alpha = upload_attribute(made, &surface->vertex_alpha, 1, seed);
-        if (surface->material->texture && can_be_image(surface->material->texture))
+        if (surface->material->texture && can_be_image(surface->material->texture) &&
+            !would_lose_as_image(&input->surfaces[s]))
             make_image(made, &input->surfaces[s], s, (seed / 4 + s) % 4);
     }
 }
