@@ -13,10 +13,8 @@ set(CMAKE_LINKER ${llvm}/lld-link)
 set(CMAKE_AR ${llvm}/llvm-lib)
 set(CMAKE_RC_COMPILER ${llvm}/llvm-rc)
 
-# Wine has no stack cookies, and its <fenv.h> lacks the default environment: round to nearest, with no traps.
-set(headers /usr/include/wine/wine)
-set(CMAKE_C_FLAGS_INIT
-    "-D_UCRT -imsvc ${headers}/msvcrt -imsvc ${headers}/windows /GS- \"-DFE_DFL_ENV=(&(fenv_t){0x3f00003f,0})\"")
+# Wine's runtime has no stack cookies.
+set(CMAKE_C_FLAGS_INIT "-D_UCRT -imsvc /usr/include/wine/wine/msvcrt -imsvc /usr/include/wine/wine/windows /GS-")
 set(CMAKE_C_STANDARD_LIBRARIES "" CACHE STRING "")
 set(CMAKE_EXE_LINKER_FLAGS_INIT "/nodefaultlib /manifest:no /libpath:/usr/lib/x86_64-linux-gnu/wine/x86_64-windows \
 libucrtbase.a libwinecrt0.a libkernel32.a libntdll.a")
