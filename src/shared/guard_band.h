@@ -146,6 +146,7 @@ static inline dp_thresholds dp_plain_thresholds(dp_alpha_test test, float one) {
     const float at = dp_texel_at(test.opaque_from, test.factor) * one, texel = one > 1 ? rintf(at) : at;
     if (test.tolerance == 0 && at > 0 && texel / one * test.factor >= test.opaque_from)
         made.opaque_from = fmaxf(fminf(fminf(at, texel), made.opaque_from), made.transparent_below);
+    made.middle = fminf(made.middle, made.opaque_from);
     return made;
 }
 

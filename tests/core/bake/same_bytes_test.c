@@ -121,6 +121,45 @@ static void instruction_sets_agree_on_small_bakes(void **unused) {
     }
 }
 
+/* Several threads classify a deep triangle in parts, which take another way into the kernel. */
+static void assert_parts_agree(const test_mesh *input) {
+    const dapple_host host = {.threads = 2};
+    dapple_set *whole = bake_test_mesh(input), *in_parts = NULL;
+    assert_ok(dapple_bake(&input->mesh, 1, NULL, &host, &in_parts, NULL, &error));
+    if (hash_set(whole) != hash_set(in_parts))
+        fail_msg("%s differs on two threads", input->name);
+    dapple_set_destroy(whole);
+    dapple_set_destroy(in_parts);
+}
+
+static void threads_agree_on_deep_triangles(void **unused) {
+    (void)unused;
+    const seed_range seeds = seeds_to_try(100);
+    for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
+        test_mesh *input = test_mesh_random(seed, VARY_ALL ^ VARY_LEVEL_RULE);
+        dapple_material *material = &input->surfaces[0].material;
+        input->mesh.triangle_count = 1;
+        material->level = 8;
+        material->format = seed % 5 ? DAPPLE_FORMAT_4_STATE : DAPPLE_FORMAT_2_STATE;
+        assert_parts_agree(input);
+        test_mesh_destroy(input);
+    }
+}
+
+/* Half UVs make the guard band 17 texels wide, and one opaque texel moves across its edge. */
+static void threads_agree_at_the_edge_of_a_wide_guard_band(void **unused) {
+    (void)unused;
+    for (int column = 0; column < 16; column++) {
+        uint8_t texels[128][128] = {{0}};
+        texels[40][column] = 255;
+        test_mesh *input = test_mesh_plain(texels[0], 128, 128,
+                                           (const float[]){133.22f, 0.2f, 133.6f, 0.2f, 133.22f, 0.6f}, 1, 8);
+        input->surfaces[0].material.sampler.half_uvs = true;
+        assert_parts_agree(input);
+        test_mesh_destroy(input);
+    }
+}
+
 static void threads_and_task_systems_agree(void **unused) {
     (void)unused;
     static const uint32_t counts[] = {2, 3, 16, 7};
@@ -235,6 +274,8 @@ int main(void) {
         cmocka_unit_test(platforms_agree),
         cmocka_unit_test(instruction_sets_agree),
         cmocka_unit_test(instruction_sets_agree_on_small_bakes),
+        cmocka_unit_test(threads_agree_on_deep_triangles),
+        cmocka_unit_test(threads_agree_at_the_edge_of_a_wide_guard_band),
         cmocka_unit_test(threads_and_task_systems_agree),
         cmocka_unit_test(prepared_textures_agree),
         cmocka_unit_test(textures_loaded_on_demand_agree),

@@ -4,6 +4,7 @@
 
 #include <fenv.h>
 #include <float.h>
+#include <string.h>
 
 #if defined(__x86_64__)
 #include <xmmintrin.h>
@@ -64,6 +65,45 @@ static void texels_above_1_keep_their_tolerance(void **unused) {
         dapple_set_destroy(set);
     }
     test_mesh_destroy(input);
+}
+
+/* Texels lie between 1 and 3, so under a vertex alpha of 0.2 only their peaks are opaque. */
+static void texels_above_1_under_vertex_alpha_are_exact(void **unused) {
+    (void)unused;
+    static float alphas[] = {0.2f, 0.2f, 0.2f};
+    const seed_range seeds = seeds_to_try(24);
+    for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
+        test_mesh *input = test_mesh_foliage(seed, 16, 1, 0.9, 3 + seed % 3);
+        test_surface *own = input->surfaces;
+        uint64_t state = seed;
+        for (int i = 0; i < 16 * 16; i++)
+            own->texels[0][i] = (float)random_between(&state, 1, 3);
+        own->mips[0] = (dapple_image){own->texels[0], 16, 16, DAPPLE_FLOAT32, 0, 0};
+        own->unbounded[0] = true;
+        alphas[2] = seed % 4 ? 0.2f : 0.25f;
+        input->mesh.surface.vertex_alpha.data = own->vertex_alpha = alphas;
+        dapple_set *set = bake_test_mesh(input);
+        assert_right(input, set);
+        dapple_set_destroy(set);
+        test_mesh_destroy(input);
+    }
+}
+
+/* The factor brings the texel just to the cutoff, which passes. One clear texel lies beside the triangle. */
+static void a_texel_at_the_cutoff_is_opaque_in_long_micro_triangles(void **unused) {
+    (void)unused;
+    static uint8_t texels[128][128];
+    for (int texel = 1; texel < 256; texel++) {
+        memset(texels, texel, sizeof texels);
+        texels[63][63] = 0;
+        test_mesh *input =
+            test_mesh_plain(texels[0], 128, 128, (const float[]){0.1f, 0.1f, 0.85f, 0.1f, 0.1f, 0.85f}, 1, 0);
+        dapple_material *material = &input->surfaces[0].material;
+        material->factor = 0.7f;
+        material->transparent_below = material->opaque_from = (float)texel / 255 * material->factor;
+        assert_int_equal(only_record(input), ~DAPPLE_OPAQUE);
+        test_mesh_destroy(input);
+    }
 }
 
 /* Numbers 0 to 2 are rounding modes, and 3 is flush-to-zero. */
@@ -184,6 +224,8 @@ int main(void) {
         cmocka_unit_test(random_ties_are_exact),
         cmocka_unit_test(vertex_alpha_at_the_cutoff_is_unknown_for_a_mask_alone),
         cmocka_unit_test(texels_above_1_keep_their_tolerance),
+        cmocka_unit_test(texels_above_1_under_vertex_alpha_are_exact),
+        cmocka_unit_test(a_texel_at_the_cutoff_is_opaque_in_long_micro_triangles),
         cmocka_unit_test(the_callers_environment_changes_nothing),
         cmocka_unit_test(preparing_changes_nothing_with_half_uvs),
         cmocka_unit_test(preparing_changes_no_random_bake),

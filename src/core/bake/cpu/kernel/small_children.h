@@ -9,6 +9,17 @@
 #include "core/bake/cpu/kernel/corner_test.h"
 #include "core/bake/cpu/kernel/windows.h"
 
+/* A child's length in texels, tuned with the speed suite. */
+#define LONGEST_SMALL 1.1f
+
+/* Each node must fit a window of cells. Cells that the planes hold to be opaque are passed over, so no texel
+ * of theirs may be transparent, as a float texel of 1 or more can be under a low vertex alpha. */
+DP_INLINE bool suits_small_children(const triangle *tri, float extent) {
+    return extent <= LONGEST_SMALL && !tri->mip->nearest && !tri->alpha_varies && !tri->by_planes &&
+           4 * extent + 2 * (tri->shape.guard[0] + tri->shape.guard[1]) < WINDOW_CELLS - 1.1f &&
+           tri->thresholds.transparent_below <= tri->mip->thresholds.opaque_from;
+}
+
 /* A vector of cells, each paired with a node. */
 typedef struct cell_functions {
     float column[WIDTH], row[WIDTH];
@@ -123,7 +134,6 @@ static void test_cells(batch *b, cell_queue *cells, const child_sets *found) {
     cells->count = 0;
 }
 
-/* Each node must fit a window of cells. */
 static void test_small_children(batch *b, uint32_t count, const child_sets *found) {
     const triangle *tri = b->tri;
     const dp_pyramid_level *level = tri->mip->levels;

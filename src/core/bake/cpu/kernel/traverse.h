@@ -8,9 +8,9 @@
 #include "core/bake/cpu/kernel/small_children.h"
 #include "core/bake/cpu/kernel/window_test.h"
 
-/* Lengths of a child in texels, all tuned with the speed suite. They choose between ways to the same end. */
-#define LONGEST_SMALL 1.1f   /* for small_children.h */
-#define LONGEST_TESTED 24.0f /* above the leaves, a longer child is cheaper to split than to test exactly */
+/* Above the leaves, a longer child is cheaper to split than to test exactly. In texels, tuned with the speed
+ * suite. */
+#define LONGEST_TESTED 24.0f
 
 /* A node's word, and its children that are unknown all the way down. */
 typedef struct node_states {
@@ -71,8 +71,7 @@ DP_INLINE void test_candidates(const triangle *tri, const node *nodes, uint32_t 
 static void classify_nodes(const triangle *tri, const node *nodes, uint32_t count, bool leaves,
                            node_states *states) {
     const float extent = tri->extent * fabsf(nodes->step), guards = tri->shape.guard[0] + tri->shape.guard[1];
-    const bool smooth = !tri->mip->nearest && !tri->alpha_varies,
-               exact = tri->mode <= DP_CLASSIFY_HIDE_OPAQUE;
+    const bool exact = tri->mode <= DP_CLASSIFY_HIDE_OPAQUE;
     const bool last = leaves || (exact && !tri->alpha_varies && dp_is_lost_in_guard(guards, extent));
     child_sets found[CHILDREN];
     test_corners(tri, nodes, count, found);
@@ -80,9 +79,7 @@ static void classify_nodes(const triangle *tri, const node *nodes, uint32_t coun
     for (uint32_t i = 0; i < count; i++)
         any_candidates |= found[i].candidates;
     if (any_candidates && (exact || !leaves || extent > LONGEST_BY_CORNERS))
-        test_candidates(tri, nodes, count, found,
-                        smooth && extent <= LONGEST_SMALL && 4 * extent + 2 * guards < WINDOW_CELLS - 1.1f &&
-                            !tri->by_planes,
+        test_candidates(tri, nodes, count, found, suits_small_children(tri, extent),
                         last ? exact : extent <= LONGEST_TESTED);
     if (last && tri->mode == DP_CLASSIFY_EXACT) {
         for (uint32_t i = 0; i < count; i++)
@@ -207,9 +204,10 @@ static dp_tree classify(const dp_kernel_input *input, uint32_t *words) {
     if (in_range)
         place_triangle(&tri, &in_texels, &box);
     const bool subdivides = in_range && !leaves_hold_periods(&tri, input->level);
-    uint32_t top = subdivides && input->box_is_mixed && !tri.has_alpha && tri.in_planes
-                       ? DP_MIXED
-                       : classify_box(&tri, &box);
+    /* The traversal would find a box on one side too, but for half UVs, where it stops at coarse entries. */
+    const bool skips_box = subdivides && input->box_is_mixed && !tri.has_alpha && tri.in_planes &&
+                           !dp_has_half_uvs(input->mapping);
+    uint32_t top = skips_box ? DP_MIXED : classify_box(&tri, &box);
     if (top == DP_MIXED)
         top = subdivides ? descend_from_root(&tri, input) : unknown_state_of_image(&tri);
     else if (top == DAPPLE_OPAQUE && tri.mode == DP_CLASSIFY_HIDE_OPAQUE)
