@@ -52,6 +52,7 @@ typedef struct dapple_scene_options {
     const char *outside_files_option; /* optional: what messages call `copy_outside_files`, such as a flag */
     /* Keep decoded textures in memory, up to this many bytes, so that later calls need not decode them. */
     size_t keep_decoded_bytes;
+    bool weigh_skipped; /* give skipped primitives their `area` too, which takes decoding them */
 } dapple_scene_options;
 
 typedef enum dapple_alpha_mode {
@@ -86,7 +87,7 @@ typedef struct dapple_scene_primitive {
     uint32_t instance_count; /* over all of the file's nodes */
     uint32_t mesh;           /* its place in dapple_scene.meshes and in their set, or DAPPLE_NONE */
     const char *skipped;     /* why it has an alpha test and yet no mesh; else NULL */
-    double area;             /* its triangles' total weight, if it has a mesh or is skipped; else 0 */
+    double area;             /* its triangles' total weight, if it has a mesh; see also `weigh_skipped` */
 } dapple_scene_primitive;
 
 /* An image that a bake's states hold for, and one way in which they take it to be sampled. */

@@ -56,7 +56,7 @@ static dapple_scene *try_load(const char *path, dapple_scene_purpose purpose,
                               const dapple_settings *settings) {
     dapple_scene *scene;
     dapple_error error = {0};
-    const dapple_scene_options options = {.purpose = purpose, .settings = settings};
+    const dapple_scene_options options = {.purpose = purpose, .settings = settings, .weigh_skipped = true};
     fuzz_accepted(dapple_scene_load(path, &options, &fuzz_host, &scene, &error), &error);
     return scene;
 }

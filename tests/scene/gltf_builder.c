@@ -181,7 +181,7 @@ dapple_scene *load_file(const char *path, dapple_scene_purpose purpose, const ch
     assert_ok(dapple_settings_create(NULL, &settings, &error));
     if (config)
         assert_ok(dapple_settings_read(settings, config, strlen(config), path, &error));
-    const dapple_scene_options options = {.purpose = purpose, .settings = settings};
+    const dapple_scene_options options = {.purpose = purpose, .settings = settings, .weigh_skipped = true};
     assert_ok(dapple_scene_load(path, &options, NULL, &own()->scene, &error));
     dapple_settings_destroy(settings);
     return all_owned->scene;

@@ -76,6 +76,7 @@ static dapple_status load_scene(const dp_call *call, dapple_scene_options option
     options.copy_outside_files = dp_option_given(call, "allow-outside-files");
     options.keep_decoded_bytes = KEEP_DECODED_BYTES;
     options.outside_files_option = "--allow-outside-files";
+    options.weigh_skipped = call->command->weighs_skipped;
     options.for_pictures =
         call->command->picture_option && dp_option_given(call, call->command->picture_option);
     if (!call->in_background)

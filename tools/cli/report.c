@@ -199,4 +199,5 @@ const dp_command dp_report_command = {
     .options = options,
     .has_bake_options = true,
     .picture_option = "output",
+    .weighs_skipped = true,
     .run = run};

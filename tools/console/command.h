@@ -46,6 +46,7 @@ typedef struct dp_command {
     const dp_option *options;   /* its own, or NULL; every command has --json, --threads and --help */
     bool has_bake_options;      /* see bake_options.h */
     const char *picture_option; /* the option, if any, whose output shows the scene's images */
+    bool weighs_skipped;        /* it needs the area of primitives that are not baked */
     const char *needs;          /* what this build lacks to run it, in place of `run` */
     dapple_status (*run)(dp_call *call, dapple_error *error);
 } dp_command;

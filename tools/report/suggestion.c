@@ -136,12 +136,11 @@ static dapple_status bake_config(dp_report *report, dapple_error *error) {
     dapple_set *set = NULL;
     dp_summary summary = {0};
     DP_TRY(dapple_settings_create(host, &settings, error));
+    const dapple_scene_options options = {
+        .settings = settings, .keep_decoded_bytes = (size_t)DP_BATCH_BYTES / 2, .weigh_skipped = true};
     dapple_status status = dapple_settings_read(settings, config, strlen(config), path, error);
     if (status == DAPPLE_OK)
-        status = dapple_scene_load(
-            path,
-            &(dapple_scene_options){.settings = settings, .keep_decoded_bytes = (size_t)DP_BATCH_BYTES / 2},
-            host, &scene, error);
+        status = dapple_scene_load(path, &options, host, &scene, error);
     if (status == DAPPLE_OK)
         status = dapple_scene_bake(scene, NULL, host, &set, error);
     if (status == DAPPLE_OK)

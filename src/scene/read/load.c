@@ -27,6 +27,7 @@ static dp_scene *new_scene(const dapple_scene_options *options, const dapple_hos
         return NULL;
     scene->gltf.host = dp_memory_host(host);
     scene->purpose = options->purpose;
+    scene->weigh_skipped = options->weigh_skipped;
     scene->copy_outside_files = options->copy_outside_files;
     scene->outside_files_option =
         dp_keep_text(&scene->gltf, "%s",

@@ -193,14 +193,13 @@ static void choose_meshes(dp_scene *scene, uint32_t *mesh_primitives) {
     for (uint32_t p = 0; p < scene->primitives.count && !dp_failed(&scene->gltf); p++) {
         dp_gltf_primitive *primitive = &scene->primitives.items[p];
         const bool baked = becomes_mesh(scene, p);
-        /* A skipped one is decoded for its area. */
-        primitive->wanted =
-            scene->purpose != DAPPLE_SCENE_MICROMAPS_ONLY && (baked || scene->public_primitives[p].skipped);
+        const bool weighed = baked || (scene->weigh_skipped && scene->public_primitives[p].skipped);
+        primitive->wanted = weighed && scene->purpose != DAPPLE_SCENE_MICROMAPS_ONLY;
         if (baked) {
             scene->public_primitives[p].mesh = scene->view.mesh_count;
             mesh_primitives[scene->view.mesh_count++] = p;
         }
-        triangles += baked || primitive->wanted ? primitive->triangle_count : 0;
+        triangles += weighed ? primitive->triangle_count : 0;
         if (triangles > DAPPLE_MAX_TRIANGLES)
             dp_fail_at(&scene->gltf, DAPPLE_ERROR_LIMIT, primitive->json, NULL,
                        "this takes the alpha-tested triangles past the limit of %u; split the scene",

@@ -22,6 +22,7 @@ typedef struct dp_scene {
     dapple_scene view; /* first, so that the public pointer leads back here */
     dp_gltf gltf;
     dapple_scene_purpose purpose;
+    bool weigh_skipped;
     bool copy_outside_files;
     const char *outside_files_option;
     dapple_settings *settings;

@@ -65,6 +65,18 @@ static void damage_is_refused(void **state) {
     assert_refused(save(card), DAPPLE_ERROR_DATA, "KHR_draco_mesh_compression: the compressed mesh");
 }
 
+static void a_skipped_primitive_is_decoded_only_to_weigh_it(void **state) {
+    (void)state;
+    gltf_builder *card = compressed_grid();
+    put(card, "materials.0.extensions.VRMC_materials_mtoon.uvAnimationScrollXSpeedFactor", "1");
+    assert_near(load(card, NULL)->primitives[0].area, 1);
+    put(card, "bufferViews.3.byteLength", "40");
+    dapple_scene *scene;
+    assert_ok(dapple_scene_load(save(card), NULL, NULL, &scene, &error));
+    assert_true(scene->primitives[0].skipped && scene->primitives[0].area == 0);
+    dapple_scene_destroy(scene);
+}
+
 static dapple_status load_and_drop(const void *path, const dapple_host *host) {
     dapple_scene *scene;
     const dapple_status status = dapple_scene_load(path, NULL, host, &scene, NULL);
@@ -82,6 +94,7 @@ int main(void) {
         cmocka_unit_test(micromaps_follow_the_decoded_mesh_which_stays_compressed),
         cmocka_unit_test(the_stream_outranks_the_declared_counts),
         cmocka_unit_test(damage_is_refused),
+        cmocka_unit_test(a_skipped_primitive_is_decoded_only_to_weigh_it),
         cmocka_unit_test(any_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
