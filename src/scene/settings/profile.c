@@ -11,6 +11,8 @@
 #include <string.h>
 
 #define PROFILE_VERSION 1
+/* vulkaninfo prints whole numbers above 2^63. */
+#define DECODE_FLAGS (JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL)
 
 enum {
     LEVEL_2_STATE,
@@ -51,15 +53,9 @@ static size_t copy_ascii(const uint8_t *text, size_t size, char *copy) {
     return count;
 }
 
-static dapple_status parse(const void *text, size_t size, json_t **root, dapple_error *error) {
-    char *copy = dp_alloc(NULL, size, 1);
-    if (!copy)
-        return DP_OUT_OF_MEMORY(error);
-    size = copy_ascii(text, size, copy);
+static dapple_status parse(const char *text, size_t size, json_t **root, dapple_error *error) {
     json_error_t fault;
-    /* vulkaninfo prints numbers above 2^63. */
-    *root = json_loadb(copy, size, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, &fault);
-    dp_free(NULL, copy);
+    *root = json_loadb(text, size, DECODE_FLAGS, &fault);
     if (*root)
         return DAPPLE_OK;
     if (size == 0)
@@ -89,22 +85,42 @@ static double number_in(const json_t *value) {
     return json_is_number(value) || (rest && !*rest) ? number : NAN;
 }
 
-/* A device with both extensions lists its levels twice. The lower serves both. */
-static dapple_status find_numbers(json_t *json, double numbers[DEVICE_NAME], dapple_error *error) {
-    for (size_t i = 0; i < json_array_size(json); i++)
-        DP_TRY(find_numbers(json_array_get(json, i), numbers, error));
-    const char *key;
-    json_t *value;
-    json_object_foreach(json, key, value) {
-        const size_t field = find_field(key);
-        const double number = field < DEVICE_NAME ? number_in(value) : NAN;
-        if (field >= DEVICE_NAME)
-            DP_TRY(find_numbers(value, numbers, error));
-        else if (number == floor(number) && number >= fields[field].least)
-            numbers[field] = fmin(numbers[field], number);
-        else
-            return DP_FAIL(error, DAPPLE_ERROR_DATA, "%s must be a whole number, %d or more", key,
-                           fields[field].least);
+/* The JSON value that starts at *at, which moves past it. NULL if memory ran out. */
+static json_t *next_value(const char **at, const char *end) {
+    json_error_t read;
+    json_t *value = json_loadb(*at, (size_t)(end - *at), DECODE_FLAGS | JSON_DISABLE_EOF_CHECK, &read);
+    *at += read.position;
+    return value;
+}
+
+static size_t line_of(const char *text, const char *at) {
+    size_t line = 1;
+    for (; text < at; text++)
+        line += *text == '\n';
+    return line;
+}
+
+/* Where a limit is given twice, as for a device with both extensions, the lower holds. This goes through the
+ * keys of the text, which is valid JSON, as the tree keeps only the last of an object's equal keys. */
+static dapple_status find_numbers(const char *text, double numbers[DEVICE_NAME], dapple_error *error) {
+    const char *end = text + strlen(text);
+    for (const char *at = text; (at = strchr(at, '"'));) {
+        json_t *key = next_value(&at, end);
+        if (!key)
+            return DP_OUT_OF_MEMORY(error);
+        const size_t field = find_field(json_string_value(key));
+        json_decref(key);
+        at += strspn(at, " \t\r\n");
+        if (*at != ':' || field >= DEVICE_NAME)
+            continue;
+        const char *start = at + 1;
+        json_t *value = next_value(&start, end);
+        const double number = number_in(value);
+        json_decref(value);
+        if (!(number == floor(number) && number >= fields[field].least))
+            return DP_FAIL(error, DAPPLE_ERROR_DATA, "line %zu: %s must be a whole number, %d or more",
+                           line_of(text, at), fields[field].name, fields[field].least);
+        numbers[field] = fmin(numbers[field], number);
     }
     return DAPPLE_OK;
 }
@@ -129,9 +145,9 @@ static dapple_status check_keys(json_t *root, dapple_error *error) {
     return DAPPLE_ERROR_DATA;
 }
 
-static dapple_status read_limits(json_t *root, dapple_limits *limits, dapple_error *error) {
+static dapple_status read_limits(const char *text, json_t *root, dapple_limits *limits, dapple_error *error) {
     double numbers[DEVICE_NAME] = {NAN, NAN, NAN, NAN, NAN, NAN}; /* which fmin() passes over */
-    DP_TRY(find_numbers(root, numbers, error));
+    DP_TRY(find_numbers(text, numbers, error));
     if (numbers[VERSION] > PROFILE_VERSION)
         return DP_FAIL(error, DAPPLE_ERROR_UNSUPPORTED,
                        "this profile is from a later Dapple. Update, or write it again with `dapple device`");
@@ -161,11 +177,16 @@ static dapple_status read_limits(json_t *root, dapple_limits *limits, dapple_err
 
 dapple_status dapple_profile_read(const void *text, size_t size, const char *path, dapple_limits *limits,
                                   dapple_error *error) {
+    char *copy = dp_alloc_zero(NULL, size + 1, 1);
+    if (!copy)
+        return DP_OUT_OF_MEMORY(error);
     json_t *root = NULL;
-    dapple_status status = parse(text, size, &root, error);
+    size = copy_ascii(text, size, copy);
+    dapple_status status = parse(copy, size, &root, error);
     if (status == DAPPLE_OK)
-        status = read_limits(root, limits, error);
+        status = read_limits(copy, root, limits, error);
     json_decref(root);
+    dp_free(NULL, copy);
     if (status != DAPPLE_OK)
         dp_error_prefix(error, "%s", path ? path : "profile");
     return status;

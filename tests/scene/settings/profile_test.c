@@ -48,6 +48,13 @@ static void vulkaninfo_reads(void **state) {
     assert_limits(vulkaninfo(EXT "," KHR), 9, 7, 12, (uint64_t)1 << 33);
 }
 
+static void the_lowest_of_a_repeated_key_holds(void **state) {
+    (void)state;
+    assert_limits("{" LEVEL_2 "3," LEVEL_4 "9," LEVEL_2 "5," LEVEL_4 "4,"
+                  "\"deviceName\": \"maxMicromapTriangles\"}",
+                  3, 4, 4, dapple_no_limits().max_records);
+}
+
 static void written_profiles_read_back(void **state) {
     (void)state;
     dapple_limits cases[] = {dapple_no_limits(), dapple_no_limits()};
@@ -72,7 +79,7 @@ static void bad_profiles_get_a_remedy(void **state) {
         {"[1]", "no micromap limits here"},
         {"{" LEVEL_2 "3}", "maxOpacity4StateSubdivisionLevel is missing"},
         {"{" LEVEL_2 "3,\n" LEVEL_4 "-1}",
-         "gpu.json: maxOpacity4StateSubdivisionLevel must be a whole number"},
+         "gpu.json: line 2: maxOpacity4StateSubdivisionLevel must be a whole number"},
         {"{" LEVEL_2 "3," LEVEL_4 "3, \"maxMicromapTriangles\": 0}", "1 or more"},
         {"{" LEVEL_2 "3," LEVEL_4 "3,\n\"maxMicromapTriangle\": 9}",
          "unknown key \"maxMicromapTriangle\". Did"},
@@ -138,6 +145,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_examples_read),
         cmocka_unit_test(vulkaninfo_reads),
+        cmocka_unit_test(the_lowest_of_a_repeated_key_holds),
         cmocka_unit_test(written_profiles_read_back),
         cmocka_unit_test(bad_profiles_get_a_remedy),
         cmocka_unit_test(deep_nesting_is_refused),
