@@ -164,6 +164,9 @@ static void a_state_holds_for_a_vrm_material_and_its_fallback(void **state) {
     static const float faint[16] = {1, 1, 1, 0.1f, 1, 1, 1, 0.1f, 1, 1, 1, 0.1f, 1, 1, 1, 0.1f};
     assert_cutoffs(card_with(UNITY, "[{'floatProperties':{'_BlendMode':1,'_Cutoff':0.8}}]"), 0.5f, 0.8f);
     assert_cutoffs(card_with(UNITY, "[{'floatProperties':{'_BlendMode':2,'_Cutoff':0.8}}]"), 0, 1);
+    gltf_builder *blended = card_with(UNITY, "[{'floatProperties':{'_BlendMode':0}}]");
+    put(blended, "materials.0.alphaMode", "'BLEND'");
+    assert_unbaked(blended, "is opaque");
     assert_factors(card_with(UNITY, "[{'vectorProperties':{'_Color':[1,1,1,0.4]}}]"), 0.4f, 1);
 
     gltf_builder *card = card_with(

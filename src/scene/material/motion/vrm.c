@@ -100,6 +100,8 @@ static void read_unity_material(dp_materials *materials, dp_gltf_material *mater
         const bool opaque = json_number_value(mode) == UNITY_OPAQUE;
         dp_widen(&motion->cutoffs, opaque ? 0 : FLT_MIN);
         dp_widen(&motion->cutoffs, opaque ? 0 : 1);
+        if (opaque && materials->described[material - materials->items].file_mode == DAPPLE_ALPHA_BLEND)
+            motion->replaced = "its VRM material is opaque, but its glTF fallback is blended";
     } else if (json_is_number(cutoff)) {
         dp_widen(&motion->cutoffs, json_number_value(cutoff));
     }
