@@ -282,8 +282,10 @@ static dapple_status apply_choice(planner *p, lowering *l, dapple_error *error) 
 static dapple_status fill_budget(planner *p, lowering *l, dapple_error *error) {
     const double room = (double)p->goal.bytes;
     uint64_t fits = 0, too_much = UINT64_MAX;
+    double fitting_guess = p->goal_price;
     for (int tries = 0; tries < GUESSES || (fits == 0 && too_much > 1 && tries < GUESSES + HALVINGS);
          tries++) {
+        const double price_guess = p->goal_price;
         DP_TRY(apply_choice(p, l, error));
         const dp_choice choice = p->applied;
         const double spare = (double)most_bytes(p) - (double)p->result->bytes;
@@ -292,6 +294,7 @@ static dapple_status fill_budget(planner *p, lowering *l, dapple_error *error) {
                            spare <= room / 128 || as_counted))
             return DAPPLE_OK;
         *(spare >= 0 ? &fits : &too_much) = p->goal.bytes;
+        fitting_guess = spare >= 0 ? price_guess : fitting_guess;
         const double sharing = DP_MIN((double)choice.bytes / DP_MAX(room - spare, 1), 4);
         const double guess = (double)choice.bytes + spare * DP_MAX(sharing, 1) - room / 512;
         const bool bracketed = guess > (double)fits && guess < (double)too_much && tries < GUESSES;
@@ -299,7 +302,9 @@ static dapple_status fill_budget(planner *p, lowering *l, dapple_error *error) {
             return DAPPLE_OK;
         p->goal.bytes = bracketed ? (uint64_t)guess : fits + (too_much - fits) / 2;
     }
+    /* A search from another price might end in another choice, which shares less and so passes the budget. */
     p->goal.bytes = fits;
+    p->goal_price = fitting_guess;
     return apply_choice(p, l, error);
 }
 

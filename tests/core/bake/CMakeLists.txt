@@ -6,5 +6,6 @@ dapple_test(bake_backend SOURCES backend_test.c LIBRARIES test_bakes LABELS thre
 dapple_test(bake_ties SOURCES ties_test.c LIBRARIES test_bakes)
 dapple_test(bake_cases SOURCES cases_test.c LIBRARIES test_bakes)
 dapple_test(bake_same_bytes SOURCES same_bytes_test.c LIBRARIES test_bakes LABELS threads)
+dapple_test(bake_threads SOURCES threads_test.c LIBRARIES test_bakes LABELS threads)
 dapple_test(bake_failure SOURCES failure_test.c LIBRARIES test_bakes LABELS threads)
 dapple_test(bake_large SOURCES large_test.c LIBRARIES test_bakes LABELS slow)

@@ -103,6 +103,24 @@ static void more_bytes_leave_less_unknown(void **unused) {
     test_mesh_destroy(of);
 }
 
+/* Low levels of small triangles often turn out equal, so the planner has to try for the size that fits. */
+static void budgets_hold_where_lowered_records_are_shared(void **unused) {
+    (void)unused;
+    const seed_range seeds = seeds_to_try(15);
+    for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
+        const uint32_t triangles = 30u << seed % 5;
+        test_mesh *of = test_mesh_foliage(seed, 64, triangles, 0.02 * (1 + seed % 3), 5);
+        of->surfaces[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
+        dapple_target target = budget_of(0);
+        target.merge = false;
+        for (uint32_t room = 10; room < 4 * triangles; room += 1 + room / 16) {
+            target.max_bytes = 2 * triangles + room;
+            dapple_set_destroy(bake_to(&of->mesh, 1, target));
+        }
+        test_mesh_destroy(of);
+    }
+}
+
 static void a_budget_beats_a_fixed_level_of_its_size(void **unused) {
     (void)unused;
     for (uint32_t level = 2; level <= 5; level++) {
@@ -370,6 +388,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_targets_are_met_exactly),
         cmocka_unit_test(more_bytes_leave_less_unknown),
+        cmocka_unit_test(budgets_hold_where_lowered_records_are_shared),
         cmocka_unit_test(a_budget_beats_a_fixed_level_of_its_size),
         cmocka_unit_test(a_budget_is_no_worse_than_any_fixed_level_within_it),
         cmocka_unit_test(allowing_byte_indices_costs_nothing),
