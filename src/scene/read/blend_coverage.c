@@ -55,12 +55,14 @@ static dapple_status measure(dp_scene *scene, const coverage_request *request, c
     dapple_material *tests = dp_alloc(host, count ? scene->materials.count : 0, sizeof *tests);
     dapple_status status = numbers && meshes && parts && tests ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
     for (uint32_t i = 0; status == DAPPLE_OK && i < count; i++) {
-        dapple_material *test = &tests[material_of(scene, numbers[i])];
         meshes[i] = scene->meshes[numbers[i]];
-        *test = *meshes[i].surface.material;
-        test->texture = request->decoded ? request->decoded : test->texture;
-        meshes[i].surface.material = test;
         meshes[i].variant_count = 0;
+        if (!request->decoded)
+            continue;
+        dapple_material *test = &tests[material_of(scene, numbers[i])];
+        *test = *meshes[i].surface.material;
+        test->texture = request->decoded;
+        meshes[i].surface.material = test;
     }
     if (status == DAPPLE_OK)
         status = dapple_measure_coverage(meshes, count, host, parts, error);

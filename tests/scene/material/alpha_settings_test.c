@@ -210,12 +210,27 @@ static void a_large_blend_is_measured_while_it_is_decoded(void **state) {
     dp_free(NULL, png);
 }
 
+static void each_mesh_is_measured_by_its_own_variant(void **state) {
+    (void)state;
+    gltf_builder *card = leaf_and_glass();
+    put(card, "materials.2", "{'name':'Solid'}");
+    for (int p = 0; p < 2; p++) {
+        put(card, text_of("meshes.0.primitives.%d.material", p), "2");
+        put(card, text_of("meshes.0.primitives.%d.extensions.KHR_materials_variants.mappings", p),
+            "[{'material':%d,'variants':[0]}]", p);
+    }
+    dapple_coverage coverage[4];
+    assert_ok(dapple_scene_coverage(load(card, NULL), (const bool[4]){[2] = true}, NULL, coverage, &error));
+    assert_within(coverage[2].visible, 0.75, 0.03);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(vertex_alpha_is_named_when_it_hides_all_and_can_be_ignored),
         cmocka_unit_test(the_alpha_factor_is_replaced_in_the_output_too),
         cmocka_unit_test(an_opaque_material_with_alpha_can_become_a_mask),
         cmocka_unit_test(a_large_blend_is_measured_while_it_is_decoded),
+        cmocka_unit_test(each_mesh_is_measured_by_its_own_variant),
         cmocka_unit_test(auto_masks_the_leaf_and_leaves_the_glass),
         cmocka_unit_test(a_check_recalls_what_auto_chose),
         cmocka_unit_test(a_rule_that_can_have_no_effect_is_named),
