@@ -61,7 +61,10 @@ dapple_status dp_guard_add_inputs(dp_guard *guard, const char *const *paths, siz
 static dapple_status check(const dp_guard *guard, const char *path, const char *place, dapple_error *error) {
     if (!place)
         return DP_OUT_OF_MEMORY(error);
-    const identity file = identity_of(path);
+    identity file = identity_of(path);
+    /* "missing/../a" names no file, but writing it would replace "a". */
+    if (!*file.text)
+        file = identity_of(place);
     const json_t *earlier = json_object_get(guard->files, place);
     if (!earlier && !(earlier = json_object_get(guard->files, file.text)))
         return DAPPLE_OK;

@@ -99,7 +99,8 @@ static dapple_status open_temporary(dp_output *output, dp_pending_file *file, co
 
 static dapple_status open_pending(dp_output *output, dp_pending_file *file, dapple_error *error) {
     dp_file_info old;
-    if (!dp_os_path_info(file->path, &old))
+    /* They differ for "missing/../a". */
+    if (!dp_os_path_info(file->path, &old) && (errno != ENOENT || !dp_os_path_info(file->place, &old)))
         return errno == ENOENT ? open_temporary(output, file, NULL, error) : fail_to_write(file, error);
     if (old.kind == DP_FILE_FOLDER)
         return DP_FAIL(error, DAPPLE_ERROR_IO, "%s: cannot write it: this is a folder", file->path);

@@ -60,13 +60,15 @@ static void no_input_is_overwritten_under_any_name(void **state) {
                *config = write_text(scratch_path("own/c.yaml"), "level: 2\n");
     assert_int_equal(symlink(scene, scratch_path("own/soft.dapple")), 0);
     assert_int_equal(link(scene, scratch_path("own/hard.gltf")), 0);
-    const char *const names[] = {"card.gltf", "../own/card.gltf", "soft.dapple", "hard.gltf", "", NULL};
+    const char *const names[] = {
+        "card.gltf", "../own/card.gltf", "missing/../card.gltf", "soft.dapple", "hard.gltf", "", NULL};
     for (const char *const *name = names; *name; name++)
         assert_contains(run_dapple(2, "bake", scene, "-o", scratch_path("own/%s", *name),
                                    **name ? "--json" : "--format=gltf")
                             .err,
                         "overwrite");
-    const char *const depfiles[] = {scene, config, out, scratch_path("own/leaf.png"), NULL};
+    const char *const depfiles[] = {
+        scene, config, out, scratch_path("own/leaf.png"), scratch_path("own/missing/../leaf.png"), NULL};
     for (const char *const *depfile = depfiles; *depfile; depfile++)
         assert_contains(run_dapple(2, "bake", scene, "-o", out, "-c", config, "--depfile", *depfile).err,
                         "overwrite");
