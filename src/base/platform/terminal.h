@@ -17,7 +17,7 @@ int dp_os_terminal_width(void);
 #define DP_MAX_MEASURED_BYTES 160
 int dp_os_text_width(const char *text);
 
-/* From now on the first Ctrl-C, or other request to end, is only noted. A second ends the program at once. */
+/* From now on Ctrl-C, or another request to end, is only noted. A second Ctrl-C ends the program at once. */
 void dp_os_catch_interrupts(void);
 bool dp_os_was_interrupted(void);
 

@@ -45,7 +45,9 @@ static void catch_signal(int number) {
 void dp_os_catch_interrupts(void) {
     for (const int *number = (const int[]){SIGINT, SIGTERM, SIGHUP, 0}; *number; number++) {
         struct sigaction before;
-        const struct sigaction action = {.sa_handler = catch_signal, .sa_flags = (int)SA_RESETHAND};
+        /* One request often comes twice: `timeout` signals a program and then its process group. */
+        const struct sigaction action = {.sa_handler = catch_signal,
+                                         .sa_flags = *number == SIGINT ? (int)SA_RESETHAND : 0};
         if (sigaction(*number, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
             sigaction(*number, &action, NULL);
     }
@@ -56,6 +58,8 @@ bool dp_os_was_interrupted(void) {
 }
 
 void dp_os_exit_if_interrupted(void) {
-    if (caught_signal)
-        raise(caught_signal);
+    if (!caught_signal)
+        return;
+    signal(caught_signal, SIG_DFL);
+    raise(caught_signal);
 }
