@@ -19,6 +19,8 @@
 /* Each scene in hand takes memory of its own, so not every core gets one, and large scenes go alone. */
 #define MOST_SCENES_AT_ONCE 8
 #define MOST_FILE_BYTES_AT_ONCE ((uint64_t)256 << 20)
+/* A small file can decode to a large image, so what the later scenes allocate is limited too. */
+#define MOST_ALLOCATED_AHEAD ((uint64_t)256 << 20)
 
 typedef struct batch {
     dp_call *call;
@@ -171,6 +173,7 @@ static dapple_status bake_several_scenes(batch *work, dapple_error *error) {
                                   .most_at_once = work->backend ? 1 : MOST_SCENES_AT_ONCE,
                                   .bytes = work->file_bytes,
                                   .most_bytes = MOST_FILE_BYTES_AT_ONCE,
+                                  .most_allocated_ahead = MOST_ALLOCATED_AHEAD,
                                   .run = bake_among_others,
                                   .context = work};
     dp_stage("baking %s", call->operands[0]);

@@ -11,6 +11,8 @@ typedef struct dp_ordered_jobs {
     /* Jobs whose sizes add up to more than `most_bytes` do not run at once. */
     const uint64_t *bytes;
     uint64_t most_bytes;
+    /* A job whose turn has not come waits in its host's allocator, if such jobs would hold more than this. */
+    uint64_t most_allocated_ahead;
     /* Calls dp_wait_for_turn() once, before the part that has to be in order. False starts no more jobs. */
     bool (*run)(void *context, uint32_t number, const dapple_host *host);
     void *context;

@@ -1,15 +1,18 @@
+#include "base/memory.h"
 #include "base/workers.h"
 #include "cli/ordered_jobs.h"
 #include "support/test.h"
 
 #define JOBS 40
 #define MOST_BYTES 100
+#define BLOCK_BYTES ((size_t)8192)
+#define MOST_BLOCKS_AHEAD 2
 
 /* Threads may not use cmocka, so they note the worst that they see. */
 typedef struct observer {
     dp_mutex mutex;
     uint64_t bytes[JOBS], bytes_in_use;
-    uint32_t jobs_in_hand, most_jobs, working, most_working;
+    uint32_t jobs_in_hand, most_jobs, working, most_working, blocks, most_blocks;
     uint32_t finished, last_to_start;
     bool over_bytes, out_of_order;
 } observer;
@@ -39,12 +42,16 @@ static bool run_job(void *context, uint32_t number, const dapple_host *host) {
     seen->over_bytes |= seen->bytes_in_use > MOST_BYTES && seen->bytes_in_use != seen->bytes[number];
     dp_mutex_unlock(&seen->mutex);
 
+    void *block = dp_alloc(host, 1, BLOCK_BYTES);
+    count(seen, &seen->blocks, &seen->most_blocks, 1);
     dp_workers workers;
     dp_workers_init(&workers, host);
     dp_parallel_for(&workers, number * 7 % 11, work, seen, NULL);
     dp_workers_destroy(&workers);
 
     dp_wait_for_turn(host);
+    count(seen, &seen->blocks, &seen->most_blocks, -1);
+    dp_free(host, block);
     /* No lock: the turn is one. */
     seen->out_of_order |= seen->finished++ != number;
     dp_mutex_lock(&seen->mutex);
@@ -61,7 +68,8 @@ static void jobs_end_in_order_and_keep_to_their_limits(void **state) {
         observer seen = {.last_to_start = trial % 3 ? JOBS : random_below(&seed, JOBS / 2)};
         for (int i = 0; i < JOBS; i++)
             seen.bytes[i] = 1 + random_below(&seed, random_below(&seed, 8) ? MOST_BYTES / 3 : 2 * MOST_BYTES);
-        const dp_ordered_jobs jobs = {JOBS, 1 + random_below(&seed, 6), seen.bytes, MOST_BYTES, run_job,
+        const dp_ordered_jobs jobs = {JOBS,       1 + random_below(&seed, 6),      seen.bytes,
+                                      MOST_BYTES, MOST_BLOCKS_AHEAD * BLOCK_BYTES, run_job,
                                       &seen};
         const dapple_host host = {.threads = 1 + random_below(&seed, 6)};
         dp_mutex_init(&seen.mutex);
@@ -70,7 +78,9 @@ static void jobs_end_in_order_and_keep_to_their_limits(void **state) {
 
         assert_false(seen.out_of_order || seen.over_bytes);
         assert_in_range(seen.most_jobs, 1, jobs.most_at_once);
-        assert_in_range(seen.most_working, 1, host.threads);
+        assert_in_range(seen.most_blocks, 1, 1 + MOST_BLOCKS_AHEAD);
+        /* The job whose turn comes goes on even if its thread's share has been lent out. */
+        assert_in_range(seen.most_working, 1, host.threads + (host.threads > 1));
         if (seen.last_to_start == JOBS)
             assert_int_equal(seen.finished, JOBS);
         else
