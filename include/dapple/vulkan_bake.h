@@ -39,9 +39,9 @@ DAPPLE_API void dapple_vk_baker_destroy(dapple_vk_baker *baker);
  * only the sizes of its mips, and no tolerance for block compression. */
 typedef struct dapple_vk_image {
     const dapple_texture *texture; /* as the materials name it */
-    VkImageView view;     /* 2D, with sampled usage; its mip 0 is the texture's. Not an integer format */
-    VkImageLayout layout; /* when the commands run; 0 for SHADER_READ_ONLY_OPTIMAL */
-    /* The view's. It only chooses how many bytes a texel takes in scratch memory: VK_FORMAT_UNDEFINED is safe
+    VkImageView view;              /* 2D, sampled as floats; it starts at the texture's first resident mip */
+    VkImageLayout layout;          /* when the commands run; 0 for SHADER_READ_ONLY_OPTIMAL */
+    /* The view's. It chooses how many bytes a texel takes in scratch memory: VK_FORMAT_UNDEFINED is safe
      * for any image, and takes the most. */
     VkFormat format;
     uint32_t channel; /* 0 to 3 for red, green, blue and alpha, after the view's swizzle */

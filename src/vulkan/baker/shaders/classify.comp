@@ -231,7 +231,7 @@ int step_limit() {
     return int(clamp((1u << 27) / max(COUNTS.long_words, 1), 256, 32768));
 }
 
-/* Lavapipe before Mesa 25.1 ends every loop after one turn, once an invocation has made 65,535 turns. */
+/* Older versions of lavapipe end every loop after one turn, once an invocation has made 65,535 turns. */
 bool loops_still_run() {
     uint turns = 0;
     for (uint i = push.two; i != 0; i >>= 1)

@@ -10,10 +10,9 @@ layout(local_size_x = DP_VK_GROUP) in;
 #define LANE gl_LocalInvocationIndex
 #define GROUP (push.first_group + gl_WorkGroupID.x)
 
-/* With PLAIN defined, a shader has only the code for the usual bake, and so needs half the registers and
- * waits for few instructions. Such a bake has lists with aligned indices and float UVs, no vertex alpha, four
- * states, and linear, repeating views with planes, whose texels are whole numbers and whose sizes are powers
- * of two from 32. */
+/* With PLAIN defined, a shader has only the code for the usual bake, which is under half of it. Such a bake has
+ * lists with aligned indices and float UVs, no vertex alpha, four states, and linear, repeating views with
+ * planes, whose texels are whole numbers and whose sizes are powers of two from 32. */
 #ifdef PLAIN
 const bool IS_PLAIN = true;
 #else
