@@ -201,8 +201,8 @@ static void bad_indices_and_uvs_are_unknown_and_counted(void **unused) {
     for (uint32_t i = 0; i < 24; i++)
         indices[i] = i;
     dapple_set *clean = bake_on_device(&input->mesh, 1);
-    indices[3 * 2] = 24;
-    indices[3 * 3 + 2] = UINT32_MAX;
+    indices[6] = 24;
+    indices[11] = UINT32_MAX;
     input->mesh.indices = indices;
     input->mesh.index_size = 4;
     float(*uvs)[2] = (float(*)[2])input->mesh.surface.uvs.data;
