@@ -21,6 +21,10 @@ static uint32_t affordable_level(const dapple_baker *baker, const dp_group *grou
     return DP_MAX(group->texel_level + 2u, by_share);
 }
 
+static bool is_below_texel(const dp_group *group, uint32_t level) {
+    return level > group->texel_level + 1u;
+}
+
 void dp_want_level(dapple_baker *baker, uint32_t g, double price, uint32_t least) {
     dp_group *group = &baker->groups[g];
     const dp_forecast *forecast = &baker->pending.forecasts[g];
@@ -32,7 +36,8 @@ void dp_want_level(dapple_baker *baker, uint32_t g, double price, uint32_t least
     group->wanted = group->classified;
     if (forecast->reducible == 0)
         return;
-    if (!forecast->doubtful)
+    /* Below a texel no probe would follow, and one poor level may only mean that the triangle is thin. */
+    if (!forecast->doubtful || is_below_texel(group, group->classified))
         least = DP_MAX(least, DP_MIN(common_level(baker), group->max_level));
     const double worth = baker->pending.weights[g].worth;
     float shares[DAPPLE_MAX_LEVEL + 1];
@@ -55,7 +60,7 @@ void dp_want_level(dapple_baker *baker, uint32_t g, double price, uint32_t least
 void dp_set_forecast(dapple_baker *baker, uint32_t g, uint32_t level, float unknown, float last_gain) {
     const dp_group *group = &baker->groups[g];
     dp_forecast *forecast = &baker->pending.forecasts[g];
-    const float reducible = level > group->texel_level + 1u ? DP_MAX(last_gain, unknown / 1024) : unknown;
+    const float reducible = is_below_texel(group, level) ? DP_MAX(last_gain, unknown / 1024) : unknown;
     forecast->unknown = unknown;
     forecast->reducible =
         level < group->max_level || level > group->classified ? DP_MIN(reducible, unknown) : 0;

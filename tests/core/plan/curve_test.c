@@ -136,6 +136,22 @@ static void a_budget_of_any_bakes_size_does_as_well(void **unused) {
     }
 }
 
+/* In each, one triangle gains next to nothing at its first level, and much at the next two. */
+static void one_poor_level_does_not_hold_a_triangle_back(void **unused) {
+    (void)unused;
+    static const struct {
+        uint32_t seed;
+        double aim;
+    } cases[] = {{340, 0.011748}, {472, 0.017717}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        test_mesh *input = some_kind_of_mesh(cases[i].seed);
+        const point alone = bake_point(&input->mesh, 1, INFINITY, cases[i].aim);
+        const point budgeted = bake_point(&input->mesh, 1, alone.bytes, NO_AIM);
+        assert_no_worse(budgeted.unknown, alone.unknown, cases[i].seed, cases[i].aim);
+        test_mesh_destroy(input);
+    }
+}
+
 /* The light mesh's indices are better spent on the other's records. */
 static void an_aim_that_a_budget_reaches_is_met_within_it(void **unused) {
     (void)unused;
@@ -248,6 +264,7 @@ int main(void) {
         cmocka_unit_test(more_bytes_never_leave_more_unknown),
         cmocka_unit_test(a_stricter_aim_is_no_smaller_and_its_size_is_a_budget_for_it),
         cmocka_unit_test(a_budget_of_any_bakes_size_does_as_well),
+        cmocka_unit_test(one_poor_level_does_not_hold_a_triangle_back),
         cmocka_unit_test(an_aim_that_a_budget_reaches_is_met_within_it),
         cmocka_unit_test(probes_never_give_up_a_card_that_gains),
         cmocka_unit_test(a_generous_budget_is_not_wasted_unless_an_aim_asks),
