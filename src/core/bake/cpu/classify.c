@@ -102,7 +102,6 @@ static dapple_status classify_light_jobs(void *context, size_t task, uint32_t wo
     const dapple_job *jobs = p->jobs + p->starts.at[task], *end = p->jobs + p->starts.at[task + 1];
     uint64_t bytes = 0;
     for (uint32_t count; jobs < end; jobs += count) {
-
         uint32_t light = 0, tested = 0;
         for (count = 0; count < DP_BATCH && jobs + count < end && jobs[count].mesh == jobs->mesh; count++) {
             light |= (uint32_t)(jobs[count].level < p->split_level) << count;

@@ -209,7 +209,6 @@ static dapple_status open_textures(dp_texture_cache *cache, dapple_error *error)
  * used. */
 static bool set_up_mips(const dp_texture_cache *cache, uint32_t number, dp_sampled_mip pair[2]) {
     const dp_mip_use *use = &cache->baker->classes.uses[number];
-
     const dapple_host *host = &cache->baker->workers.host;
     dp_mip_init(pair, &use->key);
     dp_mip_set_region(pair, cache->notes[number].whole ? NULL : &use->touched);

@@ -204,7 +204,8 @@ static dp_tree classify(const dp_kernel_input *input, uint32_t *words) {
     if (in_range)
         place_triangle(&tri, &in_texels, &box);
     const bool subdivides = in_range && !leaves_hold_periods(&tri, input->level);
-    /* The traversal would find a box on one side too, but for half UVs, where it stops at coarse entries. */
+    /* If the box is on one side after all, the traversal finds that too. With half UVs it may not, as it then
+     * stops at coarse entries. */
     const bool skips_box = subdivides && input->box_is_mixed && !tri.has_alpha && tri.in_planes &&
                            !dp_has_half_uvs(input->mapping);
     uint32_t top = skips_box ? DP_MIXED : classify_box(&tri, &box);

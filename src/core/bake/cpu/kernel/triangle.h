@@ -166,7 +166,6 @@ DP_INLINE void begin_triangle(triangle *tri, const dp_kernel_input *input) {
 /* For a triangle within DP_FAR of the origin. */
 DP_INLINE void place_triangle(triangle *tri, const dp_texel_triangle *placed, const dp_box *box) {
     const dp_sampled_mip *mip = tri->mip;
-
     tri->in_planes = true;
     for (int a = 0; a < 2; a++) {
         const dp_axis *axis = &mip->axes[a];

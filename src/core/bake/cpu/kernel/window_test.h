@@ -87,9 +87,8 @@ DP_INLINE void drop_failed(batch *b, const windows *w, bool of_cells, open_list 
     size_t kept = 0;
     for (size_t k = 0; k < open->count; k++) {
         const size_t i = open->boxes[k];
-        const uint32_t side = (w->codes[i] & CODE_OPAQUE) != 0, row = !of_cells                        ? 0
-                                                                      : w->codes[i] & CODE_UPSIDE_DOWN ? 2
-                                                                                                       : 1;
+        const uint32_t side = (w->codes[i] & CODE_OPAQUE) != 0;
+        const uint32_t row = of_cells ? 1 + ((w->codes[i] & CODE_UPSIDE_DOWN) != 0) : 0;
         const dp_pyramid_level *base = tri->mip->levels;
         uint64_t enclosed =
             open->entries[k] & enclosed_entries(tri->mip->half_planes, tri->enclosing[row], w->edges[0][i],
@@ -106,8 +105,7 @@ DP_INLINE void drop_failed(batch *b, const windows *w, bool of_cells, open_list 
     open->count = kept;
 }
 
-/* Whether drop_failed() pays at level 0. Few short children under a narrow guard band enclose a miss.
- */
+/* Whether drop_failed() pays at level 0. Few short children under a narrow guard band enclose a miss. */
 DP_INLINE bool encloses_often(const batch *b) {
     return b->tri->extent * b->size > SHORTEST_ENCLOSING ||
            b->tri->shape.guard[0] + b->tri->shape.guard[1] > 1;
@@ -168,6 +166,7 @@ DP_INLINE void search_boxes(batch *b, uint32_t level, windows *w, size_t count, 
     test_open_boxes(b, level, w, &open, true);
 }
 
+/* Level 0 gets a copy of its own, in which the compiler knows the level. */
 static void search_list(batch *b, uint32_t level, windows *w, size_t count, uint64_t sides) {
     if (level)
         search_boxes(b, level, w, count, sides);
