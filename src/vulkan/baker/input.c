@@ -27,15 +27,16 @@ static uint64_t arrays_start(const dp_vk_tables *tables) {
            tables->view_count * sizeof(dp_vk_view);
 }
 
-/* Many meshes may draw on one large vertex buffer, which must not be staged for each. */
+/* Many meshes may draw on one large vertex buffer, which must not be staged for each. Only arrays that are
+ * read get a place, as write_array() takes all before the last that it wrote to be staged. */
 static bool place_arrays(dp_vk_tables *tables, uint32_t count, const dapple_host *host) {
     const dapple_vk_input *input = tables->input;
     dp_vk_array *arrays = dp_alloc_zero(host, count, sizeof *arrays);
     uint32_t *numbers = dp_alloc(host, count, 2 * sizeof *numbers), *firsts = numbers + count, distinct;
-    uint32_t at = 0;
-    for (uint32_t m = 0; arrays && m < input->mesh_count; m++)
-        for (uint32_t a = 0; a < dp_vk_array_count(&input->meshes[m]); a++)
-            arrays[at++] = dp_vk_array_of(input, m, a);
+    for (uint32_t m = 0, at = 0; arrays && m < input->mesh_count;
+         at += dp_vk_array_count(&input->meshes[m++]))
+        for (uint32_t a = 0; a < 2 + 2 * surfaces_read(&input->meshes[m]); a++)
+            arrays[at + a] = dp_vk_array_of(input, m, a);
     const bool numbered =
         arrays && numbers && dp_number_keys(host, arrays, count, sizeof *arrays, numbers, &distinct);
     for (uint32_t i = 0, seen = 0; numbered && i < count; i++) {

@@ -94,6 +94,50 @@ static void bakes_to_the_host(void **unused) {
     check_seeds(check_to_host, VARY_ALL, 60);
 }
 
+/* Unlike meshes in one bake, each twice. Those of odd seeds have their arrays and images on the device. */
+static void mixed_bakes(void **unused) {
+    (void)unused;
+    enum {
+        KINDS = 5,
+        MESHES = 2 * KINDS
+    };
+    const seed_range seeds = seeds_to_try(6);
+    for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
+        test_mesh *inputs[KINDS];
+        static device_mesh on_device[KINDS];
+        dapple_mesh meshes[MESHES];
+        dapple_vk_arrays arrays[MESHES] = {0};
+        dapple_vk_image images[KINDS * MAX_TEST_SURFACES];
+        dapple_vk_input all = {meshes, MESHES, arrays, images, 0};
+        for (uint32_t k = 0; k < KINDS; k++) {
+            const uint32_t own = 1000 + seed * KINDS + k;
+            make_levels_resident(inputs[k] = test_mesh_random(own, VARY_ALL));
+            device_mesh_create(&on_device[k], inputs[k], own / 2);
+            meshes[k] = meshes[k + KINDS] = own % 2 ? on_device[k].mesh : inputs[k]->mesh;
+            if (own % 2)
+                arrays[k] = arrays[k + KINDS] = on_device[k].arrays;
+            for (uint32_t s = 0; s < MAX_TEST_SURFACES; s++)
+                on_device[k].textures[s].hash = 1 + k * MAX_TEST_SURFACES + s;
+            for (uint32_t i = 0; i < on_device[k].input.image_count; i++)
+                images[all.image_count++] = on_device[k].images[i];
+        }
+        dapple_bake_options options = dapple_default_bake_options();
+        options.target.merge = false;
+        dapple_set *sets[] = {bake_resident(&all, NULL, NULL), bake_to_host(&all, &options)};
+        for (size_t i = 0; i < COUNT(sets); i++) {
+            for (uint32_t m = 0; m < MESHES; m++) {
+                assert_exact(inputs[m % KINDS], sets[i], m);
+                assert_tight(inputs[m % KINDS], sets[i], m);
+            }
+            dapple_set_destroy(sets[i]);
+        }
+        for (uint32_t k = 0; k < KINDS; k++) {
+            device_mesh_destroy(&on_device[k]);
+            test_mesh_destroy(inputs[k]);
+        }
+    }
+}
+
 /* Micro-triangles far smaller than a texel. */
 static void check_deep(test_mesh *input, uint32_t seed) {
     input->mesh.triangle_count = 1;
@@ -198,6 +242,7 @@ int main(void) {
         cmocka_unit_test(bakes_to_the_host),
         cmocka_unit_test(ties),
         cmocka_unit_test(usual_bakes),
+        cmocka_unit_test(mixed_bakes),
         cmocka_unit_test(deep_bakes),
         cmocka_unit_test(stretched_bakes),
         cmocka_unit_test(large_bakes_match_the_cpu),

@@ -40,6 +40,24 @@ static void many_meshes_share_records(void **unused) {
         test_mesh_destroy(kinds[i]);
 }
 
+/* Two states read no variants. Their UVs must reach the device all the same for a later mesh that does. */
+static void an_array_that_one_mesh_does_not_read_serves_another(void **unused) {
+    (void)unused;
+    test_mesh *inputs[3];
+    dapple_mesh meshes[3];
+    for (uint32_t m = 0; m < 3; m++)
+        meshes[m] = (inputs[m] = test_mesh_foliage(20 + m, 32, 7, 0.4, 3))->mesh;
+    inputs[0]->surfaces[0].material.format = DAPPLE_FORMAT_2_STATE;
+    meshes[0].variants = &meshes[2].surface;
+    meshes[0].variant_count = 1;
+    dapple_set *set = bake_on_device(meshes, 3);
+    assert_exact(inputs[2], set, 2);
+    assert_tight(inputs[2], set, 2);
+    dapple_set_destroy(set);
+    for (uint32_t m = 0; m < 3; m++)
+        test_mesh_destroy(inputs[m]);
+}
+
 static uint32_t spread(uint32_t bits) {
     uint32_t word = 0;
     for (uint32_t i = 0; i < 16; i++)
@@ -370,6 +388,7 @@ static void running_out_of_memory_leaks_nothing(void **unused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(many_meshes_share_records),
+        cmocka_unit_test(an_array_that_one_mesh_does_not_read_serves_another),
         cmocka_unit_test(equal_content_is_shared_but_an_equal_hash_is_not),
         cmocka_unit_test(a_cap_lowers_all_meshes_alike),
         cmocka_unit_test(a_dense_mesh_gets_wide_indices),
