@@ -4,6 +4,7 @@
 
 #include "base/align.h"
 #include "base/error.h"
+#include "base/keys.h"
 
 typedef struct transfer {
     VkDeviceAddress from; /* 0 for none */
@@ -70,7 +71,8 @@ dapple_status dapple_vk_bake_download(dapple_vk_bake *bake, dapple_vk_queue queu
 typedef struct host_meshes {
     dapple_mesh *meshes;
     dapple_surface *variants;
-    transfer *transfers; /* for each array of each mesh */
+    transfer *transfers; /* no two alike, as many meshes may draw on one large vertex buffer */
+    uint32_t *numbers;   /* of the transfer for each array of each mesh */
     dp_vk_span span;
 } host_meshes;
 
@@ -88,32 +90,36 @@ static dapple_status bring_meshes(dapple_vk_baker *baker, dapple_vk_queue queue,
     }
     out->meshes = dp_alloc(host, input->mesh_count, sizeof *out->meshes);
     out->variants = dp_alloc(host, variant_count, sizeof *out->variants);
-    transfer *next = out->transfers = dp_alloc(host, array_count, sizeof *out->transfers);
-    if (!out->meshes || !out->variants || !out->transfers)
+    transfer *transfers = out->transfers = dp_alloc(host, array_count, sizeof *transfers);
+    uint32_t *numbers = out->numbers = dp_alloc(host, array_count, sizeof *numbers), distinct;
+    if (!out->meshes || !out->variants || !transfers || !numbers)
         return DP_OUT_OF_MEMORY(error);
-    for (uint32_t m = 0; m < input->mesh_count; m++)
+    for (uint32_t m = 0, at = 0; m < input->mesh_count; m++)
         for (uint32_t a = 0; a < dp_vk_array_count(&input->meshes[m]); a++) {
             const dp_vk_array array = dp_vk_array_of(input, m, a);
-            *next++ = (transfer){array.address,
-                                 array.count ? (array.count - 1) * array.stride + array.size : 0, NULL};
+            transfers[at++] = (transfer){
+                array.address, array.count ? (array.count - 1) * array.stride + array.size : 0, NULL};
         }
-    DP_TRY(download(baker, queue, out->transfers, array_count, &out->span, error));
-    next = out->transfers;
+    if (!dp_number_keys(host, transfers, (uint32_t)array_count, sizeof *transfers, numbers, &distinct))
+        return DP_OUT_OF_MEMORY(error);
+    for (size_t i = 0; i < array_count; i++)
+        transfers[numbers[i]] = transfers[i];
+    DP_TRY(download(baker, queue, transfers, distinct, &out->span, error));
     dapple_surface *variants = out->variants;
     for (uint32_t m = 0; m < input->mesh_count; m++) {
         dapple_mesh *mesh = &out->meshes[m];
         *mesh = input->meshes[m];
-        replace(&mesh->indices, &next[0]);
-        mesh->levels = next[1].from ? next[1].to : mesh->levels;
+        replace(&mesh->indices, &transfers[numbers[0]]);
+        mesh->levels = transfers[numbers[1]].from ? transfers[numbers[1]].to : mesh->levels;
         for (size_t s = 0; mesh->triangle_count && s <= mesh->variant_count; s++) {
             dapple_surface *surface = s ? &variants[s - 1] : &mesh->surface;
             *surface = s ? mesh->variants[s - 1] : mesh->surface;
-            replace(&surface->uvs.data, &next[2 * s + 2]);
-            replace(&surface->vertex_alpha.data, &next[2 * s + 3]);
+            replace(&surface->uvs.data, &transfers[numbers[2 * s + 2]]);
+            replace(&surface->vertex_alpha.data, &transfers[numbers[2 * s + 3]]);
         }
         mesh->variants = mesh->triangle_count ? variants : mesh->variants;
         variants += mesh->variant_count;
-        next += dp_vk_array_count(mesh);
+        numbers += dp_vk_array_count(mesh);
     }
     return DAPPLE_OK;
 }
@@ -127,15 +133,18 @@ dapple_status dapple_vk_bake_to_host(dapple_vk_baker *baker, dapple_vk_queue que
     *set = NULL;
     DP_TRY(dp_vk_check_input(input, error));
     dapple_bake_options with_backend = options ? *options : dapple_default_bake_options();
+    const dp_vk_backend callers = baker->backend; /* from an earlier dapple_vk_get_backend() */
     with_backend.backend = dapple_vk_get_backend(baker, queue, input->images, input->image_count);
     host_meshes brought = {0};
     dapple_status status = input->arrays ? bring_meshes(baker, queue, input, &brought, error) : DAPPLE_OK;
     if (status == DAPPLE_OK)
         status = dapple_bake(input->arrays ? brought.meshes : input->meshes, input->mesh_count, &with_backend,
                              host, set, notes, error);
+    baker->backend = callers;
     dp_vk_heap_return(&baker->host_heap, &brought.span);
     dp_free(&baker->device.host, brought.meshes);
     dp_free(&baker->device.host, brought.variants);
     dp_free(&baker->device.host, brought.transfers);
+    dp_free(&baker->device.host, brought.numbers);
     return status;
 }

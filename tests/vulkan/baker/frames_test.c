@@ -4,6 +4,7 @@
 #include "vulkan/builder/rig.h"
 
 static uint32_t live_buffers, dispatches;
+static uint64_t largest_buffer;
 
 static VkResult create_buffer(void *user, const VkBufferCreateInfo *info, bool host_visible,
                               dapple_vk_buffer *made) {
@@ -12,6 +13,7 @@ static VkResult create_buffer(void *user, const VkBufferCreateInfo *info, bool h
         return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     *made = (dapple_vk_buffer){buffer.buffer, buffer.mapped, buffer.memory};
     live_buffers++;
+    largest_buffer = info->size > largest_buffer ? info->size : largest_buffer;
     return VK_SUCCESS;
 }
 
@@ -125,6 +127,32 @@ static void a_bake_may_be_released_at_any_stage(void **unused) {
     test_mesh_destroy(input);
 }
 
+static void a_vertex_buffer_of_many_meshes_is_read_back_once(void **unused) {
+    (void)unused;
+    enum {
+        MESHES = 16,
+        TRIANGLES = 20000
+    };
+    start();
+    test_mesh *input = test_mesh_foliage(1, 32, TRIANGLES, 0.3, 3);
+    device_mesh on_device;
+    device_mesh_create(&on_device, input, 0);
+    input->mesh.triangle_count = on_device.mesh.triangle_count = 2;
+    dapple_mesh meshes[MESHES];
+    dapple_vk_arrays arrays[MESHES];
+    for (uint32_t m = 0; m < MESHES; m++) {
+        meshes[m] = on_device.mesh;
+        arrays[m] = on_device.arrays;
+    }
+    largest_buffer = 0;
+    dapple_set *set = bake_to_host(&(dapple_vk_input){meshes, MESHES, arrays, on_device.images, 1}, NULL);
+    assert_in_range(largest_buffer, 1, 3 * sizeof(float[TRIANGLES][3][2]));
+    assert_exact(input, set, MESHES - 1);
+    dapple_set_destroy(set);
+    device_mesh_destroy(&on_device);
+    test_mesh_destroy(input);
+}
+
 /* The bake is released, and its memory offered to another, before the builder has copied it. */
 static void bake_build_and_attach(void **unused) {
     (void)unused;
@@ -158,7 +186,8 @@ static void bake_build_and_attach(void **unused) {
 int main(void) {
     const struct CMUnitTest all[] = {
         TEST(a_bake_may_be_released_at_any_stage), TEST(any_cap_on_work_gives_the_same_bytes),
-        TEST(a_loose_cap_on_bytes_costs_few_frames), TEST(bake_build_and_attach)};
+        TEST(a_loose_cap_on_bytes_costs_few_frames), TEST(a_vertex_buffer_of_many_meshes_is_read_back_once),
+        TEST(bake_build_and_attach)};
     const struct CMUnitTest building[] = {TEST(bake_build_and_attach)};
     rig_prepare();
     int failures = rig_run("neither", all);

@@ -151,9 +151,28 @@ static void an_image_that_is_not_as_described_is_an_error(void **unused) {
     dp_gpu_image_destroy(device.gpu, &image);
 }
 
+static void a_back_end_keeps_its_images_through_another_bake(void **unused) {
+    (void)unused;
+    test_mesh *input = test_mesh_foliage(1, SIZE, 3, 0.3, 4), *other = test_mesh_foliage(2, SIZE, 3, 0.3, 4);
+    device_mesh on_device;
+    device_mesh_create(&on_device, input, 0);
+    dapple_bake_options options = dapple_default_bake_options();
+    options.backend = dapple_vk_get_backend(device.baker, device.queue, on_device.images, 1);
+    dapple_set_destroy(bake_to_host(&(dapple_vk_input){.meshes = &other->mesh, .mesh_count = 1}, NULL));
+    dapple_mesh mesh = input->mesh;
+    mesh.surface.material = on_device.materials;
+    dapple_set *set = bake_meshes(&mesh, 1, &options);
+    assert_right(input, set);
+    dapple_set_destroy(set);
+    device_mesh_destroy(&on_device);
+    test_mesh_destroy(input);
+    test_mesh_destroy(other);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_format_is_read_as_the_device_decodes_it),
+        cmocka_unit_test(a_back_end_keeps_its_images_through_another_bake),
         cmocka_unit_test(finer_mips_need_not_be_resident),
         cmocka_unit_test(an_image_that_is_not_as_described_is_an_error),
     };
