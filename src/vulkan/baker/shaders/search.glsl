@@ -82,7 +82,8 @@ uint search(View view, source from, piece p, side wanted, inout cursor c) {
     find_cells(p, box_first, box_last);
     const int span = max(box_last.x - box_first.x, box_last.y - box_first.y),
               top = span < WINDOW ? 0 : findMSB(span / WINDOW) + 1;
-    for (c.level = c.level < 0 ? top : c.level; c.steps_left > 0; c.steps_left--) {
+    /* A window that was begun is finished, steps or none: where a search stops depends on the other lanes. */
+    for (c.level = c.level < 0 ? top : c.level; c.steps_left > 0 || c.rows_done > 0; c.steps_left--) {
         const ivec2 first = box_first + c.at * (WINDOW << c.level),
                     last = min(first + (WINDOW << c.level) - 1, box_last);
         const slabs s = slabs_of(p, first);
