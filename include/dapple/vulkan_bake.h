@@ -2,9 +2,10 @@
  * is exact under the same guard band as dapple_bake(), and gives the same bytes each time on one device. It
  * needs Vulkan 1.2 with the bufferDeviceAddress feature, and no ray tracing. Link dapple::vulkan.
  *
- *   to stay on the device   dapple_vk_bake_begin; dapple_vk_baker_record and dapple_vk_baker_frame each
- * frame; dapple_vk_bake_result once it has finished; dapple_vk_bake_release for a dapple_set
- * dapple_vk_bake_to_host, or dapple_vk_get_backend for any call that bakes
+ * For a result that stays on the device, call dapple_vk_bake_begin, and then dapple_vk_baker_frame and
+ * dapple_vk_baker_record in each frame. Once it has finished, call dapple_vk_bake_get_result and
+ * dapple_vk_bake_release. For a dapple_set, call dapple_vk_bake_to_host, or give dapple_vk_get_backend to any
+ * call that bakes.
  *
  * Every call needs the baker, and its bakes, to itself. */
 #ifndef DAPPLE_VULKAN_BAKE_H
@@ -92,7 +93,8 @@ typedef struct dapple_vk_bake_options {
     uint32_t min_level;
     bool lookup; /* add the table that a builder on DAPPLE_VK_SHADER needs */
     /* Optional memory of the caller's, in place of the allocator's. No work in flight may still be using it.
-     * Scratch is free again when the bake has finished. */
+     * Scratch is free again when the bake has finished, and the output when any builder that was given the
+     * result has made its copy. */
     dapple_vk_region scratch, output;
 } dapple_vk_bake_options;
 
