@@ -24,7 +24,7 @@ static void print_origin(const dp_call *call, const dp_report_request *request) 
 }
 
 static void print_suggestion(const dp_call *call, const dp_report *report) {
-    const dp_suggestion *suggested = &report->suggested;
+    const dp_suggested_bake *suggested = &report->suggested;
     bool has_rule = false;
     for (uint32_t g = 0; g < report->summary.group_count; g++) {
         const dp_material_report *material = &report->materials[g];

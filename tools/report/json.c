@@ -285,7 +285,7 @@ static json_t *render_json(const dp_renders *renders) {
                      (json_int_t)renders->differing_pixels, "warnings", warnings);
 }
 
-static json_t *suggested_json(const dp_suggestion *suggested) {
+static json_t *suggested_json(const dp_suggested_bake *suggested) {
     json_t *entry = json_pack("{so}", "unbaked_share", dp_json_number(suggested->unbaked));
     dp_stats_to_json(&suggested->total, entry);
     const json_int_t budget = (json_int_t)suggested->budget;

@@ -105,7 +105,7 @@ typedef struct dp_renders {
 } dp_renders;
 
 /* What the report's config bakes. */
-typedef struct dp_suggestion {
+typedef struct dp_suggested_bake {
     dapple_error failure; /* if it cannot be baked, why */
     dapple_stats total;
     double unbaked;
@@ -114,7 +114,7 @@ typedef struct dp_suggestion {
      * planner's estimate. */
     uint64_t budget, budget_bytes;
     double budget_unknown;
-} dp_suggestion;
+} dp_suggested_bake;
 
 typedef struct dp_check {
     const char *name;
@@ -134,7 +134,7 @@ typedef struct dp_report {
     double verify_seconds;
     char *config;       /* this bake's settings, and the verdicts' rules */
     char *level_config; /* the same, ready for a rule with a fixed level to be appended */
-    dp_suggestion suggested;
+    dp_suggested_bake suggested;
     dp_device_fit *devices;
     uint32_t device_count;
     dp_renders renders;

@@ -85,7 +85,7 @@ dapple_status dp_settings_add_rule(dapple_settings *settings, dp_value **values,
     if (!dp_reserve(&settings->host, &settings->rules, &settings->rule_capacity, settings->rule_count + 1,
                     sizeof *settings->rules))
         return DP_OUT_OF_MEMORY(error);
-    settings->rules[settings->rule_count] = (dp_rule){0};
+    settings->rules[settings->rule_count] = (dp_material_rule){0};
     *values = settings->rules[settings->rule_count++].values;
     return DAPPLE_OK;
 }

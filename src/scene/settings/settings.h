@@ -5,9 +5,9 @@
 #include "scene/settings/keys.h"
 
 /* One entry of a config's `materials`. */
-typedef struct dp_rule {
+typedef struct dp_material_rule {
     dp_value values[DP_MATERIAL_KEY_COUNT];
-} dp_rule;
+} dp_material_rule;
 
 /* One name, pattern or index of a rule. Those of a rule lie side by side. */
 typedef struct dp_selector {
@@ -21,7 +21,7 @@ struct dapple_settings {
     dapple_host host;
     dp_value values[DP_KEY_COUNT];
     bool limits_lack_mark; /* dapple_settings_set_limits() cannot fail, so their first use does */
-    dp_rule *rules;
+    dp_material_rule *rules;
     dp_selector *selectors;
     size_t rule_count, rule_capacity, selector_count, selector_capacity;
 };

@@ -72,7 +72,7 @@ dapple_status dapple_vk_bake_begin(dapple_vk_baker *baker, const dapple_vk_input
 
 /* A bake that goes on over several frames learns how many words it really has, which is often far fewer than
  * its cap allows, and so ends sooner. */
-static void ask_for_words(dapple_vk_bake *bake, dp_vk_recording recording) {
+static void ask_for_words(dapple_vk_bake *bake, dp_vk_bake_recording recording) {
     if (bake->words_asked || bake->steps.next < bake->first_word_step)
         return;
     dp_vk_step list[1];
@@ -87,7 +87,7 @@ static void ask_for_words(dapple_vk_bake *bake, dp_vk_recording recording) {
 }
 
 bool dapple_vk_baker_record(dapple_vk_baker *baker, VkCommandBuffer commands, uint64_t max_work) {
-    dp_vk_recording recording = {&baker->pipelines, commands, .work = max_work ? max_work : UINT64_MAX};
+    dp_vk_bake_recording recording = {&baker->pipelines, commands, .work = max_work ? max_work : UINT64_MAX};
     bool left = false;
     DP_EACH (at, &baker->bakes) {
         dapple_vk_bake *bake = DP_ITEM(at, dapple_vk_bake, link);

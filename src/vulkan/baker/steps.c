@@ -14,7 +14,7 @@ static const dp_vk_scope shader_writes = {VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, 
 static const dp_vk_scope shader_accesses = {VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
                                             VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
 
-void dp_vk_recording_end(const dp_vk_recording *r) {
+void dp_vk_recording_end(const dp_vk_bake_recording *r) {
     if (r->has_work)
         dp_vk_barrier(r->pipelines->device, r->commands, shader_writes,
                       (dp_vk_scope){VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT,
@@ -46,7 +46,7 @@ void dp_vk_steps_copy(dp_vk_steps *steps, bool waits, VkDeviceAddress to, VkDevi
 
 /* The first barrier of a recording covers the application's earlier commands too. Nothing before it reads
  * what they wrote. */
-static void add_wait(dp_vk_recording *r) {
+static void add_wait(dp_vk_bake_recording *r) {
     const dp_vk_scope all_writes = {VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT};
     dp_vk_barrier(r->pipelines->device, r->commands, r->has_waited ? shader_writes : all_writes,
                   shader_accesses);
@@ -55,7 +55,7 @@ static void add_wait(dp_vk_recording *r) {
 
 /* All kinds of constants begin alike, and those of the list stay in place from one of its passes to the next.
  */
-static void push_constants(const dp_vk_steps *steps, const dp_vk_recording *r, bool *list_is_pushed) {
+static void push_constants(const dp_vk_steps *steps, const dp_vk_bake_recording *r, bool *list_is_pushed) {
     const dp_vk_step *step = &steps->list[steps->next];
     const bool own = step->shader <= DP_VK_PREPARE_IMAGE;
     const size_t size = own               ? DP_MAX(sizeof step->prepare, sizeof step->copy)
@@ -70,7 +70,7 @@ static void push_constants(const dp_vk_steps *steps, const dp_vk_recording *r, b
     *list_is_pushed = !own;
 }
 
-void dp_vk_steps_record(dp_vk_steps *steps, dp_vk_recording *r) {
+void dp_vk_steps_record(dp_vk_steps *steps, dp_vk_bake_recording *r) {
     const dp_vk_pipelines *pipelines = r->pipelines;
     dp_vk_shader bound = DP_VK_SHADERS;
     bool list_is_pushed = false;

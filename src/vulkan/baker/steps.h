@@ -37,18 +37,18 @@ void dp_vk_steps_add(dp_vk_steps *steps, dp_vk_step step);
 void dp_vk_steps_copy(dp_vk_steps *steps, bool waits, VkDeviceAddress to, VkDeviceAddress from,
                       uint64_t bytes);
 
-typedef struct dp_vk_recording {
+typedef struct dp_vk_bake_recording {
     const dp_vk_pipelines *pipelines;
     VkCommandBuffer commands;
     uint64_t work; /* that may still be recorded */
     bool has_work, has_waited;
-} dp_vk_recording;
+} dp_vk_bake_recording;
 
 /* Records steps until the work is used up. A recording gets at least one workgroup. */
-void dp_vk_steps_record(dp_vk_steps *steps, dp_vk_recording *recording);
+void dp_vk_steps_record(dp_vk_steps *steps, dp_vk_bake_recording *recording);
 
 /* Adds a barrier for the application's later commands, and for the host's reads. */
-void dp_vk_recording_end(const dp_vk_recording *recording);
+void dp_vk_recording_end(const dp_vk_bake_recording *recording);
 
 static inline uint32_t dp_vk_groups_for(uint64_t count, uint32_t per_group) {
     return (uint32_t)((count + per_group - 1) / per_group);

@@ -45,7 +45,7 @@ dapple_status dp_vk_submit_steps(dapple_vk_baker *baker, dp_vk_submitter *submit
     const VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                             .flags = VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
     DP_VK_TRY(device->vkBeginCommandBuffer(submitter->commands, &begin), "vkBeginCommandBuffer", error);
-    dp_vk_recording recording = {&baker->pipelines, submitter->commands, .work = UINT64_MAX};
+    dp_vk_bake_recording recording = {&baker->pipelines, submitter->commands, .work = UINT64_MAX};
     dp_vk_steps_record(steps, &recording);
     dp_vk_recording_end(&recording);
     DP_VK_TRY(device->vkEndCommandBuffer(submitter->commands), "vkEndCommandBuffer", error);
