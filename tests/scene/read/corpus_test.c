@@ -10,7 +10,8 @@ static int scene_count;
 static bool can_read(const char *path) {
     dapple_scene *scene;
     dapple_error error;
-    const dapple_status status = dapple_scene_load(path, NULL, NULL, &scene, &error);
+    const dapple_scene_options options = {.weigh_skipped = true}; /* as load_file() has it */
+    const dapple_status status = dapple_scene_load(path, &options, NULL, &scene, &error);
     dapple_scene_destroy(scene);
     if (strstr(path, "Compatibility_04") || strstr(path, "Compatibility_05"))
         assert_int_equal(status, DAPPLE_ERROR_UNSUPPORTED);
