@@ -2,6 +2,7 @@
 #define DP_BITS_H
 
 #include <stdint.h>
+#include <string.h>
 
 #ifdef _MSC_VER
 #include <intrin.h>
@@ -14,6 +15,12 @@
 
 /* The low bit of every pair, and so of every 2-bit state. */
 #define DP_LOW_BITS_64 0x5555555555555555u
+
+DP_INLINE uint32_t dp_bits_of(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
 
 /* `bits` is not 0. */
 static inline uint32_t dp_lowest_bit(uint64_t bits) {

@@ -73,6 +73,11 @@ static inline uint32_t dp_read_index(const dapple_mesh *mesh, size_t position) {
     }
 }
 
+/* How many indices the triangles take, or vertices if there are no indices. */
+static inline uint64_t dp_corner_count(const dapple_mesh *mesh) {
+    return mesh->topology == DAPPLE_TRIANGLE_LIST ? 3ull * mesh->triangle_count : mesh->triangle_count + 2ull;
+}
+
 static inline void dp_read_corners(const dapple_mesh *mesh, uint32_t triangle, uint32_t vertices[3]) {
     const size_t t = triangle;
     size_t first = 3 * t, second = first + 1, third = first + 2;

@@ -3,6 +3,7 @@
 #include "core/bake/groups.h"
 
 #include "base/atomic.h"
+#include "base/bits.h"
 #include "base/error.h"
 
 enum {
@@ -19,23 +20,17 @@ typedef struct table {
     uint64_t late_leaders; /* triangles that come before their leaders */
 } table;
 
-DP_INLINE uint32_t bits_of(float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
 /* Bit by bit, so that NaN equals itself. */
 static void note_differences(const dp_corner_batch *a, const dp_corner_batch *b,
                              uint32_t differing[DP_BATCH]) {
     for (int c = 0; c < 3; c++)
         for (int i = 0; i < DP_BATCH; i++)
-            differing[i] |= (bits_of(a->uvs[c][0][i]) ^ bits_of(b->uvs[c][0][i])) |
-                            (bits_of(a->uvs[c][1][i]) ^ bits_of(b->uvs[c][1][i]));
+            differing[i] |= (dp_bits_of(a->uvs[c][0][i]) ^ dp_bits_of(b->uvs[c][0][i])) |
+                            (dp_bits_of(a->uvs[c][1][i]) ^ dp_bits_of(b->uvs[c][1][i]));
     for (int c = 0; (a->has_alphas || b->has_alphas) && c < 3; c++)
         for (int i = 0; i < DP_BATCH; i++)
-            differing[i] |=
-                bits_of(a->has_alphas ? a->alphas[c][i] : 1) ^ bits_of(b->has_alphas ? b->alphas[c][i] : 1);
+            differing[i] |= dp_bits_of(a->has_alphas ? a->alphas[c][i] : 1) ^
+                            dp_bits_of(b->has_alphas ? b->alphas[c][i] : 1);
 }
 
 /* Vertex alphas of 1 add nothing, so that they match no vertex alpha. */
@@ -43,12 +38,13 @@ static void mix(const dp_corner_batch *batch, uint32_t count, uint64_t *hashes) 
     static const uint64_t factors[3] = {0x9e3779b97f4a7c15u, 0xc2b2ae3d27d4eb4fu, 0xbf58476d1ce4e5b9u};
     for (uint32_t i = 0; batch->has_alphas && i < count; i++)
         for (int c = 0; c < 3; c++)
-            hashes[i] += (bits_of(batch->alphas[c][i]) ^ bits_of(1)) * factors[c];
+            hashes[i] += (dp_bits_of(batch->alphas[c][i]) ^ dp_bits_of(1)) * factors[c];
     for (uint32_t i = 0; i < count; i++) {
         uint64_t hash = hashes[i];
         for (int c = 0; c < 3; c++) {
-            hash = (hash ^ (bits_of(batch->uvs[c][0][i]) | (uint64_t)bits_of(batch->uvs[c][1][i]) << 32)) *
-                   factors[c];
+            hash =
+                (hash ^ (dp_bits_of(batch->uvs[c][0][i]) | (uint64_t)dp_bits_of(batch->uvs[c][1][i]) << 32)) *
+                factors[c];
             hash ^= hash >> 32;
         }
         hashes[i] = hash * factors[0];

@@ -1,5 +1,6 @@
 #include "core/bake/measure.h"
 
+#include "base/bits.h"
 #include "base/error.h"
 #include "core/bake/levels.h"
 #include "shared/footprint.h"
@@ -141,8 +142,7 @@ static void find_sizes(texel_scale r, const dp_corner_batch *batch, float *restr
 }
 
 DP_INLINE int32_t level_for(float squared) {
-    int32_t bits;
-    memcpy(&bits, &squared, sizeof bits);
+    const int32_t bits = (int32_t)dp_bits_of(squared);
     return DP_FOOTPRINT_LEVEL(bits);
 }
 

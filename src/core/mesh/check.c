@@ -143,8 +143,7 @@ static dapple_status check_indices(const dapple_mesh *mesh, dp_workers *workers,
         return DAPPLE_OK;
     DP_REQUIRE(mesh->triangle_count <= DAPPLE_MAX_TRIANGLES, "triangle_count is past the limit of %u",
                DAPPLE_MAX_TRIANGLES);
-    const uint32_t count =
-        mesh->topology == DAPPLE_TRIANGLE_LIST ? 3 * mesh->triangle_count : mesh->triangle_count + 2;
+    const uint32_t count = (uint32_t)dp_corner_count(mesh);
     return check_all(mesh->indices ? workers : NULL, count, check_index_range, mesh, error);
 }
 

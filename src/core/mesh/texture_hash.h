@@ -2,6 +2,7 @@
 #ifndef DP_MESH_TEXTURE_HASH_H
 #define DP_MESH_TEXTURE_HASH_H
 
+#include "base/bits.h"
 #include "base/workers.h"
 
 #include <dapple/mesh.h>
@@ -22,8 +23,7 @@ static inline uint64_t dp_hash_append(uint64_t hash, uint64_t value) {
 
 /* -0 gives the bits of +0. */
 static inline uint32_t dp_float_bits(float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
+    const uint32_t bits = dp_bits_of(value);
     return bits == 0x80000000u ? 0 : bits;
 }
 

@@ -1,4 +1,5 @@
 /* The defaults of limits, targets and bake options, and their hash. */
+#include "base/bits.h"
 #include "base/hash.h"
 #include "base/mark.h"
 #include "base/memory.h"
@@ -32,8 +33,6 @@ uint32_t dapple_level_limit(const dapple_limits *limits, dapple_format format, b
 uint64_t dapple_hash_bake_options(const dapple_bake_options *options) {
     const dapple_bake_options chosen = options ? *options : dapple_default_bake_options();
     const dapple_target *target = &chosen.target;
-    uint32_t aim;
-    memcpy(&aim, &chosen.max_unknown, sizeof aim);
     const uint64_t fields[] = {dapple_level_limit(&target->limits, DAPPLE_FORMAT_2_STATE, target->lossy),
                                dapple_level_limit(&target->limits, DAPPLE_FORMAT_4_STATE, target->lossy),
                                target->limits.max_records,
@@ -41,7 +40,7 @@ uint64_t dapple_hash_bake_options(const dapple_bake_options *options) {
                                target->byte_indices,
                                target->merge,
                                target->max_bytes,
-                               chosen.max_unknown < 0 ? UINT64_MAX : aim,
+                               chosen.max_unknown < 0 ? UINT64_MAX : dp_bits_of(chosen.max_unknown),
                                chosen.fingerprints,
                                chosen.backend != NULL};
     uint64_t hash = XXH3_64bits(DAPPLE_VERSION, strlen(DAPPLE_VERSION));

@@ -115,13 +115,6 @@ void dp_store_destroy(dp_store *store) {
     dp_free(store->host, store);
 }
 
-size_t dp_store_count(const dp_store *store) {
-    size_t count = 0;
-    for (uint32_t i = 0; i < store->shard_count; i++)
-        count += store->shards[i].count;
-    return count;
-}
-
 dp_stored_tree *dp_store_uniform(const dp_store *store, uint32_t state) {
     return store->uniform[state];
 }

@@ -25,9 +25,6 @@ typedef struct dp_store dp_store;
 dp_store *dp_store_create(const dp_workers *workers, size_t expected);
 void dp_store_destroy(dp_store *store);
 
-/* Uniform trees aside. */
-size_t dp_store_count(const dp_store *store);
-
 dp_stored_tree *dp_store_uniform(const dp_store *store, uint32_t state);
 
 /* NULL if memory runs out. `added` is set for the first caller that gives one with this content, so that

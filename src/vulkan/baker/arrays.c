@@ -7,10 +7,6 @@
 
 #include <inttypes.h>
 
-static uint64_t corner_count(const dapple_mesh *mesh) {
-    return mesh->topology == DAPPLE_TRIANGLE_LIST ? 3ull * mesh->triangle_count : mesh->triangle_count + 2ull;
-}
-
 static dp_vk_array array_of(const void *data, VkDeviceAddress address, size_t stride, uint64_t count,
                             size_t size) {
     return data || address
@@ -24,7 +20,7 @@ dp_vk_array dp_vk_array_of(const dapple_vk_input *input, uint32_t m, uint32_t nu
     if (mesh->triangle_count == 0)
         return (dp_vk_array){0};
     if (number == 0)
-        return array_of(mesh->indices, given.indices, 0, corner_count(mesh), mesh->index_size);
+        return array_of(mesh->indices, given.indices, 0, dp_corner_count(mesh), mesh->index_size);
     if (number == 1)
         return array_of(mesh->levels, given.levels, 0, mesh->triangle_count, 1);
     const uint32_t s = number / 2 - 1;
@@ -73,11 +69,11 @@ static dapple_status check_mesh(const dapple_vk_input *input, uint32_t m, dapple
     const dp_vk_array indices = dp_vk_array_of(input, m, 0);
     if (indices.count && indices.size != 1 && indices.size != 2 && indices.size != 4)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "index_size must be 1, 2 or 4");
-    if (!indices.count && corner_count(mesh) > mesh->vertex_count)
+    if (!indices.count && dp_corner_count(mesh) > mesh->vertex_count)
         return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
                        "%" PRIu32 " triangles with no indices need %" PRIu64
                        " vertices, but vertex_count is %" PRIu32,
-                       mesh->triangle_count, corner_count(mesh), mesh->vertex_count);
+                       mesh->triangle_count, dp_corner_count(mesh), mesh->vertex_count);
     return DAPPLE_OK;
 }
 
