@@ -11,6 +11,7 @@
 
 /* These limits are judgements, set so that the verdicts on the benchmark's models match what each one is. */
 #define MOSTLY 0.5
+#define NEARLY_ALL 0.9
 #define TILED_UNKNOWN 0.25 /* lower than MOSTLY, as there is a better remedy than more bytes */
 #define SOFT_UNKNOWN 0.02  /* a blend that leaves less has next to nothing to gain as a mask */
 #define MANY_EMPTY_TRIANGLES 0.25
@@ -255,17 +256,38 @@ const char *dp_verdict_name(dp_verdict_kind kind) {
     return names[kind];
 }
 
-const char *dp_advise_on_bake(const dapple_scene_material *material, const dapple_stats *stats,
-                              const dapple_coverage *coverage) {
+bool dp_advice_needs_coverage(const dapple_scene_material *material, const dapple_stats *stats) {
+    return dp_may_gain_as_mask(material, stats) ||
+           (dapple_unknown_share(stats) > MOSTLY &&
+            (material->transmissive || material->mode == DAPPLE_ALPHA_BLEND));
+}
+
+/* The share that no number of bytes would make known. */
+static double share_needing_shader(const dapple_scene_material *material, const dapple_material *test,
+                                   const dapple_coverage *coverage) {
+    if (material->mode != DAPPLE_ALPHA_BLEND)
+        return material->transmissive && !test->allow_opaque ? coverage->visible : 0;
+    const double solid =
+        test->allow_opaque && coverage->factor >= 1 ? coverage->histogram[DAPPLE_ALPHA_BINS - 1] : 0;
+    return coverage->factor > 0 ? 1 - coverage->histogram[0] - solid : 0;
+}
+
+const char *dp_advise_on_bake(const dapple_scene_material *material, const dapple_material *test,
+                              const dapple_stats *stats, const dapple_coverage *coverage) {
+    const double unknown = dapple_unknown_share(stats),
+                 lasting = share_needing_shader(material, test, coverage);
+    /* Glass is the first to lose its micromap under a budget, and would gain nothing from a larger one. */
+    if (!stats->bytes && unknown > MOSTLY && lasting < NEARLY_ALL)
+        return "no micromap fits the budget; raise that or the material's priority";
     if (dp_may_gain_as_mask(material, stats) && !material->transmissive && dapple_is_cut_out(coverage))
         return "a blend is known only at alpha 0 and 1, but this is a cut-out; --blend auto masks the "
                "cut-outs and leaves glass alone";
-    if (dapple_unknown_share(stats) <= MOSTLY)
+    if (unknown <= MOSTLY)
         return NULL;
-    if (material->transmissive)
-        return "the visible side of a transmissive material stays unknown, unless a config sets allow-opaque";
-    if (material->mode == DAPPLE_ALPHA_BLEND)
-        return "a translucent surface needs its shader wherever it shows, so keep it blended";
-    return stats->bytes ? "`dapple report` shows whether more bytes would help"
-                        : "no micromap fits the budget; raise that or the material's priority";
+    if (lasting <= MOSTLY * unknown)
+        return "`dapple report` shows whether more bytes would help";
+    return material->transmissive && !test->allow_opaque
+               ? "the visible side of a transmissive material stays unknown, unless a config sets "
+                 "allow-opaque"
+               : "a translucent surface needs its shader wherever it shows, so keep it blended";
 }

@@ -72,10 +72,12 @@ bool dp_may_gain_as_mask(const dapple_scene_material *material, const dapple_sta
 
 #define DP_BAKE_ADVICE_KINDS 5
 
+bool dp_advice_needs_coverage(const dapple_scene_material *material, const dapple_stats *stats);
+
 /* The short advice that a bake gives without trying other levels, or NULL for none. Equal advice is the same
- * pointer. `coverage` is read only if the material may gain as a mask. */
-const char *dp_advise_on_bake(const dapple_scene_material *material, const dapple_stats *stats,
-                              const dapple_coverage *coverage);
+ * pointer. `coverage` may be all zero where it is not needed. */
+const char *dp_advise_on_bake(const dapple_scene_material *material, const dapple_material *test,
+                              const dapple_stats *stats, const dapple_coverage *coverage);
 
 static inline bool dp_became_mask(const dapple_scene_material *material) {
     return material->file_mode == DAPPLE_ALPHA_BLEND && material->mode == DAPPLE_ALPHA_MASK;

@@ -10,7 +10,7 @@
 #define LEAST_SHARE 0.01 /* of the scene's area that is worth a warning */
 
 /* The coverage of each of the scene's materials, for dp_free(). Only the new masks are measured, and, given a
- * `summary`, the blends that may gain as masks. NULL after a warning if that fails. */
+ * `summary`, those that advice depends on. NULL after a warning if that fails. */
 static dapple_coverage *measure_blends(const dp_call *call, dapple_scene *scene, const dp_summary *summary) {
     const dapple_host *host = &call->host;
     dapple_coverage *coverage = dp_alloc(host, scene->material_count, sizeof *coverage);
@@ -18,8 +18,8 @@ static dapple_coverage *measure_blends(const dp_call *call, dapple_scene *scene,
     for (uint32_t i = 0; wanted && i < scene->material_count; i++)
         wanted[i] = dp_became_mask(&scene->materials[i]);
     for (uint32_t g = 0; wanted && summary && g < summary->group_count; g++)
-        wanted[summary->groups[g].material] |=
-            dp_may_gain_as_mask(&scene->materials[summary->groups[g].material], &summary->groups[g].stats);
+        wanted[summary->groups[g].material] |= dp_advice_needs_coverage(
+            &scene->materials[summary->groups[g].material], &summary->groups[g].stats);
     dapple_error error = {.message = "out of memory"};
     const bool measured =
         coverage && wanted && dapple_scene_coverage(scene, wanted, host, coverage, &error) == DAPPLE_OK;
@@ -121,8 +121,9 @@ static void warn_of_unknown(const dp_call *call, const dp_input *input, const dp
     advice_kind kinds[DP_BAKE_ADVICE_KINDS] = {{0}};
     for (const dp_material_group *group = summary->groups; group < summary->groups + summary->group_count;
          group++) {
-        const char *advice = dp_advise_on_bake(&input->scene->materials[group->material], &group->stats,
-                                               &coverage[group->material]);
+        const char *advice = dp_advise_on_bake(&input->scene->materials[group->material],
+                                               input->scene->meshes[*group->meshes].surface.material,
+                                               &group->stats, &coverage[group->material]);
         if (!advice)
             continue;
         advice_kind *kind = kinds;

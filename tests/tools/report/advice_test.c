@@ -94,6 +94,22 @@ static void suggests_more_bytes_in_a_way_that_takes_effect(void **state) {
     assert_true(number_at(follow(scene, report), "materials.0.unknown_share") < 0.25);
 }
 
+static void blames_translucency_only_where_bytes_would_not_help(void **state) {
+    (void)state;
+    const char *cut_out = card_in("soft", (card){.mode = "BLEND"}),
+               *faint = card_in("faint", (card){.mode = "BLEND", .radius = 0.3}),
+               *smoke = card_in("smoke", (card){.mode = "BLEND", .radius = 0.1, .haze = 0.4});
+    edit_gltf(faint, "materials.0.pbrMetallicRoughness", "baseColorFactor",
+              json_pack("[iiif]", 1, 1, 1, 0.5));
+    assert_contains(text_at(run_bake(cut_out, "--budget=0"), "warnings.0"), "fits the budget");
+    assert_contains(text_at(run_bake(faint, "--budget=0"), "warnings.0"), "fits the budget");
+    assert_contains(text_at(run_bake(faint, "--budget=8"), "warnings.0"), "more bytes");
+    edit_gltf(faint, "materials.0.pbrMetallicRoughness", "baseColorFactor", json_pack("[iiii]", 1, 1, 1, 0));
+    assert_contains(text_at(run_bake(faint, "--budget=0"), "warnings.0"), "fits the budget");
+    assert_contains(text_at(run_bake(smoke, "--budget=0"), "warnings.0"), "translucent");
+    assert_contains(text_at(run_bake(smoke), "warnings.0"), "translucent");
+}
+
 static void says_what_a_larger_budget_would_buy(void **state) {
     (void)state;
     /* Noise is cut at every texel, and so wants far more bytes than its few texels allow. */
@@ -243,6 +259,7 @@ int main(void) {
         cmocka_unit_test(masks_the_leaf_and_leaves_the_glass),
         cmocka_unit_test(keeps_a_pane_and_a_faded_cut_out_blended),
         cmocka_unit_test(suggests_more_bytes_in_a_way_that_takes_effect),
+        cmocka_unit_test(blames_translucency_only_where_bytes_would_not_help),
         cmocka_unit_test(says_what_a_larger_budget_would_buy),
         cmocka_unit_test(names_vertex_alpha_that_hides_a_material),
         cmocka_unit_test(sums_up_warnings_of_one_kind),
