@@ -6,6 +6,8 @@
 #include "console/console.h"
 #include "console/help.h"
 #include "console/options.h"
+#include "scene/io/output.h"
+#include "scene/io/path.h"
 #include "scene/io/watch.h"
 
 #include <errno.h>
@@ -23,8 +25,17 @@ static dapple_status guard_named_inputs(const dp_call *call, dapple_error *error
     for (const dp_given *given = call->given; given < call->given + call->given_count; given++)
         if (dp_names_settings_file(given) || strcmp(given->option->name, "pack") == 0)
             DP_TRY(dp_guard_add_inputs(call->guard, &given->value, 1, error));
-    const char *output = dp_option_text(call, "output");
-    return output ? dp_guard_check(call->guard, output, error) : DAPPLE_OK;
+    return DAPPLE_OK;
+}
+
+/* Before any work is done, or anything else is written. What goes into a folder is not known yet. */
+static dapple_status check_named_outputs(const dp_call *call, dapple_error *error) {
+    const char *output = dp_option_text(call, "output"), *depfile = dp_option_text(call, "depfile");
+    if (output)
+        DP_TRY(dp_guard_check(call->guard, output, error));
+    if (output && *dp_path_name(output) && !dp_path_is_folder(output))
+        DP_TRY(dp_output_try(output, &call->host, error));
+    return depfile ? dp_output_try(depfile, &call->host, error) : DAPPLE_OK;
 }
 
 static dapple_status run_parsed(dp_call *call, dapple_error *error) {
@@ -40,6 +51,7 @@ static dapple_status run_parsed(dp_call *call, dapple_error *error) {
     DP_TRY(dp_option_integer(call, "threads", 0, DAPPLE_MAX_THREADS, &call->host.threads, error));
     DP_TRY(guard_named_inputs(call, error));
     dp_os_catch_interrupts();
+    DP_TRY(check_named_outputs(call, error));
     return dp_check_inputs_unchanged(call->guard, command->run(call, error), error);
 }
 

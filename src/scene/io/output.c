@@ -260,3 +260,13 @@ dapple_status dp_write_file(const char *path, const void *data, size_t size, con
     dp_output output = {.host = host};
     return dp_output_finish(&output, dp_output_add(&output, path, data, size, error), error);
 }
+
+dapple_status dp_output_try(const char *path, const dapple_host *host, dapple_error *error) {
+    dp_file_info old;
+    if (dp_os_path_info(path, &old) && old.kind != DP_FILE_PLAIN && old.kind != DP_FILE_FOLDER)
+        return DAPPLE_OK;
+    dp_output output = {.host = host};
+    const dapple_status status = dp_output_begin(&output, path, error);
+    dp_output_finish(&output, DAPPLE_ERROR_CANCELLED, NULL);
+    return status;
+}

@@ -34,4 +34,8 @@ dapple_status dp_output_finish(dp_output *output, dapple_status status, dapple_e
 dapple_status dp_write_file(const char *path, const void *data, size_t size, const dapple_host *host,
                             dapple_error *error);
 
+/* Fails as dp_output_begin() would, and leaves no trace: for refusing an output before the work that leads to
+ * it. A pipe or a device is not opened. */
+dapple_status dp_output_try(const char *path, const dapple_host *host, dapple_error *error);
+
 #endif

@@ -160,6 +160,24 @@ static void a_read_only_file_stays(void **state) {
     assert_string_equal(read_bytes(out, NULL), "earlier");
 }
 
+static void an_unwritable_depfile_is_refused_before_any_bake_is_written(void **state) {
+    (void)state;
+    const char *scene = write_card(scratch_path("early/card.gltf"), (card){0}),
+               *folder = scratch_path("early");
+    const char *locked = write_text(scratch_path("early/locked.d"), "earlier");
+    assert_int_equal(chmod(locked, 0444), 0);
+    const int entries = count_entries(folder);
+    const char *const depfiles[] = {locked, folder, scratch_path("early/card.bin/a.d"),
+                                    scratch_path("early/new/"), NULL};
+    for (const char *const *depfile = depfiles; *depfile; depfile++) {
+        const pid_t process = start_program(ARGUMENTS(dapple_program(), "bake", scene, "-o",
+                                                      scratch_path("early/out/a.glb"), "--depfile", *depfile),
+                                            obey_permissions);
+        assert_contains(expect_status(2, finish_program(process)).err, *depfile);
+        assert_int_equal(count_entries(folder), entries);
+    }
+}
+
 static void outside_files_are_copied_only_on_request(void **state) {
     (void)state;
     const char *scene = write_card(scratch_path("home/scene/card.gltf"), (card){.image = "../private.png"});
@@ -246,17 +264,19 @@ static void a_lost_result_is_an_error(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_write_that_runs_out_of_room_loses_nothing),
-                                       cmocka_unit_test(a_read_only_folder_loses_nothing),
-                                       cmocka_unit_test(a_read_only_file_stays),
-                                       cmocka_unit_test(no_input_is_overwritten_under_any_name),
-                                       cmocka_unit_test(side_files_spare_the_inputs_too),
-                                       cmocka_unit_test(no_scene_overwrites_what_another_reads),
-                                       cmocka_unit_test(an_input_that_is_cut_short_meanwhile_is_an_error),
-                                       cmocka_unit_test(two_scenes_never_share_an_output),
-                                       cmocka_unit_test(outside_files_are_copied_only_on_request),
-                                       cmocka_unit_test(outside_images_are_drawn_only_on_request),
-                                       cmocka_unit_test(progress_shows_and_ctrl_c_loses_nothing),
-                                       cmocka_unit_test(a_lost_result_is_an_error)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_write_that_runs_out_of_room_loses_nothing),
+        cmocka_unit_test(a_read_only_folder_loses_nothing),
+        cmocka_unit_test(a_read_only_file_stays),
+        cmocka_unit_test(an_unwritable_depfile_is_refused_before_any_bake_is_written),
+        cmocka_unit_test(no_input_is_overwritten_under_any_name),
+        cmocka_unit_test(side_files_spare_the_inputs_too),
+        cmocka_unit_test(no_scene_overwrites_what_another_reads),
+        cmocka_unit_test(an_input_that_is_cut_short_meanwhile_is_an_error),
+        cmocka_unit_test(two_scenes_never_share_an_output),
+        cmocka_unit_test(outside_files_are_copied_only_on_request),
+        cmocka_unit_test(outside_images_are_drawn_only_on_request),
+        cmocka_unit_test(progress_shows_and_ctrl_c_loses_nothing),
+        cmocka_unit_test(a_lost_result_is_an_error)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
