@@ -23,8 +23,10 @@ DP_STRUCT(dp_cell_triangle) {
     float margin;         /* DP_BLEND_MARGIN, in raw texel values */
 };
 
+#define DP_SHORTEST_EDGE 1e-20f
+
 DP_INLINE float dp_edge_inverse(float edge) {
-    return 1 / (fabsf(edge) > 1e-20f ? edge : 1e-20f);
+    return 1 / (fabsf(edge) > DP_SHORTEST_EDGE ? edge : DP_SHORTEST_EDGE);
 }
 
 /* The same as the tests below want it. A loop over many cells makes this once. */

@@ -342,6 +342,24 @@ static void wide_guard_bands_are_exact_and_nearly_tight(void **unused) {
     }
 }
 
+/* At the first level that is tried, every vertex and every regular sample meets the same texel. */
+static void two_states_see_a_pattern_that_is_in_step_with_them(void **unused) {
+    (void)unused;
+    static uint8_t texels[32][32];
+    for (int y = 14; y < 28; y++)
+        memset(texels[y] + 14, 255, 14);
+    test_mesh *input = test_mesh_plain(texels[0], 32, 32, (const float[]){0, 0, 16, 0, 0, 16}, 1, 9);
+    input->surfaces[0].material.format = DAPPLE_FORMAT_2_STATE;
+    input->surfaces[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
+    dapple_set *set = bake_test_mesh(input);
+    for (int repeat = 0; repeat < 7; repeat++) {
+        const float inside = ((float)repeat + 21.0f / 32) / 16, outside = ((float)repeat + 5.0f / 32) / 16;
+        assert_int_equal(dapple_lookup(set, 0, 0, inside, inside), DAPPLE_OPAQUE);
+        assert_int_equal(dapple_lookup(set, 0, 0, outside, inside), DAPPLE_TRANSPARENT);
+    }
+    finish(input, set);
+}
+
 /* All meshes point to the same UVs. Each must come out as it does when baked alone, and unlike the first. */
 static void equal_uvs_share_nothing_that_differs(void **unused) {
     (void)unused;
@@ -396,6 +414,7 @@ int main(void) {
         cmocka_unit_test(a_vast_guard_band_is_judged_by_its_box),
         cmocka_unit_test(a_long_fence_keeps_its_rails),
         cmocka_unit_test(wide_guard_bands_are_exact_and_nearly_tight),
+        cmocka_unit_test(two_states_see_a_pattern_that_is_in_step_with_them),
         cmocka_unit_test(equal_uvs_share_nothing_that_differs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

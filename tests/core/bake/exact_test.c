@@ -110,6 +110,23 @@ static void nearly_equal_triangles(void **unused) {
     }
 }
 
+/* Strings and hairs: a few texels wide and up to 200 long, along either axis. */
+static void thin_triangles(void **unused) {
+    (void)unused;
+    const seed_range seeds = seeds_to_try(40);
+    for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
+        test_mesh *input = test_mesh_foliage(seed, 128, 40, 0.02, seed % 5);
+        test_surface *own = input->surfaces;
+        uint64_t state = seed;
+        for (uint32_t vertex = 0; vertex < 120; vertex++)
+            own->uvs[vertex][vertex / 3 % 2] += (float)random_between(&state, 0, seed % 5 > 2 ? 1.5 : 0.4);
+        own->material.transparent_below = seed % 3 ? own->material.transparent_below : 0.2f;
+        check_exact(input);
+        check_tight(input);
+        test_mesh_destroy(input);
+    }
+}
+
 /* Triangles over tens of periods, and factors above 1. The oracle would be slow, so the verifier judges. */
 static void stretched_random_bakes(void **unused) {
     (void)unused;
@@ -213,15 +230,11 @@ static void a_rough_gpu_agrees(void **unused) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(random_bakes_are_exact),
-        cmocka_unit_test(random_bakes_are_tight),
-        cmocka_unit_test(deep_random_bakes),
-        cmocka_unit_test(nearly_equal_triangles),
-        cmocka_unit_test(the_oracle_sees_a_wrong_guard_band),
-        cmocka_unit_test(stretched_random_bakes),
-        cmocka_unit_test(large_and_deep_bakes),
-        cmocka_unit_test(the_highest_level),
-        cmocka_unit_test(a_rough_gpu_agrees),
+        cmocka_unit_test(random_bakes_are_exact), cmocka_unit_test(random_bakes_are_tight),
+        cmocka_unit_test(deep_random_bakes),      cmocka_unit_test(nearly_equal_triangles),
+        cmocka_unit_test(thin_triangles),         cmocka_unit_test(the_oracle_sees_a_wrong_guard_band),
+        cmocka_unit_test(stretched_random_bakes), cmocka_unit_test(large_and_deep_bakes),
+        cmocka_unit_test(the_highest_level),      cmocka_unit_test(a_rough_gpu_agrees),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

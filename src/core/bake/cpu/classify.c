@@ -47,30 +47,62 @@ static dp_classify_mode mode_of(const dapple_job *job, const dp_mip_view *view) 
     return view->hides_opaque ? DP_CLASSIFY_HIDE_OPAQUE : DP_CLASSIFY_EXACT;
 }
 
-/* Leaves the tree in the scratch's first or second words. `boxed` is NULL, or the corners of a job with one
- * view that has been through the box test. */
-DP_INLINE dp_tree classify_views(const pass *p, const dapple_job *job, const dp_corners *boxed,
-                                 uint32_t part_tiers, uint32_t part, const dp_scratch *scratch) {
+static dp_tree classify_placed(const pass *p, const dapple_job *job, const dp_mip_view *view,
+                               const dp_corner_batch *corners, dp_kernel_input input, uint32_t *words) {
+    bool has_alpha = false;
+    for (int c = 0; c < 3; c++) {
+        input.alphas[c] = corners->has_alphas ? corners->alphas[c][input.lane] : 1;
+        has_alpha |= input.alphas[c] != 1;
+    }
+    input.mip = &p->mips[view->use][has_alpha];
+    input.mapping = &view->mapping;
+    input.mode = mode_of(job, view);
+    input.level = job->level;
+    return p->kernel->classify(&input, words);
+}
+
+/* For any job, on its own. Leaves the tree in the scratch's first or second words. */
+static dp_tree classify_views(const pass *p, const dapple_job *job, uint32_t part_tiers, uint32_t part,
+                              const dp_scratch *scratch) {
     const dp_material_class *kind = &p->baker->classes.of_mesh[job->mesh];
     dp_tree tree = {0};
     for (uint32_t v = 0; v < kind->view_count && (v == 0 || tree.count || tree.top < 2); v++) {
         const dp_mip_view *view = &kind->views[v];
-        dp_corners read;
-        if (!boxed)
-            read = dp_job_corners(p->baker, job, view);
-        const dp_corners *corners = boxed ? boxed : &read;
-        const dp_kernel_input input = {&p->mips[view->use][dp_has_vertex_alpha(corners)],
-                                       &view->mapping,
-                                       corners,
-                                       mode_of(job, view),
-                                       job->level,
-                                       part_tiers,
-                                       part,
-                                       boxed != NULL};
-        const dp_tree seen = p->kernel->classify(&input, scratch->words[v ? 2 : 0]);
+        const dp_corners read = dp_job_corners(p->baker, job, view);
+        dp_corner_batch corners;
+        dp_placements placed;
+        corners.has_alphas = true;
+        for (int c = 0; c < 3; c++) {
+            for (int i = 0; i < DP_BATCH; i++) {
+                corners.uvs[c][0][i] = read.uvs[c][0];
+                corners.uvs[c][1][i] = read.uvs[c][1];
+            }
+            corners.alphas[c][0] = read.alphas[c];
+        }
+        p->kernel->place(p->mips[view->use], &view->mapping, &corners, 1, &placed);
+        const dp_tree seen =
+            classify_placed(p, job, view, &corners,
+                            (dp_kernel_input){.placed = &placed, .part_tiers = part_tiers, .part = part},
+                            scratch->words[v ? 2 : 0]);
         tree = v ? dp_tree_intersect(&tree, &seen, scratch->words[v % 2]) : seen;
     }
     return tree;
+}
+
+/* Moves some of a batch's triangles to its front, and places them. */
+static void place_together(const pass *p, const dp_mip_view *view, uint32_t chosen, dp_corner_batch *batch,
+                           dp_placements *placed) {
+    uint32_t count = 0;
+    for (; chosen; chosen &= chosen - 1, count++) {
+        const uint32_t from = dp_lowest_bit(chosen);
+        for (int c = 0; c < 3; c++) {
+            batch->uvs[c][0][count] = batch->uvs[c][0][from];
+            batch->uvs[c][1][count] = batch->uvs[c][1][from];
+        }
+        for (int c = 0; batch->has_alphas && c < 3; c++)
+            batch->alphas[c][count] = batch->alphas[c][from];
+    }
+    p->kernel->place(p->mips[view->use], &view->mapping, batch, count, placed);
 }
 
 /* Of up to DP_BATCH jobs of one mesh, settles those in `tested` whose boxes are on one side in every view.
@@ -107,20 +139,26 @@ static dapple_status classify_light_jobs(void *context, size_t task, uint32_t wo
             light |= (uint32_t)(jobs[count].level < p->split_level) << count;
             tested |= (uint32_t)(!jobs[count].again && !jobs[count].probe) << count;
         }
+        const dp_material_class *kind = &p->baker->classes.of_mesh[jobs->mesh];
         dp_corner_batch batch;
-        batch.has_alphas = false;
-        const uint32_t boxed = p->baker->classes.of_mesh[jobs->mesh].view_count == 1 ? tested : 0;
-        for (uint32_t left = light & ~test_boxes(p, jobs, count, light & tested, &batch); left;
-             left &= left - 1) {
+        dp_placements placed;
+        uint32_t left = light & ~test_boxes(p, jobs, count, light & tested, &batch), lane = 0;
+        /* The box test has read the corners of these. */
+        const uint32_t together = kind->view_count == 1 ? left & tested : 0;
+        if (together)
+            place_together(p, kind->views, together, &batch, &placed);
+        for (; left; left &= left - 1) {
             const dapple_job *job = &jobs[dp_lowest_bit(left)];
             const dp_scratch *scratch = dp_store_scratch(p->baker->pending.store, worker, job->level);
             if (!scratch)
                 return DP_OUT_OF_MEMORY(error);
-            const bool is_boxed = boxed >> dp_lowest_bit(left) & 1;
-            dp_corners corners;
-            if (is_boxed)
-                corners = dp_batch_corners(&batch, dp_lowest_bit(left));
-            const dp_tree tree = classify_views(p, job, is_boxed ? &corners : NULL, 0, 0, scratch);
+            const dp_tree tree =
+                together >> dp_lowest_bit(left) & 1
+                    ? classify_placed(
+                          p, job, kind->views, &batch,
+                          (dp_kernel_input){.placed = &placed, .lane = lane++, .box_is_mixed = true},
+                          scratch->words[0])
+                    : classify_views(p, job, 0, 0, scratch);
             if (!dp_keep_tree(p->baker, job, &tree, worker, &bytes))
                 return DP_OUT_OF_MEMORY(error);
         }
@@ -144,7 +182,7 @@ static dapple_status classify_part(void *context, size_t task, uint32_t worker, 
     if (!scratch)
         return DP_OUT_OF_MEMORY(error);
     dp_tree part =
-        classify_views(p, job, NULL, part_tiers(job->level), (uint32_t)task - p->first_part[owner], scratch);
+        classify_views(p, job, part_tiers(job->level), (uint32_t)task - p->first_part[owner], scratch);
     uint32_t *words = part.count ? dp_alloc(&p->baker->workers.host, part.count, sizeof *words) : NULL;
     if (part.count && !words)
         return DP_OUT_OF_MEMORY(error);

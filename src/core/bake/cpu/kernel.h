@@ -2,6 +2,7 @@
 #ifndef DP_KERNEL_H
 #define DP_KERNEL_H
 
+#include "core/bake/cpu/placements.h"
 #include "core/bake/cpu/sampled_mip.h"
 #include "core/tree/tree.h"
 
@@ -18,7 +19,9 @@ typedef enum dp_classify_mode {
 typedef struct dp_kernel_input {
     const dp_sampled_mip *mip; /* one that allows for vertex alpha, if the corners have any */
     const dp_uv_mapping *mapping;
-    const dp_corners *corners; /* finite, and with no negative alpha */
+    const dp_placements *placed;
+    uint32_t lane;   /* the triangle's, in those */
+    float alphas[3]; /* finite, and not negative */
     dp_classify_mode mode;
     uint32_t level;
     uint32_t part_tiers, part;
@@ -32,6 +35,9 @@ typedef struct dp_kernel {
     /* Gives, for each side, a bit for each triangle with no vertex alpha whose bounding box is on it. */
     void (*test_boxes)(const dp_sampled_mip *mip, const dp_uv_mapping *mapping, const dp_corner_batch *batch,
                        uint32_t sides[2]);
+    /* Takes the first `count` triangles. All UVs of the batch are finite. */
+    void (*place)(const dp_sampled_mip *mip, const dp_uv_mapping *mapping, const dp_corner_batch *batch,
+                  uint32_t count, dp_placements *placed);
     /* `words` has room for dp_most_words(). */
     dp_tree (*classify)(const dp_kernel_input *input, uint32_t *words);
 } dp_kernel;

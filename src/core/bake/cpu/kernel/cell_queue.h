@@ -4,16 +4,18 @@
 
 #include "core/bake/cpu/kernel/sample.h"
 
-/* A child's code is 16 times its node's place among the siblings, plus its own number, plus these flags. */
+#define BATCH_NODES 64 /* tuned with the speed suite */
+
+/* A child's code is 16 times its node's place in the batch, plus its own number, plus these flags. */
 enum {
-    CODE_NUMBER = 255,
-    CODE_OPAQUE = 256, /* the side under test */
-    CODE_UPSIDE_DOWN = 512,
+    CODE_NUMBER = BATCH_NODES * CHILDREN - 1,
+    CODE_OPAQUE = CODE_NUMBER + 1, /* the side under test */
+    CODE_UPSIDE_DOWN = 2 * CODE_OPAQUE,
     FLUSH_AT = 96,
     QUEUE_ROOM = FLUSH_AT + DP_WINDOW * DP_WINDOW + 16
 };
 
-/* Pairs wait here, for up to 16 sibling nodes, so that they fill the lanes. Arrays go by axis. */
+/* Pairs wait here, for a whole batch of nodes, so that they fill the lanes. Arrays go by axis. */
 typedef struct cell_queue {
     float anchors[2][QUEUE_ROOM];
     float windows[2][QUEUE_ROOM]; /* the first cell of a window... */
@@ -22,13 +24,13 @@ typedef struct cell_queue {
     size_t count;
 } cell_queue;
 
-/* What the children of up to 16 sibling nodes share. */
+/* What the children of a batch of nodes share. The nodes are of one tier, and follow the curve. */
 typedef struct batch {
     const triangle *tri;
     const node *nodes;
-    float size;                            /* the children's scale, without its sign */
-    uint32_t failed[CHILDREN];             /* by node, the candidates that do not hold */
-    float thresholds[CHILDREN * CHILDREN]; /* each child's own, if vertex alpha varies */
+    float size;                               /* the children's scale, without its sign */
+    uint32_t failed[BATCH_NODES];             /* by node, the candidates that do not hold */
+    float thresholds[BATCH_NODES * CHILDREN]; /* each child's own, if vertex alpha varies */
     cell_queue pairs;
 } batch;
 
@@ -78,6 +80,18 @@ DP_INLINE void queued_cells(const cell_queue *queue, size_t first, wide cell[2])
     cell[1] = add(wide_load(queue->windows[1] + first), wide_from_int(wide_int_and(bits, wide_int_of(7))));
 }
 
+/* Reads the texels of all the queue's cells. */
+DP_INLINE void read_queue(const triangle *tri, cell_queue *queue, cell_read reads[QUEUE_ROOM / WIDTH]) {
+    pad_queue(queue);
+    for (size_t first = 0; first < queue->count; first += WIDTH) {
+        wide cell[2];
+        queued_cells(queue, first, cell);
+        locate_cells(tri, wide_truncate(cell[0]), wide_truncate(cell[1]), &reads[first / WIDTH]);
+    }
+    for (size_t first = 0; first < queue->count; first += WIDTH)
+        load_cells(tri, &reads[first / WIDTH]);
+}
+
 /* -1 in the lanes that have the flag, and 1 in the others. */
 DP_INLINE wide sign_of_flag(wide_int codes, int32_t flag) {
     return mad(wide_from_int(wide_int_and(codes, wide_int_of(flag))), -2 / (float)flag, 1.0f);
@@ -120,19 +134,16 @@ DP_INLINE uint32_t pairs_that_hold(const batch *b, size_t first, dp_quad past) {
 /* Empties the queue, and notes the children that fail. */
 static void test_pairs(batch *b) {
     const size_t count = b->pairs.count;
-    pad_queue(&b->pairs);
+    cell_read reads[QUEUE_ROOM / WIDTH];
+    read_queue(b->tri, &b->pairs, reads);
     for (size_t start = 0; start < count; start += 64) {
         const size_t length = DP_MIN(count - start, 64);
-        /* All texels are read first, so that the cache's misses overlap. */
-        dp_quad quads[64 / WIDTH];
-        for (size_t lane = 0; lane < length; lane += WIDTH) {
-            wide cell[2];
-            queued_cells(&b->pairs, start + lane, cell);
-            quads[lane / WIDTH] = fetch(b->tri, cell[0], cell[1]);
-        }
         uint64_t failing = 0;
         for (size_t lane = 0; lane < length; lane += WIDTH)
-            failing |= (uint64_t)(pairs_that_hold(b, start + lane, quads[lane / WIDTH]) ^ ALL_LANES) << lane;
+            failing |=
+                (uint64_t)(pairs_that_hold(b, start + lane, texels_in(&reads[(start + lane) / WIDTH])) ^
+                           ALL_LANES)
+                << lane;
         for (failing &= UINT64_MAX >> (64 - length); failing; failing &= failing - 1)
             fail_if(b, b->pairs.codes[start + dp_lowest_bit(failing)], true);
     }

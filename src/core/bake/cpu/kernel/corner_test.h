@@ -13,7 +13,7 @@ typedef struct child_sets {
 
     /* At the vertices. */
     uint32_t leaning;
-    float values[CHILDREN], vertices[2][CHILDREN];
+    float values[CHILDREN];
 } child_sets;
 
 typedef struct vertex_sets {
@@ -34,15 +34,12 @@ DP_INLINE void combine_corners(const node *n, vertex_sets c, child_sets *sets) {
 
 /* With `allowing`, a vertex counts for a side only if it is past the allowance for the device's errors. That
  * pays where children are small enough for many to have a corner within it. */
-DP_INLINE vertex_sets sample_corners(const triangle *tri, const node *n, bool allowing, bool alpha_varies,
-                                     child_sets *sets) {
+DP_INLINE vertex_sets sample_corners(const triangle *tri, const node *n, const point_read *reads,
+                                     bool allowing, bool alpha_varies, child_sets *sets) {
     vertex_sets c = {0, 0, 0};
     UNROLLED for (int lane = 0; lane < CHILDREN; lane += WIDTH) {
-        wide at[2];
-        lattice_points(tri, n, n->layout->vertex_i + lane, n->layout->vertex_j + lane, at);
-        const wide column = wide_whole(at[0]), row = wide_whole(at[1]), x = sub(at[0], column),
-                   y = sub(at[1], row);
-        const dp_quad q = fetch(tri, column, row);
+        const wide x = reads[lane / WIDTH].x, y = reads[lane / WIDTH].y;
+        const dp_quad q = texels_in(&reads[lane / WIDTH].cell);
         const wide upper = sub(q.at[1], q.at[0]), lower = sub(q.at[3], q.at[2]);
         const wide top = mad(upper, x, q.at[0]), slope_y = sub(mad(lower, x, q.at[2]), top);
         wide value = mad(slope_y, y, top), least = value, most = value;
@@ -60,8 +57,6 @@ DP_INLINE vertex_sets sample_corners(const triangle *tri, const node *n, bool al
                                     wide_of(0)));
         }
         wide_store(sets->values + lane, value);
-        wide_store(sets->vertices[0] + lane, at[0]);
-        wide_store(sets->vertices[1] + lane, at[1]);
         c.clear |= wide_bits(wide_less(most, tri->limits[0])) << lane;
         c.opaque |= wide_bits(wide_at_most(tri->limits[1], least)) << lane;
         c.leaning |= wide_bits(wide_at_most(tri->limits[2], value)) << lane;
@@ -145,20 +140,40 @@ DP_INLINE bool settle_in_one_cell(const triangle *tri, const node *n, child_sets
 #define LONGEST_IN_CELL 0.125f /* for settle_in_one_cell(), which then errs by under 1/200 texel */
 #define LONGEST_ALLOWING 0.5f
 
+/* Samples the nodes that have these numbers. */
+DP_INLINE void sample_nodes(const triangle *tri, const node *nodes, const uint8_t *numbers, uint32_t count,
+                            bool allowing, child_sets *found) {
+    point_read reads[MOST_SAMPLED][CHILDREN / WIDTH];
+    for (uint32_t k = 0; k < count; k++) {
+        const node *n = &nodes[numbers[k]];
+        locate_lattice(tri, n, n->layout->vertex_i, n->layout->vertex_j, CHILDREN, reads[k]);
+    }
+    load_lattices(tri, reads, count, CHILDREN);
+    for (uint32_t k = 0; k < count; k++) {
+        const node *n = &nodes[numbers[k]];
+        child_sets *sets = &found[numbers[k]];
+        if (allowing)
+            combine_corners(n, sample_corners(tri, n, reads[k], true, false, sets), sets);
+        else if (tri->alpha_varies)
+            combine_corners_with_alpha(tri, n, sample_corners(tri, n, reads[k], false, true, sets), sets);
+        else
+            combine_corners(n, sample_corners(tri, n, reads[k], false, false, sets), sets);
+    }
+}
+
 static void test_corners(const triangle *tri, const node *nodes, uint32_t count, child_sets *found) {
     const float extent = tri->extent * fabsf(nodes->step), guards = tri->shape.guard[0] + tri->shape.guard[1];
-    if (tri->alpha_varies) {
-        for (uint32_t i = 0; i < count; i++)
-            combine_corners_with_alpha(tri, &nodes[i], sample_corners(tri, &nodes[i], false, true, &found[i]),
-                                       &found[i]);
-    } else if (!tri->mip->nearest && extent <= DP_MAX(LONGEST_ALLOWING, guards)) {
-        const bool in_cells = extent <= LONGEST_IN_CELL && guards <= LONGEST_IN_CELL / 2;
-        for (uint32_t i = 0; i < count; i++)
-            if (!in_cells || !settle_in_one_cell(tri, &nodes[i], &found[i]))
-                combine_corners(&nodes[i], sample_corners(tri, &nodes[i], true, false, &found[i]), &found[i]);
-    } else {
-        for (uint32_t i = 0; i < count; i++)
-            combine_corners(&nodes[i], sample_corners(tri, &nodes[i], false, false, &found[i]), &found[i]);
+    const bool allowing =
+        !tri->alpha_varies && !tri->mip->nearest && extent <= DP_MAX(LONGEST_ALLOWING, guards);
+    const bool in_cells = allowing && extent <= LONGEST_IN_CELL && guards <= LONGEST_IN_CELL / 2;
+    uint8_t numbers[MOST_SAMPLED];
+    for (uint32_t i = 0; i < count;) {
+        uint32_t listed = 0;
+        for (; i < count && listed < MOST_SAMPLED; i++) {
+            numbers[listed] = (uint8_t)i;
+            listed += !in_cells || !settle_in_one_cell(tri, &nodes[i], &found[i]);
+        }
+        sample_nodes(tri, nodes, numbers, listed, allowing, found);
     }
 }
 

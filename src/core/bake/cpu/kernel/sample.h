@@ -4,9 +4,13 @@
 
 #include "core/bake/cpu/kernel/triangle.h"
 
+/* Takes whole periods off, if the axis has any. Rounding may make that one too many or too few. */
+DP_INLINE wide less_periods(wide at, const dp_axis *axis) {
+    return sub(at, mul(wide_whole(mul(at, axis->per_period)), (float)axis->period));
+}
+
 DP_INLINE wide wide_modulo(wide at, const dp_axis *axis) {
-    const wide period = wide_of((float)axis->period),
-               rest = sub(at, mul(wide_whole(mul(at, axis->per_period)), period));
+    const wide period = wide_of((float)axis->period), rest = less_periods(at, axis);
     return wide_select(wide_less(rest, wide_of(0)), add(rest, period),
                        wide_select(wide_less(rest, period), rest, sub(rest, period)));
 }
@@ -41,8 +45,10 @@ DP_INLINE wide fetch_taps(const dapple_image *image, dapple_type type, const int
     return wide_select(wide_less(wide_abs(value), wide_of(DP_HUGE_TEXEL)), value, wide_of(NAN));
 }
 
-/* Any image, and cells anywhere. */
-DP_NOINLINE void fetch_wrapped(const dp_sampled_mip *mip, const wide at[2], dp_quad *q) {
+/* Any image, and cells anywhere. Vectors pass in memory here, as compilers for Windows differ on any other
+ * way. */
+DP_NOINLINE void fetch_wrapped(const dp_sampled_mip *mip, const wide cell[2], dp_quad *q) {
+    const wide at[2] = {wide_modulo(cell[0], &mip->axes[0]), wide_modulo(cell[1], &mip->axes[1])};
     const dapple_image *image = &mip->image;
     const int taps = mip->nearest ? 1 : 2;
     int32_t wrapped[2][2][WIDTH];
@@ -70,71 +76,108 @@ DP_NOINLINE void fetch_wrapped(const dp_sampled_mip *mip, const wide at[2], dp_q
         q->at[1] = q->at[2] = q->at[3] = q->at[0];
 }
 
-/* Packed bytes under the linear filter, and cells within the image: two loads a lane. */
-DP_INLINE dp_quad fetch_packed(const direct_reader *r, const uint8_t *texels, wide_int first, wide column,
-                               wide row) {
-    const wide_int offsets =
-        wide_int_add(wide_int_add(wide_truncate(column), first), wide_int_mul(wide_truncate(row), r->stride));
-    const wide_int bytes = wide_load_quads(texels, texels + r->row_bytes, offsets);
-    return (dp_quad){{wide_from_int(wide_int_and(bytes, r->low_byte)),
-                      wide_from_int(wide_int_and(wide_int_shift_down(bytes, 8), r->low_byte)),
-                      wide_from_int(wide_int_and(wide_int_shift_down(bytes, 16), r->low_byte)),
+DP_INLINE void choose_reader(triangle *tri) {
+    const dp_sampled_mip *mip = tri->mip;
+    direct_reader *r = &tri->reader;
+    bool inside = true;
+    for (int a = 0; a < 2; a++) {
+        r->cells[a] = mip->packed ? (float)(mip->axes[a].texels - 1) : 0;
+        inside &= (tri->image_corner[a] >= 0) & (tri->image_corner[a] + tri->spans[a] < r->cells[a]);
+    }
+    r->inside = inside;
+    r->stride = wide_int_of((int32_t)mip->image.row_stride);
+    r->upper = mip->image.pixels;
+    if (inside)
+        r->upper += (size_t)(int32_t)tri->image_corner[0] +
+                    (size_t)(int32_t)tri->image_corner[1] * mip->image.row_stride;
+    r->lower = r->upper + (mip->packed ? mip->image.row_stride : 0);
+}
+
+/* A vector of cells on its way from memory. Each step waits long for the one before, so callers take many
+ * vectors through one step at a time: locate_cells(), load_cells(), and then texels_in(). */
+typedef struct cell_read {
+    union {
+        int32_t offsets[WIDTH];
+        wide_int bytes;
+        dp_quad texels; /* unless `packed` */
+    };
+    bool packed;
+} cell_read;
+
+/* Cells count from the corner of the triangle's box. Nearest cells are flat. */
+DP_INLINE void locate_cells(const triangle *tri, wide_int column, wide_int row, cell_read *read) {
+    const direct_reader *r = &tri->reader;
+    read->packed = true;
+    if (!r->inside) {
+        wide at[2] = {wide_from_int(column), wide_from_int(row)};
+        wide_mask within[2];
+        UNROLLED for (int a = 0; a < 2; a++) {
+            at[a] = less_periods(add(at[a], tri->image_corner[a]), &tri->mip->axes[a]);
+            within[a] = wide_and(wide_at_most(wide_of(0), at[a]), wide_less(at[a], wide_of(r->cells[a])));
+        }
+        if (wide_bits(wide_and(within[0], within[1])) != ALL_LANES) {
+            read->packed = false;
+            fetch_wrapped(tri->mip, (const wide[]){at[0], at[1]}, &read->texels);
+            return;
+        }
+        column = wide_truncate(at[0]);
+        row = wide_truncate(at[1]);
+    }
+    wide_int_store(read->offsets, wide_int_add(column, wide_int_mul(row, r->stride)));
+}
+
+DP_INLINE void load_cells(const triangle *tri, cell_read *read) {
+    WIDE_READ_BACK(read->offsets);
+    if (read->packed)
+        read->bytes = wide_load_quads(tri->reader.upper, tri->reader.lower, (const uint32_t *)read->offsets);
+}
+
+DP_INLINE dp_quad texels_in(const cell_read *read) {
+    if (!read->packed)
+        return read->texels;
+    const wide_int bytes = read->bytes, low = wide_int_of(255);
+    return (dp_quad){{wide_from_int(wide_int_and(bytes, low)),
+                      wide_from_int(wide_int_and(wide_int_shift_down(bytes, 8), low)),
+                      wide_from_int(wide_int_and(wide_int_shift_down(bytes, 16), low)),
                       wide_from_int(wide_int_shift_down(bytes, 24))}};
 }
 
-/* Lets fetch() skip the wrapping, if it can, until this is called again. Only these cells may then be read.
- */
-DP_INLINE void limit_reads(triangle *tri, const dp_box *cells) {
-    const dp_sampled_mip *mip = tri->mip;
-    uint32_t shifts[2];
-    bool inside = mip->packed;
-    for (int a = 0; a < 2; a++) {
-        const dp_axis *axis = &mip->axes[a];
-        const int32_t first = (int32_t)tri->image_corner[a] + cells->first[a],
-                      start = axis->period ? dp_modulo(first, axis->period) : first;
-        inside &= start >= 0 && start + cells->last[a] - cells->first[a] + 1 < axis->texels;
-        shifts[a] = (uint32_t)(start - cells->first[a]);
+/* A vector of points, and their cells. */
+typedef struct point_read {
+    wide x, y; /* within the cell */
+    cell_read cell;
+} point_read;
+
+/* The first step for up to 16 points of a node, as lattice_points() takes them. */
+DP_INLINE void locate_lattice(const triangle *tri, const node *n, const float *i, const float *j, int points,
+                              point_read reads[CHILDREN / WIDTH]) {
+    UNROLLED for (int lane = 0; lane < points; lane += WIDTH) {
+        point_read *read = &reads[lane / WIDTH];
+        wide at[2];
+        lattice_points(tri, n, i + lane, j + lane, at);
+        const wide_int column = wide_truncate(at[0]), row = wide_truncate(at[1]);
+        read->x = sub(at[0], wide_from_int(column));
+        read->y = sub(at[1], wide_from_int(row));
+        locate_cells(tri, column, row, &read->cell);
     }
-    tri->reader.texels = inside ? mip->image.pixels : NULL;
-    tri->reader.first = shifts[0] + shifts[1] * (uint32_t)mip->image.row_stride;
 }
 
-/* Vectors pass in memory here, as compilers for Windows differ on any other way. */
-DP_NOINLINE void fetch_anywhere(const triangle *tri, const wide cell[2], dp_quad *q) {
-    const dp_sampled_mip *mip = tri->mip;
-    wide at[2];
-    uint32_t within = ALL_LANES;
-    UNROLLED for (int a = 0; a < 2; a++) {
-        at[a] = add(cell[a], tri->image_corner[a]);
-        at[a] = mip->axes[a].period ? wide_modulo(at[a], &mip->axes[a]) : at[a];
-        within &= wide_bits(wide_and(wide_at_most(wide_of(0), at[a]),
-                                     wide_less(at[a], wide_of((float)(mip->axes[a].texels - 1)))));
-    }
-    if (mip->packed && within == ALL_LANES)
-        *q = fetch_packed(&tri->reader, mip->image.pixels, wide_int_of(0), at[0], at[1]);
-    else
-        fetch_wrapped(mip, (const wide[]){at[0], at[1]}, q);
+DP_INLINE void load_lattices(const triangle *tri, point_read reads[][CHILDREN / WIDTH], size_t count,
+                             int points) {
+    for (size_t k = 0; k < count; k++)
+        UNROLLED for (int lane = 0; lane < points; lane += WIDTH)
+            load_cells(tri, &reads[k][lane / WIDTH].cell);
 }
 
-/* The texels of cells, which count from the corner of the triangle's box. Nearest cells are flat. */
-DP_INLINE dp_quad fetch(const triangle *tri, wide column, wide row) {
-    if (tri->reader.texels)
-        return fetch_packed(&tri->reader, tri->reader.texels, wide_int_of((int32_t)tri->reader.first), column,
-                            row);
-    dp_quad q;
-    fetch_anywhere(tri, (const wide[]){column, row}, &q);
-    return q;
-}
-
-/* The same for one cell, under the linear filter. */
+/* The texels of one cell, under the linear filter. */
 DP_INLINE void fetch_one(const triangle *tri, int32_t column, int32_t row, float at[4]) {
     const dp_sampled_mip *mip = tri->mip;
-    if (tri->reader.texels) {
-        const uint8_t *upper =
-            tri->reader.texels + (uint32_t)(tri->reader.first + (uint32_t)column +
-                                            (uint32_t)row * (uint32_t)tri->reader.row_bytes);
-        for (size_t corner = 0; corner < 4; corner++)
-            at[corner] = upper[(corner & 1) + (corner >> 1) * tri->reader.row_bytes];
+    if (tri->reader.inside) {
+        const size_t offset = (size_t)column + (size_t)row * mip->image.row_stride;
+        for (size_t x = 0; x < 2; x++) {
+            at[x] = tri->reader.upper[offset + x];
+            at[2 + x] = tri->reader.lower[offset + x];
+        }
         return;
     }
     for (int corner = 0; corner < 4; corner++) {
@@ -144,26 +187,60 @@ DP_INLINE void fetch_one(const triangle *tri, int32_t column, int32_t row, float
     }
 }
 
-/* Samples one point in each sixteenth of a child, at (u, v) of it. Returns how many lean opaque. */
-static uint32_t count_opaque_samples(const triangle *tri, subtriangle child, float u, float v) {
-    const node n = node_at(tri, child.u, child.v, child.scale / 4, full_layouts);
-    uint32_t leaning = 0;
-    UNROLLED for (int lane = 0; lane < CHILDREN; lane += WIDTH) {
-        float i[WIDTH], j[WIDTH];
-        wide at[2];
-        wide_store(i, mad(wide_load(child_signs + lane), u, wide_load(full_layouts->child_i + lane)));
-        wide_store(j, mad(wide_load(child_signs + lane), v, wide_load(full_layouts->child_j + lane)));
-        lattice_points(tri, &n, i, j, at);
-        const wide column = wide_whole(at[0]), row = wide_whole(at[1]), x = sub(at[0], column);
-        const dp_quad q = fetch(tri, column, row);
-        const wide top = mad(sub(q.at[1], q.at[0]), x, q.at[0]),
-                   bottom = mad(sub(q.at[3], q.at[2]), x, q.at[2]);
-        wide value = mad(sub(bottom, top), sub(at[1], row), top);
-        if (tri->alpha_varies)
-            value = mul(value, wide_max(alpha_at(tri, &n, i, j), wide_of(0)));
-        leaning |= wide_bits(wide_at_most(tri->limits[2], value)) << lane;
+enum {
+    MOST_SAMPLED = 16
+};
+
+/* Where to sample each sixteenth of a subtriangle, as its own barycentrics. */
+typedef struct sample_pattern {
+    float i[CHILDREN], j[CHILDREN];
+} sample_pattern;
+
+/* Puts a point in some of the sixteenths, at (u, v) of each. If they are `scattered`, each is moved on from
+ * there by the R2 sequence, so that they do not all meet the same texel of a repeating pattern. */
+DP_INLINE sample_pattern pattern_at(float u, float v, bool scattered, int points) {
+    /* The sixteenths, in an order whose first half spreads evenly too. */
+    static const float from_i[CHILDREN] = {0, 3, 0, 1, 0, 2, 1, 2, 1, 1, 1, 2, 3, 2, 1, 0},
+                       from_j[CHILDREN] = {0, 0, 3, 1, 1, 0, 2, 2, 1, 0, 2, 1, 1, 1, 3, 2},
+                       signs[CHILDREN] = {1, 1, 1, 1, 1, 1, 1, -1, -1, 1, -1, -1, -1, 1, -1, 1};
+    sample_pattern made;
+    for (int lane = 0; lane < points; lane += WIDTH) {
+        const wide steps = mul(wide_load(lane_numbers + lane), scattered ? 1.0f : 0);
+        const wide far_u = mad(steps, 0.754878f, u), far_v = mad(steps, 0.569840f, v);
+        const wide own_u = sub(far_u, wide_whole(far_u)), own_v = sub(far_v, wide_whole(far_v));
+        const wide folded = wide_whole(add(own_u, own_v)), sign = wide_load(signs + lane);
+        wide_store(made.i + lane, mad(sign, wide_abs(sub(folded, own_u)), wide_load(from_i + lane)));
+        wide_store(made.j + lane, mad(sign, wide_abs(sub(folded, own_v)), wide_load(from_j + lane)));
     }
-    return dp_bit_count(leaning);
+    return made;
+}
+
+/* Samples up to MOST_SAMPLED subtriangles at the first `points` of a pattern. Gives how many of each lean
+ * opaque. */
+DP_INLINE void count_opaque_samples(const triangle *tri, const subtriangle *parts, size_t count,
+                                    const sample_pattern *pattern, int points, uint32_t *opaque) {
+    point_read reads[MOST_SAMPLED][CHILDREN / WIDTH];
+    node nodes[MOST_SAMPLED];
+    for (size_t k = 0; k < count; k++) {
+        nodes[k] = node_at(tri, parts[k].u, parts[k].v, parts[k].scale / 4, full_layouts);
+        locate_lattice(tri, &nodes[k], pattern->i, pattern->j, points, reads[k]);
+    }
+    load_lattices(tri, reads, count, points);
+    for (size_t k = 0; k < count; k++) {
+        uint32_t leaning = 0;
+        UNROLLED for (int lane = 0; lane < points; lane += WIDTH) {
+            const point_read *read = &reads[k][lane / WIDTH];
+            const dp_quad q = texels_in(&read->cell);
+            const wide top = mad(sub(q.at[1], q.at[0]), read->x, q.at[0]),
+                       bottom = mad(sub(q.at[3], q.at[2]), read->x, q.at[2]);
+            wide value = mad(sub(bottom, top), read->y, top);
+            if (tri->alpha_varies)
+                value = mul(value, wide_max(alpha_at(tri, &nodes[k], pattern->i + lane, pattern->j + lane),
+                                            wide_of(0)));
+            leaning |= wide_bits(wide_at_most(tri->limits[2], value)) << lane;
+        }
+        opaque[k] = dp_bit_count(leaning & ((1u << points) - 1));
+    }
 }
 
 #endif

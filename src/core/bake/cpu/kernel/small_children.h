@@ -1,7 +1,7 @@
-/* Tests candidates that are smaller than a texel. Their node touches only a few cells that the contour may
- * cross, so this goes cell by cell, with all 16 children in the lanes. The cell's bilinear function is
- * carried on past its borders. A child holds in the cell if that function is far enough on the child's side
- * at all three corners, and the few for which it is not take the exact test. */
+/* Tests candidates whose node is only a few cells across. It then touches few cells that the contour may
+ * cross, so this goes cell by cell, with all 16 children in the lanes. The cell's function is carried on past
+ * its borders. A child holds in the cell if that function stays well clear of the thresholds on it, and the
+ * few for which it does not take the exact test. */
 #ifndef DP_SMALL_CHILDREN_H
 #define DP_SMALL_CHILDREN_H
 
@@ -9,167 +9,274 @@
 #include "core/bake/cpu/kernel/corner_test.h"
 #include "core/bake/cpu/kernel/windows.h"
 
-/* A child's length in texels, tuned with the speed suite. */
+/* Tuned with the speed suite. A node must fit a row or a column of windows, and only one whose children are
+ * too long for a window of their own may take many. */
+#define FEW_WINDOWS 2
+#define MOST_WINDOWS 8
+#define SHORTEST_THIN 5.0f /* texels */
 #define LONGEST_SMALL 1.1f
 
-/* Each node must fit a window of cells. Cells that the planes hold to be opaque are passed over, so no texel
- * of theirs may be transparent, as a float texel of 1 or more can be under a low vertex alpha. */
-DP_INLINE bool suits_small_children(const triangle *tri, float extent) {
-    return extent <= LONGEST_SMALL && !tri->mip->nearest && !tri->alpha_varies && !tri->by_planes &&
-           4 * extent + 2 * (tri->shape.guard[0] + tri->shape.guard[1]) < WINDOW_CELLS - 1.1f &&
+/* The most windows that a node takes along an axis. */
+DP_INLINE uint32_t windows_along(const triangle *tri, int axis, float scale) {
+    const float cells =
+        2 * (tri->half[axis] * (scale + DP_BARYCENTRIC_ERROR) + tri->shape.guard[axis]) + 1.01f;
+    return (uint32_t)cells / WINDOW_CELLS + 1;
+}
+
+/* Cells that the planes hold to be opaque are passed over, so no texel of theirs may be transparent, as a
+ * float texel of 1 or more can be under a low vertex alpha. */
+DP_INLINE bool suits_small_children(const triangle *tri, const node *n) {
+    const float size = fabsf(n->step), scale = size * n->layout->span, extent = tri->extent * size;
+    const uint32_t across = windows_along(tri, 0, scale), down = windows_along(tri, 1, scale);
+    const uint32_t most = extent > SHORTEST_THIN                            ? MOST_WINDOWS
+                          : n->layout->span == 4 || extent <= LONGEST_SMALL ? FEW_WINDOWS
+                                                                            : 0;
+    return DP_MIN(across, down) == 1 && DP_MAX(across, down) <= most && !tri->mip->nearest &&
+           !tri->alpha_varies && !tri->by_planes &&
            tri->thresholds.transparent_below <= tri->mip->thresholds.opaque_from;
 }
 
-/* A vector of cells, each paired with a node. */
-typedef struct cell_functions {
-    float column[WIDTH], row[WIDTH];
-    float base[WIDTH], along_x[WIDTH], along_y[WIDTH], twist[WIDTH];
-    float clear_below[WIDTH],
-        opaque_from[WIDTH]; /* the thresholds, with the most that any child must allow for */
-} cell_functions;
+/* Where the children of an upright node lie, from its anchor. Arrays go by axis. */
+typedef struct child_places {
+    float anchors[2][CHILDREN], centres[2][CHILDREN]; /* the centres are of their bounding boxes */
+} child_places;
 
-DP_INLINE void find_functions(const batch *b, const cell_queue *cells, size_t first, cell_functions *out) {
-    const triangle *tri = b->tri;
-    wide cell[2];
-    queued_cells(cells, first, cell);
-    const dp_bilinear f = dp_bilinear_of(fetch(tri, cell[0], cell[1]));
-    const wide allowance = most_allowance(tri, f, b->size);
-    wide_store(out->column, cell[0]);
-    wide_store(out->row, cell[1]);
-    wide_store(out->base, f.base);
-    wide_store(out->along_x, f.along_x);
-    wide_store(out->along_y, f.along_y);
-    wide_store(out->twist, f.twist);
-    wide_store(out->clear_below, sub(tri->limits[0], allowance));
-    wide_store(out->opaque_from, add(tri->limits[1], allowance));
-    WIDE_READ_BACK(*out);
-}
+/* Cells wait in a queue, with their node's anchor. A cell's code has the node's number, CODE_UPSIDE_DOWN, and
+ * this flag if its layout is not that of the batch's first node. */
+#define CODE_OTHER_LAYOUT CODE_OPAQUE
 
-/* The candidates that a cell's function does not prove. */
-DP_INLINE uint32_t unproved_children(const child_sets *sets, const cell_functions *f, size_t i) {
-    uint32_t clear = 0, opaque = 0;
+typedef struct cell_walk {
+    window_terms terms; /* for whole nodes */
+    wide reach[2];      /* how far apart the centres of a cell and of a child's box that touches it may be */
+    child_places places[2];
+    const child_sets *found;
+    uint32_t candidates[BATCH_NODES]; /* with one bit for each child */
+    cell_queue cells;
+} cell_walk;
+
+DP_INLINE void find_places(const triangle *tri, const layout *children, float size, child_places *out) {
+    const node upright = {.step = size};
     UNROLLED for (int lane = 0; lane < CHILDREN; lane += WIDTH) {
-        const wide x = sub(wide_load(sets->vertices[0] + lane), f->column[i]),
-                   y = sub(wide_load(sets->vertices[1] + lane), f->row[i]);
-        const wide value = mad(mad(y, f->twist[i], f->along_x[i]), x, mad(y, f->along_y[i], f->base[i]));
-        clear |= wide_bits(wide_less(value, wide_of(f->clear_below[i]))) << lane;
-        opaque |= wide_bits(wide_less(wide_of(f->opaque_from[i]), value)) << lane;
+        wide at[2];
+        lattice_points(tri, &upright, children->child_i + lane, children->child_j + lane, at);
+        UNROLLED for (int a = 0; a < 2; a++) {
+            wide_store(out->anchors[a] + lane, at[a]);
+            wide_store(out->centres[a] + lane,
+                       mad(wide_load(child_signs + lane), size * tri->centre[a], at[a]));
+        }
     }
-    return sets->candidates & ~with_all_corners((opaque & sets->leaning) | (clear & ~sets->leaning));
 }
 
-/* The centres of a node's children's bounding boxes, from its anchor and over its step. Arrays go by axis. */
-typedef struct child_centres {
-    wide at[2][CHILDREN / WIDTH];
-} child_centres;
+/* The queue's cells, each as its node sees it: from its anchor, and turned if it is upside down. */
+typedef struct cell_planes {
+    float centres[2][QUEUE_ROOM], slopes[2][QUEUE_ROOM];
+    float shifts[QUEUE_ROOM]; /* from the centre of an upright child's box to the middle of its range of
+                                 values */
+    /* The thresholds, less the value at the centre, with all that a child must allow for. */
+    float clear_below[QUEUE_ROOM], opaque_from[QUEUE_ROOM];
+} cell_planes;
 
-DP_INLINE void find_centres(const triangle *tri, const layout *children, child_centres *out) {
-    UNROLLED for (int lane = 0; lane < CHILDREN; lane += WIDTH) UNROLLED for (int a = 0; a < 2; a++)
-        out->at[a][lane / WIDTH] = mad(wide_load(children->child_i + lane), tri->cell.edges[a][0],
-                                       mad(wide_load(children->child_j + lane), tri->cell.edges[a][1],
-                                           mul(wide_load(child_signs + lane), tri->centre[a])));
-}
-
-/* Queues those of some children whose bounding boxes reach a cell. `reach` is how far apart their centres may
- * then be. */
-DP_INLINE void enqueue_children(batch *b, uint32_t number, uint32_t children, uint32_t lean,
-                                const child_centres *centres, const wide reach[2], const float cell[2]) {
+/* The plane touches the cell's function in the middle of the part that the node's box covers. There, the two
+ * differ by at most the twist times a quarter of that part's area. */
+DP_INLINE void find_planes(const batch *b, const cell_walk *walk, size_t first, dp_quad texels,
+                           cell_planes *out) {
     const triangle *tri = b->tri;
-    const node *n = &b->nodes[number];
-    uint32_t touching = 0;
+    const dp_bilinear f = dp_bilinear_of(texels);
+    const wide sign = sign_of_flag(wide_int_load(walk->cells.codes + first), CODE_UPSIDE_DOWN);
+    wide cell[2], middle[2], half[2], ends[2];
+    queued_cells(&walk->cells, first, cell);
+    UNROLLED for (int a = 0; a < 2; a++) {
+        const wide anchor = sub(wide_load(walk->cells.anchors[a] + first), cell[a]),
+                   centre = mad(sign, walk->terms.centre[a], anchor);
+        const wide low = wide_max(sub(centre, walk->terms.reach[a]), wide_of(0)),
+                   high = wide_min(add(centre, walk->terms.reach[a]), wide_of(1));
+        half[a] = mul(sub(high, low), 0.5f);
+        middle[a] = add(low, half[a]);
+        wide_store(out->centres[a] + first, mul(sub(0.5f, anchor), sign));
+    }
+    const wide slopes[2] = {mul(mad(f.twist, middle[1], f.along_x), sign),
+                            mul(mad(f.twist, middle[0], f.along_y), sign)};
+    const wide value = sub(dp_value_at(f, wide_of(0.5f), wide_of(0.5f)),
+                           mul(f.twist, mul(sub(0.5f, middle[0]), sub(0.5f, middle[1]))));
+    UNROLLED for (int e = 0; e < 2; e++) {
+        wide_store(out->slopes[e] + first, slopes[e]);
+        ends[e] = mad(slopes[0], tri->cell.edges[0][e], mul(slopes[1], tri->cell.edges[1][e]));
+    }
+    const wide low = wide_min(wide_min(ends[0], ends[1]), wide_of(0)),
+               high = wide_max(wide_max(ends[0], ends[1]), wide_of(0));
+    const wide allowance = mad(sub(high, low), b->size / 2,
+                               add(wide_abs(mul(f.twist, mul(half[0], half[1]))),
+                                   dp_allowance_at(tri->cell, slopes[0], slopes[1], f.twist)));
+    wide_store(out->shifts + first, mul(sub(mul(add(low, high), 0.5f),
+                                            mad(slopes[0], tri->centre[0], mul(slopes[1], tri->centre[1]))),
+                                        b->size));
+    wide_store(out->clear_below + first, sub(sub(tri->limits[0], value), allowance));
+    wide_store(out->opaque_from + first, add(sub(tri->limits[1], value), allowance));
+}
+
+/* The children whose boxes reach a cell, and on which its plane comes near the thresholds. From corners on
+ * its side, a child can reach the other side only through such a place. NaN is near. */
+DP_INLINE uint32_t children_near(const cell_walk *walk, const child_places *places, const cell_planes *p,
+                                 size_t i) {
+    uint32_t near = 0;
     UNROLLED for (int lane = 0; lane < CHILDREN; lane += WIDTH) {
+        const wide x = sub(wide_load(places->centres[0] + lane), p->centres[0][i]),
+                   y = sub(wide_load(places->centres[1] + lane), p->centres[1][i]);
+        const wide value = mad(x, p->slopes[0][i],
+                               mad(y, p->slopes[1][i], mul(wide_load(child_signs + lane), p->shifts[i])));
+        const wide_mask reaches =
+            wide_and(wide_at_most(wide_abs(x), walk->reach[0]), wide_at_most(wide_abs(y), walk->reach[1]));
+        const wide_mask clear = wide_or(wide_less(value, wide_of(p->clear_below[i])),
+                                        wide_less(wide_of(p->opaque_from[i]), value));
+        near |= wide_bits(wide_and_not(reaches, clear)) << lane;
+    }
+    return near;
+}
+
+/* Queues one child of a queued cell's node for the exact test. */
+DP_INLINE void enqueue_child(batch *b, const cell_walk *walk, size_t i, uint32_t child, size_t at) {
+    const cell_queue *cells = &walk->cells;
+    const uint32_t code = (uint32_t)cells->codes[i], number = code % BATCH_NODES;
+    const child_places *places = &walk->places[code / CODE_OTHER_LAYOUT & 1];
+    static const float signs[2] = {1, -1};
+    for (int a = 0; a < 2; a++) {
+        b->pairs.anchors[a][at] =
+            cells->anchors[a][i] + signs[code / CODE_UPSIDE_DOWN & 1] * places->anchors[a][child];
+        b->pairs.windows[a][at] = cells->windows[a][i];
+    }
+    b->pairs.bits[at] = cells->bits[i];
+    b->pairs.codes[at] =
+        (int32_t)(number * CHILDREN + child + (walk->found[number].lean >> 2 * child & 1) * CODE_OPAQUE +
+                  ((code ^ (UPSIDE_DOWN >> 2 * child) * CODE_UPSIDE_DOWN) & CODE_UPSIDE_DOWN));
+}
+
+/* Empties the queue of cells. */
+static void test_cells(batch *b, cell_walk *walk) {
+    const size_t count = walk->cells.count;
+    cell_read reads[QUEUE_ROOM / WIDTH];
+    cell_planes planes;
+    read_queue(b->tri, &walk->cells, reads);
+    for (size_t first = 0; first < count; first += WIDTH)
+        find_planes(b, walk, first, texels_in(&reads[first / WIDTH]), &planes);
+    /* The cells in doubt, each above its children. */
+    uint32_t open[QUEUE_ROOM];
+    size_t listed = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t code = (uint32_t)walk->cells.codes[i];
+        const uint32_t children =
+            walk->candidates[code % BATCH_NODES] &
+            children_near(walk, &walk->places[code / CODE_OTHER_LAYOUT & 1], &planes, i);
+        open[listed] = (uint32_t)i << CHILDREN | children;
+        listed += children != 0;
+    }
+    walk->cells.count = 0;
+    for (; b->tri->by_corners && listed; listed--)
+        b->failed[walk->cells.codes[open[listed - 1] >> CHILDREN] % BATCH_NODES] |=
+            dp_spread_bits(open[listed - 1] & 0xffff);
+    /* Each round takes one child from each cell, as a loop over a cell's children would be mispredicted. */
+    while (listed) {
+        if (b->pairs.count + listed > QUEUE_ROOM - WIDTH)
+            test_pairs(b);
+        size_t kept = 0;
+        for (size_t k = 0, at = b->pairs.count; k < listed; k++) {
+            const uint32_t entry = open[k], rest = entry & (entry - 1);
+            enqueue_child(b, walk, entry >> CHILDREN, dp_lowest_bit(entry), at + k);
+            open[kept] = rest;
+            kept += (rest & 0xffff) != 0;
+        }
+        b->pairs.count += listed;
+        listed = kept;
+    }
+}
+
+/* Queues the cells that the contour may cross, for a list of windows on nodes. `places` counts each node's
+ * windows along the `long_axis`. */
+DP_INLINE void find_mixed_cells(batch *b, cell_walk *walk, windows *w, const float *places, int long_axis,
+                                size_t count) {
+    const triangle *tri = b->tri;
+    const dp_pyramid_level *level = tri->mip->levels;
+    uint64_t used = 0;
+    for (size_t at = 0; at < count; at += WIDTH) {
+        const wide anchor[2] = {wide_load(w->anchors[0] + at), wide_load(w->anchors[1] + at)};
+        const wide sign = sign_of_flag(wide_int_load(w->codes + at), CODE_UPSIDE_DOWN);
+        wide first[2], last[2];
         wide_mask within[2];
-        UNROLLED for (int a = 0; a < 2; a++) within[a] = wide_at_most(
-            wide_abs(mad(centres->at[a][lane / WIDTH], n->step, n->anchor[a] - cell[a] - 0.5f)), reach[a]);
-        touching |= wide_bits(wide_and(within[0], within[1])) << lane;
-    }
-    children &= dp_spread_bits(touching);
-    if (tri->by_corners) {
-        b->failed[number] |= children;
-        return;
-    }
-    for (cell_queue *queue = &b->pairs; children; children &= children - 1) {
-        const uint32_t shift = dp_lowest_bit(children);
-        const size_t at = queue->count++;
-        const subtriangle child = child_of(n, shift / 2);
-        for (int a = 0; a < 2; a++) {
-            queue->anchors[a][at] = position(tri, a, child.u, child.v);
-            queue->windows[a][at] = cell[a];
+        find_cells(&walk->terms, anchor, sign, first, last);
+        UNROLLED for (int a = 0; a < 2; a++) {
+            first[a] = mad(wide_load(places + at), a == long_axis ? (float)WINDOW_CELLS : 0, first[a]);
+            within[a] = wide_at_most(first[a], last[a]);
+            last[a] = wide_min(last[a], add(first[a], WINDOW_CELLS - 1.0f));
         }
-        queue->bits[at] = 0;
-        queue->codes[at] = (int32_t)(number * CHILDREN + shift / 2 + (lean >> shift & 1) * CODE_OPAQUE +
-                                     (upside_down(n) >> shift & 1) * CODE_UPSIDE_DOWN);
+        used |= (uint64_t)wide_bits(wide_and(within[0], within[1])) << at;
+        place_windows(tri, &walk->terms, 0, anchor, sign, first, last, w, at);
     }
-    if (b->pairs.count >= FLUSH_AT)
-        test_pairs(b);
-}
-
-/* Empties a queue whose codes are the numbers of nodes. */
-static void test_cells(batch *b, cell_queue *cells, const child_sets *found) {
-    uint32_t unproved[QUEUE_ROOM], open[QUEUE_ROOM], open_count = 0;
-    pad_queue(cells);
-    for (size_t first = 0; first < cells->count; first += WIDTH) {
-        cell_functions f;
-        find_functions(b, cells, first, &f);
-        for (size_t i = 0, end = DP_MIN(cells->count - first, WIDTH); i < end; i++) {
-            unproved[open_count] = unproved_children(&found[cells->codes[first + i]], &f, i);
-            open[open_count] = (uint32_t)(first + i);
-            open_count += unproved[open_count] != 0;
-        }
+    open_list open;
+    size_t listed = 0;
+    for (used &= UINT64_MAX >> (64 - count); used; used &= used - 1) {
+        const size_t i = lowest_bit_if_any(used);
+        const uint64_t clear_misses = window_bits(level->planes[0], level->stride, w, i);
+        const uint64_t cells =
+            (level->flips[1] ? mixed_cells(clear_misses)
+                             : cells_with_any(clear_misses) &
+                                   cells_with_any(window_bits(level->planes[1], level->stride, w, i))) &
+            covered_entries(tri->mip->half_planes, w, i);
+        open.entries[listed] = cells;
+        open.boxes[listed] = (uint8_t)i;
+        listed += cells != 0;
     }
-    /* Siblings have one of the two full layouts, and a root has no siblings. */
-    const triangle *tri = b->tri;
-    const wide reach[2] = {wide_of(b->size * tri->half[0] + tri->shape.guard[0] + 0.5f),
-                           wide_of(b->size * tri->half[1] + tri->shape.guard[1] + 0.5f)};
-    child_centres centres[2];
-    find_centres(tri, b->nodes->layout, &centres[0]);
-    find_centres(tri, &full_layouts[b->nodes->layout == full_layouts], &centres[1]);
-    for (uint32_t k = 0; k < open_count; k++) {
-        const uint32_t i = open[k], number = (uint32_t)cells->codes[i];
-        const float cell[2] = {cells->windows[0][i] + (float)(cells->bits[i] >> 3),
-                               cells->windows[1][i] + (float)(cells->bits[i] & 7)};
-        enqueue_children(b, number, unproved[k], found[number].lean,
-                         &centres[b->nodes[number].layout != b->nodes->layout], reach, cell);
+    for (size_t k = 0; k < listed; k++) {
+        const size_t i = open.boxes[k];
+        enqueue(&walk->cells, w->codes[i], w->anchors[0][i], w->anchors[1][i], w->starts[0][i],
+                w->starts[1][i], open.entries[k]);
+        if (walk->cells.count >= FLUSH_AT)
+            test_cells(b, walk);
     }
-    cells->count = 0;
 }
 
 static void test_small_children(batch *b, uint32_t count, const child_sets *found) {
     const triangle *tri = b->tri;
-    const dp_pyramid_level *level = tri->mip->levels;
-    uint8_t numbers[CHILDREN + 1];
-    float places[3][CHILDREN + 1] = {{0}};
-    uint32_t listed = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        numbers[listed] = (uint8_t)i;
-        places[0][listed] = b->nodes[i].anchor[0];
-        places[1][listed] = b->nodes[i].anchor[1];
-        places[2][listed] = b->nodes[i].step;
-        listed += found[i].candidates != 0;
-    }
-    window_terms terms;
+    const layout *first_layout = b->nodes->layout;
+    const float scale = b->size * first_layout->span;
+    cell_walk walk;
+    walk.found = found;
+    walk.cells.count = 0;
+    UNROLLED for (int a = 0; a < 2; a++) walk.reach[a] =
+        wide_of(b->size * tri->half[a] + tri->shape.guard[a] + 0.5f);
+    /* The nodes of a batch have the two full layouts, and a root is alone. */
+    find_places(tri, first_layout, b->size, &walk.places[0]);
+    if (count > 1)
+        find_places(tri, &full_layouts[first_layout == full_layouts], b->size, &walk.places[1]);
+    find_window_terms(tri, 0, scale, &walk.terms);
+    const uint32_t across = windows_along(tri, 0, scale), down = windows_along(tri, 1, scale);
     windows w;
-    find_window_terms(tri, 0, b->size * b->nodes->layout->span, &terms);
-    for (uint32_t first = 0; first < listed; first += WIDTH) {
-        const wide anchor[2] = {wide_load(places[0] + first), wide_load(places[1] + first)};
-        const wide sign = mul(wide_load(places[2] + first), 1 / b->size);
-        wide low[2], high[2];
-        find_cells(&terms, anchor, sign, low, high);
-        place_windows(tri, &terms, 0, anchor, sign, low, high, &w, first);
+    float places[WINDOW_ROOM];
+    /* The last vector of a list may reach past what its nodes have set. */
+    for (size_t at = 0; count > 1 && at < WINDOW_ROOM; at++) {
+        w.anchors[0][at] = w.anchors[1][at] = places[at] = 0;
+        w.codes[at] = 0;
     }
-    cell_queue cells;
-    cells.count = 0;
-    for (uint32_t i = 0; i < listed; i++) {
-        const uint64_t clear_misses = window_bits(level->planes[0], level->stride, &w, i);
-        const uint64_t opaque_misses =
-            level->flips[1] ? ~clear_misses : window_bits(level->planes[1], level->stride, &w, i);
-        const uint64_t open = cells_with_any(clear_misses) & cells_with_any(opaque_misses) &
-                              covered_entries(tri->mip->half_planes, &w, i);
-        enqueue(&cells, numbers[i], 0, 0, w.starts[0][i], w.starts[1][i], open);
-        if (cells.count >= FLUSH_AT)
-            test_cells(b, &cells, found);
+    for (uint32_t i = 0; i < count;) {
+        size_t listed = 0;
+        for (; i < count && listed + CHILDREN <= WINDOW_ROOM; i++) {
+            if (!found[i].candidates)
+                continue;
+            const node *n = &b->nodes[i];
+            const uint32_t code = i + (uint32_t)((n->step < 0) * CODE_UPSIDE_DOWN +
+                                                 (n->layout != first_layout) * CODE_OTHER_LAYOUT);
+            walk.candidates[i] = dp_even_bits(found[i].candidates);
+            UNROLLED for (size_t lane = 0; lane < MOST_WINDOWS; lane += WIDTH) {
+                wide_store(w.anchors[0] + listed + lane, wide_of(n->anchor[0]));
+                wide_store(w.anchors[1] + listed + lane, wide_of(n->anchor[1]));
+                wide_int_store(w.codes + listed + lane, wide_int_of((int32_t)code));
+                wide_store(places + listed + lane, wide_load(lane_numbers + lane));
+            }
+            listed += DP_MAX(across, down);
+        }
+        if (listed)
+            find_mixed_cells(b, &walk, &w, places, down > 1, listed);
     }
-    test_cells(b, &cells, found);
+    if (walk.cells.count)
+        test_cells(b, &walk);
 }
 
 #endif

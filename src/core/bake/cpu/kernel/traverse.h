@@ -67,19 +67,20 @@ DP_INLINE void test_candidates(const triangle *tri, const node *nodes, uint32_t 
         found[i].known |= found[i].candidates & ~b.failed[i];
 }
 
-/* Siblings are classified together: their work overlaps in the processor, and their pairs fill the lanes. */
+/* Many nodes are classified together: their work overlaps in the processor, and their pairs fill the lanes.
+ */
 static void classify_nodes(const triangle *tri, const node *nodes, uint32_t count, bool leaves,
                            node_states *states) {
     const float extent = tri->extent * fabsf(nodes->step), guards = tri->shape.guard[0] + tri->shape.guard[1];
     const bool exact = tri->mode <= DP_CLASSIFY_HIDE_OPAQUE;
     const bool last = leaves || (exact && !tri->alpha_varies && dp_is_lost_in_guard(guards, extent));
-    child_sets found[CHILDREN];
+    child_sets found[BATCH_NODES];
     test_corners(tri, nodes, count, found);
     uint32_t any_candidates = 0;
     for (uint32_t i = 0; i < count; i++)
         any_candidates |= found[i].candidates;
     if (any_candidates && (exact || !leaves || extent > LONGEST_BY_CORNERS))
-        test_candidates(tri, nodes, count, found, suits_small_children(tri, extent),
+        test_candidates(tri, nodes, count, found, suits_small_children(tri, nodes),
                         last ? exact : extent <= LONGEST_TESTED);
     if (last && tri->mode == DP_CLASSIFY_EXACT) {
         for (uint32_t i = 0; i < count; i++)
@@ -109,60 +110,76 @@ DP_INLINE uint32_t write_leaves(uint32_t **out, uint32_t word, uint32_t children
     return dp_node_close(&leaves, out, 3 * children);
 }
 
-/* Writes the words of a node above the last tier. Returns DP_MIXED, or its one state. */
-static uint32_t descend(triangle *tri, const node *n, node_states found, uint32_t tiers) {
-    const uint32_t unknown = found.word >> 1 & n->layout->children;
-    node children[CHILDREN];
-    /* Once a node needs no wrapping, nothing below it does. */
-    const bool wraps = !tri->reader.texels && tri->mip->packed;
-    if (wraps) {
-        const dp_box cells = cells_of(tri, (subtriangle){n->u, n->v, n->step * n->layout->span});
-        limit_reads(tri, &(dp_box){{cells.first[0] - 1, cells.first[1] - 1},
-                                   {cells.last[0] + 1, cells.last[1] + 1}}); /* one more for rounding */
-    }
-    node_states states[CHILDREN];
+/* The latest batch of one tier. The nodes before `next` have been written. */
+typedef struct tier {
+    node nodes[BATCH_NODES];
+    node_states states[BATCH_NODES];
+    uint32_t count, next;
+} tier;
+
+DP_INLINE uint32_t open_children(const tier *from, uint32_t i) {
+    return from->states[i].word >> 1 & from->nodes[i].layout->children & ~from->states[i].flat;
+}
+
+/* Fills the tier below with the open children of the next node, and of as many after it as fit. */
+static void classify_below(const triangle *tri, tier *own, bool leaves) {
+    tier *below = own + 1;
     uint32_t count = 0;
-    for (uint32_t left = unknown & ~found.flat; left; left &= left - 1)
-        children[count++] = child_node(tri, n, dp_lowest_bit(left) / 2);
-    if (count)
-        classify_nodes(tri, children, count, tiers == 2, states);
+    for (uint32_t i = own->next; i < own->count && count + dp_bit_count(open_children(own, i)) <= BATCH_NODES;
+         i++)
+        for (uint32_t left = open_children(own, i); left; left &= left - 1)
+            below->nodes[count++] = child_node(tri, &own->nodes[i], dp_lowest_bit(left) / 2);
+    below->count = count;
+    below->next = 0;
+    classify_nodes(tri, below->nodes, count, leaves, below->states);
+}
+
+/* Writes the words of a tier's next node, which is above the last tier. Returns DP_MIXED, or its one state.
+ */
+static uint32_t descend(triangle *tri, tier *own, uint32_t tiers) {
+    tier *below = own + 1;
+    if (below->next == below->count && open_children(own, own->next))
+        classify_below(tri, own, tiers == 2);
+    const uint32_t children = own->nodes[own->next].layout->children;
+    const node_states found = own->states[own->next++];
     dp_node written = dp_node_open(&tri->out, found.word);
-    count = 0;
-    for (uint32_t left = unknown; left; left &= left - 1) {
+    for (uint32_t left = found.word >> 1 & children; left; left &= left - 1) {
         const uint32_t shift = dp_lowest_bit(left);
-        uint32_t below = found.word >> shift & 3;
-        if (!(found.flat >> shift & 1)) {
-            below = tiers == 2 ? write_leaves(&tri->out, states[count].word, DP_LOW_BITS)
-                               : descend(tri, &children[count], states[count], tiers - 1);
-            count++;
-        }
-        dp_node_set(&written, &tri->out, shift, below);
+        const uint32_t state = found.flat >> shift & 1 ? found.word >> shift & 3
+                               : tiers == 2
+                                   ? write_leaves(&tri->out, below->states[below->next++].word, DP_LOW_BITS)
+                                   : descend(tri, below, tiers - 1);
+        dp_node_set(&written, &tri->out, shift, state);
     }
-    if (wraps)
-        tri->reader.texels = NULL;
-    return dp_node_close(&written, &tri->out, 3 * n->layout->children);
+    return dp_node_close(&written, &tri->out, 3 * children);
 }
 
 /* On the way to one subtree, this takes the decisions that descend() would. */
 static uint32_t descend_from_root(triangle *tri, const dp_kernel_input *input) {
     const layout *top = input->level == 0 ? &single_layout : input->level % 2 ? &odd_layout : full_layouts;
-    find_normals(tri);
-    limit_reads(tri, &(dp_box){{0, 0}, {(int32_t)tri->spans[0], (int32_t)tri->spans[1]}});
+    choose_reader(tri);
     choose_precision(tri, input);
-    node n = node_at(tri, 0, 0, 1 / top->span, top);
-    node_states found;
+    tier batches[DAPPLE_MAX_LEVEL / 2];
+    node *n = batches->nodes;
+    node_states *found = batches->states;
+    *n = node_at(tri, 0, 0, 1 / top->span, top);
     uint32_t tiers = DP_MAX(dp_tiers(input->level), 1);
     for (uint32_t left = input->part_tiers;; left--, tiers--) {
-        classify_nodes(tri, &n, 1, tiers == 1, &found);
+        classify_nodes(tri, n, 1, tiers == 1, found);
         if (left == 0)
             break;
         const uint32_t child = input->part >> 4 * (left - 1) & 15;
-        if ((~found.word >> 1 | found.flat) >> 2 * child & 1)
-            return found.word >> 2 * child & 3;
-        n = child_node(tri, &n, child);
+        if ((~found->word >> 1 | found->flat) >> 2 * child & 1)
+            return found->word >> 2 * child & 3;
+        *n = child_node(tri, n, child);
     }
-    return tiers == 1 ? write_leaves(&tri->out, found.word, n.layout->children)
-                      : descend(tri, &n, found, tiers);
+    if (tiers == 1)
+        return write_leaves(&tri->out, found->word, n->layout->children);
+    for (uint32_t t = 0; t < DP_COUNT(batches); t++) {
+        batches[t].count = t == 0;
+        batches[t].next = 0;
+    }
+    return descend(tri, batches, tiers);
 }
 
 /* The state of the whole triangle, if its box settles it. */
@@ -191,18 +208,16 @@ static uint32_t unknown_state_of_image(const triangle *tri) {
 }
 
 static dp_tree classify(const dp_kernel_input *input, uint32_t *words) {
-    const dp_texel_triangle in_texels = dp_texel_triangle_of(input->corners, input->mapping, input->mip);
+    const dp_placements *placed = input->placed;
+    const size_t lane = input->lane;
     triangle tri;
     begin_triangle(&tri, input);
     tri.out = words;
-    dp_box box;
-    bool in_range = true;
-    for (int a = 0; a < 2; a++)
-        in_range &=
-            dp_box_around(&box, a, in_texels.origin[a] + in_texels.low[a] - in_texels.guard[a],
-                          in_texels.origin[a] + in_texels.high[a] + in_texels.guard[a], tri.mip->nearest);
+    const dp_box box = {{placed->first[0][lane], placed->first[1][lane]},
+                        {placed->last[0][lane], placed->last[1][lane]}};
+    const bool in_range = DP_MIN(box.first[0], box.first[1]) > -DP_FAR;
     if (in_range)
-        place_triangle(&tri, &in_texels, &box);
+        place_triangle(&tri, placed, lane);
     const bool subdivides = in_range && !leaves_hold_periods(&tri, input->level);
     /* If the box is on one side after all, the traversal finds that too. With half UVs it may not, as it then
      * stops at coarse entries. */

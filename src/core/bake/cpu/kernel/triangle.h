@@ -8,16 +8,17 @@
 #include "core/bake/cpu/kernel.h"
 #include "core/bake/cpu/kernel/node_layout.h"
 #include "core/bake/cpu/kernel/wide.h"
-#include "core/bake/cpu/texel_triangle.h"
 
 #include "shared/cell_test.h"
 
-/* Reads the cells of a region that lies within a packed image, with no wrapping. */
+/* Reads cells that lie within a packed image, with two loads each. */
 typedef struct direct_reader {
-    wide_int stride, low_byte;
-    uint32_t first;        /* the offset of the cell at the corner of the triangle's box, modulo 2^32 */
-    const uint8_t *texels; /* NULL if the region in hand is not such a one */
-    size_t row_bytes;
+    wide_int stride;
+    /* The rows of the first cell: of the triangle's box if all of that is `inside` the image, or of the
+     * image. */
+    const uint8_t *upper, *lower;
+    float cells[2]; /* how many the image has that need no wrapping; 0 unless it is packed */
+    bool inside;
 } direct_reader;
 
 typedef struct triangle {
@@ -27,6 +28,8 @@ typedef struct triangle {
     wide limits[3]; /* `thresholds`, in its order */
 
     const dp_sampled_mip *mip;
+    const dp_placements *placed; /* what is read often is copied from here */
+    size_t lane;
     dp_classify_mode mode;
     int32_t corner[2];                      /* of the box */
     float image_corner[2], plane_corner[2]; /* the same in the image and the planes, less whole periods */
@@ -46,13 +49,6 @@ typedef struct triangle {
 
     bool has_alpha, alpha_varies; /* vertex alpha is not 1, and is not constant */
     float alpha, alpha_edges[2], alpha_slack;
-
-    /* By edge; see coverage.h. */
-    float normals[2][3], reaches[3]; /* inward; the guard band's width along them */
-    float height;                    /* from corner 0 to the edge opposite, along its normal */
-    float rows[3],
-        row_turns[3]; /* an upright edge's row starts at their sum, and the opposite at their difference */
-    int32_t enclosing[3][3]; /* for whole entries; for texels if upright; for texels if upside down */
 
     uint32_t *out;
 } triangle;
@@ -140,11 +136,11 @@ static dp_thresholds thresholds_over(const triangle *tri, subtriangle p, bool so
 }
 
 DP_INLINE void begin_triangle(triangle *tri, const dp_kernel_input *input) {
-    const float *alphas = input->corners->alphas;
+    const float *alphas = input->alphas;
     tri->mip = input->mip;
     tri->mode = input->mode;
     tri->thresholds = input->mip->thresholds;
-    tri->has_alpha = dp_has_vertex_alpha(input->corners);
+    tri->has_alpha = alphas[0] != 1 || alphas[1] != 1 || alphas[2] != 1;
     tri->alpha_varies = tri->has_alpha && (alphas[1] != alphas[0] || alphas[2] != alphas[0]);
     if (!tri->has_alpha)
         return;
@@ -164,46 +160,37 @@ DP_INLINE void begin_triangle(triangle *tri, const dp_kernel_input *input) {
 }
 
 /* For a triangle within DP_FAR of the origin. */
-DP_INLINE void place_triangle(triangle *tri, const dp_texel_triangle *placed, const dp_box *box) {
+DP_INLINE void place_triangle(triangle *tri, const dp_placements *placed, size_t lane) {
     const dp_sampled_mip *mip = tri->mip;
+    tri->placed = placed;
+    tri->lane = lane;
     tri->in_planes = true;
-    for (int a = 0; a < 2; a++) {
+    UNROLLED for (int a = 0; a < 2; a++) {
         const dp_axis *axis = &mip->axes[a];
-        const int32_t span = box->last[a] - box->first[a];
-        const int32_t start = axis->period ? dp_modulo(box->first[a], axis->period) : box->first[a];
-        const int32_t in_plane = axis->periodic ? start : box->first[a] - axis->origin;
-
-        tri->in_planes &= in_plane >= 0 && in_plane + span + DP_WINDOW <= axis->size;
-        tri->corner[a] = box->first[a];
-        tri->image_corner[a] = (float)start;
+        const int32_t first = placed->first[a][lane], span = placed->last[a][lane] - first;
+        const int32_t in_plane = axis->periodic ? placed->in_image[a][lane] : first - axis->origin;
+        tri->in_planes &= (in_plane >= 0) & (in_plane + span + DP_WINDOW <= axis->size);
+        tri->corner[a] = first;
+        tri->image_corner[a] = (float)placed->in_image[a][lane];
         tri->plane_corner[a] = (float)in_plane;
         tri->spans[a] = (float)(span - !mip->nearest);
-        tri->origin[a] = (float)(placed->origin[a] - box->first[a]);
-        tri->shape.edges[a][0] = (float)placed->edges[a][0];
-        tri->shape.edges[a][1] = (float)placed->edges[a][1];
-        tri->shape.edges[a][2] = (float)(placed->edges[a][1] - placed->edges[a][0]);
-        for (int e = 0; e < 3; e++)
-            tri->shape.inverses[a][e] = dp_edge_inverse(tri->shape.edges[a][e]);
-        tri->centre[a] = (float)(placed->high[a] + placed->low[a]) / 2;
-        tri->half[a] = (float)(placed->high[a] - placed->low[a]) / 2;
-        tri->shape.guard[a] = (float)placed->guard[a];
+        tri->origin[a] = placed->origin[a][lane];
+        UNROLLED for (int e = 0; e < 3; e++) {
+            tri->shape.edges[a][e] = placed->edges[a][e][lane];
+            tri->shape.inverses[a][e] = placed->inverses[a][e][lane];
+        }
+        tri->centre[a] = placed->centre[a][lane];
+        tri->half[a] = placed->half[a][lane];
+        tri->shape.guard[a] = placed->guard[a][lane];
     }
-    /* A quadratic strays from its corners' plane by at most a third of its largest second-order edge term. */
-    tri->curvature = 0;
-    for (int e = 0; e < 3; e++)
-        tri->curvature =
-            DP_MAX(fabsf(tri->shape.edges[0][e] * tri->shape.edges[1][e]) * 0.3334f, tri->curvature);
-    tri->extent = (float)dp_texel_triangle_extent(placed);
-    tri->shape.area =
-        (float)(placed->edges[0][0] * placed->edges[1][1] - placed->edges[0][1] * placed->edges[1][0]);
+    tri->curvature = placed->curvature[lane];
+    tri->extent = 2 * DP_MAX(tri->half[0], tri->half[1]);
+    tri->shape.area = placed->area[lane];
     tri->shape.margin = DP_BLEND_MARGIN * mip->one;
     dp_find_cell_terms(tri->shape, &tri->cell);
     tri->limits[0] = wide_of(tri->thresholds.transparent_below);
     tri->limits[1] = wide_of(tri->thresholds.opaque_from);
     tri->limits[2] = wide_of(tri->thresholds.middle);
-    tri->reader.stride = wide_int_of((int32_t)mip->image.row_stride);
-    tri->reader.low_byte = wide_int_of(255);
-    tri->reader.row_bytes = mip->image.row_stride;
 }
 
 #endif

@@ -77,6 +77,7 @@ OPERATION(wide, wide_load(const float *from), X86(loadu_ps)(from), vld1q_f32(fro
 OPERATION(wide, wide_add(wide a, wide b), X86(add_ps)(a.v, b.v), vaddq_f32(a.v, b.v), a.v + b.v)
 OPERATION(wide, wide_sub(wide a, wide b), X86(sub_ps)(a.v, b.v), vsubq_f32(a.v, b.v), a.v - b.v)
 OPERATION(wide, wide_mul(wide a, wide b), X86(mul_ps)(a.v, b.v), vmulq_f32(a.v, b.v), a.v * b.v)
+OPERATION(wide, wide_div(wide a, wide b), X86(div_ps)(a.v, b.v), vdivq_f32(a.v, b.v), a.v / b.v)
 OPERATION(wide, wide_abs(wide a), X86(andnot_ps)(X86(set1_ps)(-0.0f), a.v), vabsq_f32(a.v), fabsf(a.v))
 OPERATION(wide, wide_min(wide a, wide b), X86(min_ps)(a.v, b.v),
           vbslq_f32(vcltq_f32(a.v, b.v), a.v, b.v), a.v < b.v ? a.v : b.v)
@@ -93,6 +94,8 @@ OPERATION(wide_mask, wide_and(wide_mask a, wide_mask b),
           BY_SIZE(_mm_and_ps, _mm256_and_ps, _mm512_kand)(a.v, b.v), vandq_u32(a.v, b.v), a.v && b.v)
 OPERATION(wide_mask, wide_or(wide_mask a, wide_mask b),
           BY_SIZE(_mm_or_ps, _mm256_or_ps, _mm512_kor)(a.v, b.v), vorrq_u32(a.v, b.v), a.v || b.v)
+OPERATION(wide_mask, wide_and_not(wide_mask a, wide_mask b),
+          BY_SIZE(_mm_andnot_ps, _mm256_andnot_ps, _mm512_kandn)(b.v, a.v), vbicq_u32(a.v, b.v), a.v && !b.v)
 OPERATION(wide, wide_select(wide_mask m, wide a, wide b),
           BY_SIZE(_mm_or_ps(_mm_and_ps(m.v, a.v), _mm_andnot_ps(m.v, b.v)), _mm256_blendv_ps(b.v, a.v, m.v),
                   _mm512_mask_blend_ps(m.v, b.v, a.v)),
@@ -194,10 +197,7 @@ DP_INLINE __m128i load_four_quads(const uint8_t *upper, const uint8_t *lower, co
 
 /* Each lane gets two bytes from `upper` and two from `lower`, at its offset. Gather instructions are slower
  * than this on many processors. */
-DP_INLINE wide_int wide_load_quads(const uint8_t *upper, const uint8_t *lower, wide_int offsets) {
-    uint32_t at[WIDTH];
-    wide_int_store((int32_t *)at, offsets);
-    WIDE_READ_BACK(at);
+DP_INLINE wide_int wide_load_quads(const uint8_t *upper, const uint8_t *lower, const uint32_t *at) {
 #ifdef X86
 #define EIGHT_QUADS(at) \
     _mm256_setr_m128i(load_four_quads(upper, lower, at), load_four_quads(upper, lower, (at) + 4))

@@ -10,16 +10,9 @@
 #include "core/bake/cpu/kernel/windows.h"
 
 /* Tuned with the speed suite. */
+#define SAMPLES 8
 #define LOWEST_SAMPLED 4        /* a level of the pyramid */
 #define SHORTEST_ENCLOSING 6.0f /* texels */
-
-/* The boxes in a list of windows that touch a miss. */
-typedef struct open_list {
-    uint64_t entries[WINDOW_ROOM + 1];
-    uint8_t boxes[WINDOW_ROOM + 1];
-    uint64_t unplaced; /* a bit for each box whose entries may hold no miss after all */
-    size_t count;
-} open_list;
 
 typedef enum window_kind {
     MIXED_CELLS, /* level 0 under the linear filter, with one plane for both sides */
@@ -33,16 +26,16 @@ DP_INLINE window_kind kind_at(const triangle *tri, uint32_t level) {
                                                            : MISSED_CELLS;
 }
 
-/* `boxes` has bit `spacing` i set for box `first` + i, and `sides` likewise for its side. */
+/* `boxes` has a bit for each one to read. */
 DP_INLINE void read_windows(const triangle *tri, uint32_t level, window_kind kind, const windows *w,
-                            size_t first, uint64_t boxes, uint64_t sides, uint32_t spacing, open_list *open) {
+                            uint64_t boxes, open_list *open) {
     const dp_pyramid_level *planes = &tri->mip->levels[level];
     const uint64_t *half_planes = tri->mip->half_planes;
     const uint8_t *shared = planes->planes[0];
     const size_t stride = planes->stride;
     size_t count = open->count;
     for (; boxes; boxes &= boxes - 1) {
-        const size_t bit = lowest_bit_if_any(boxes), i = first + bit / spacing, side = sides >> bit & 1;
+        const size_t i = lowest_bit_if_any(boxes), side = (w->codes[i] & CODE_OPAQUE) != 0;
         uint64_t entries = kind == MIXED_CELLS
                                ? window_bits(shared, stride, w, i)
                                : window_bits(planes->planes[side], stride, w, i) ^ planes->flips[side];
@@ -90,9 +83,9 @@ DP_INLINE void drop_failed(batch *b, const windows *w, bool of_cells, open_list 
         const uint32_t side = (w->codes[i] & CODE_OPAQUE) != 0;
         const uint32_t row = of_cells ? 1 + ((w->codes[i] & CODE_UPSIDE_DOWN) != 0) : 0;
         const dp_pyramid_level *base = tri->mip->levels;
-        uint64_t enclosed =
-            open->entries[k] & enclosed_entries(tri->mip->half_planes, tri->enclosing[row], w->edges[0][i],
-                                                w->edges[1][i], w->edges[2][i]);
+        uint64_t enclosed = open->entries[k] &
+                            enclosed_entries(tri->mip->half_planes, &tri->placed->enclosing[row][tri->lane],
+                                             w->edges[0][i], w->edges[1][i], w->edges[2][i]);
         if (of_cells)
             enclosed &= window_bits(base->planes[side], base->stride, w, i) ^ base->flips[side];
         if (wide_guard)
@@ -137,8 +130,8 @@ DP_INLINE void test_open_boxes(batch *b, uint32_t level, const windows *w, open_
     }
 }
 
-/* Tests a list of boxes that fit windows at `level`. `sides` has a bit for each. */
-DP_INLINE void search_boxes(batch *b, uint32_t level, windows *w, size_t count, uint64_t sides) {
+/* Tests a list of boxes that fit windows at `level`. */
+DP_INLINE void search_boxes(batch *b, uint32_t level, windows *w, size_t count) {
     const triangle *tri = b->tri;
     window_terms terms;
     find_window_terms(tri, level, b->size, &terms);
@@ -158,20 +151,20 @@ DP_INLINE void search_boxes(batch *b, uint32_t level, windows *w, size_t count, 
     open_list open;
     open.count = open.unplaced = 0;
     if (kind_at(tri, level) == ENTRIES)
-        read_windows(tri, level, ENTRIES, w, 0, all & ~unplaced, sides, 1, &open);
+        read_windows(tri, level, ENTRIES, w, all & ~unplaced, &open);
     else
-        read_windows(tri, level, MISSED_CELLS, w, 0, all, sides, 1, &open);
+        read_windows(tri, level, MISSED_CELLS, w, all, &open);
     if (unplaced & all)
         read_unplaced(tri, w, unplaced & all, &open);
     test_open_boxes(b, level, w, &open, true);
 }
 
 /* Level 0 gets a copy of its own, in which the compiler knows the level. */
-static void search_list(batch *b, uint32_t level, windows *w, size_t count, uint64_t sides) {
+static void search_list(batch *b, uint32_t level, windows *w, size_t count) {
     if (level)
-        search_boxes(b, level, w, count, sides);
+        search_boxes(b, level, w, count);
     else
-        search_boxes(b, 0, w, count, sides);
+        search_boxes(b, 0, w, count);
 }
 
 /* Shrinks a box to the cells that read some entries of its window. */
@@ -196,7 +189,6 @@ static void search_below(batch *b, uint32_t level, const windows *w, open_list *
     const int32_t tile = WINDOW_CELLS << (level - 1);
     windows below;
     size_t count = 0;
-    uint64_t sides = 0;
     drop_failed(b, w, false, open);
     for (size_t k = 0; k < open->count; k++) {
         const size_t i = open->boxes[k];
@@ -210,19 +202,17 @@ static void search_below(batch *b, uint32_t level, const windows *w, open_list *
                 below.lasts[0][count] = DP_MIN(x + tile - 1, cells.last[0]);
                 below.lasts[1][count] = DP_MIN(y + tile - 1, cells.last[1]);
                 below.codes[count] = w->codes[i];
-                sides |= (uint64_t)((w->codes[i] & CODE_OPAQUE) != 0) << count;
             }
         if (count > WINDOW_ROOM - 4 || (count && k + 1 == open->count)) {
-            search_list(b, level - 1, &below, count, sides);
-            count = sides = 0;
+            search_list(b, level - 1, &below, count);
+            count = 0;
         }
     }
 }
 
-/* Finds which of a node's candidates touch a miss. They take 16 places in `w`, from `at` on. */
-DP_INLINE void read_children(const batch *b, const window_terms *terms, uint32_t level, window_kind kind,
-                             uint32_t number, const child_sets *sets, windows *w, size_t at,
-                             open_list *open) {
+/* Gives a node's children 16 places in `w`, from `at` on. Returns those that place_windows() does. */
+DP_INLINE uint32_t place_children(const batch *b, const window_terms *terms, uint32_t level, uint32_t number,
+                                  const child_sets *sets, windows *w, size_t at) {
     const triangle *tri = b->tri;
     const node *n = &b->nodes[number];
     uint32_t unplaced = 0;
@@ -251,20 +241,33 @@ DP_INLINE void read_children(const batch *b, const window_terms *terms, uint32_t
         wide_int_store(w->codes + at + lane, wide_truncate(mad(side, (float)CODE_OPAQUE,
                                                                mad(sign, -CODE_UPSIDE_DOWN / 2.0f, code))));
     }
-    read_windows(tri, level, kind, w, at, sets->candidates & ~dp_spread_bits(unplaced), sets->lean, 2, open);
-    if (unplaced)
-        read_unplaced(tri, w, (uint64_t)(unplaced & dp_even_bits(sets->candidates)) << at, open);
+    return unplaced;
 }
 
 /* For long children, and thin ones that enclose nothing, a few samples are the cheapest way to find a miss.
  */
-static void fail_by_samples(batch *b, const windows *w, const open_list *open) {
-    for (size_t k = 0; k < open->count; k++) {
-        const int32_t code = w->codes[open->boxes[k]];
-        const subtriangle child = child_of(&b->nodes[(code & CODE_NUMBER) / CHILDREN], code & (CHILDREN - 1));
-        fail_if(b, code,
-                count_opaque_samples(b->tri, child, 0.3f, 0.3f) != (code & CODE_OPAQUE ? CHILDREN : 0));
+static void fail_by_samples(batch *b, const windows *w, open_list *open) {
+    const sample_pattern pattern = pattern_at(0.3f, 0.3f, true, SAMPLES);
+    size_t kept = 0;
+    for (size_t first = 0; first < open->count; first += MOST_SAMPLED) {
+        const size_t count = DP_MIN(open->count - first, MOST_SAMPLED);
+        subtriangle children[MOST_SAMPLED];
+        uint32_t opaque[MOST_SAMPLED];
+        for (size_t k = 0; k < count; k++) {
+            const int32_t code = w->codes[open->boxes[first + k]];
+            children[k] = child_of(&b->nodes[(code & CODE_NUMBER) / CHILDREN], code & (CHILDREN - 1));
+        }
+        count_opaque_samples(b->tri, children, count, &pattern, SAMPLES, opaque);
+        for (size_t k = 0; k < count; k++) {
+            const int32_t code = w->codes[open->boxes[first + k]];
+            const bool failed = opaque[k] != (code & CODE_OPAQUE ? SAMPLES : 0);
+            fail_if(b, code, failed);
+            open->entries[kept] = open->entries[first + k];
+            open->boxes[kept] = open->boxes[first + k];
+            kept += !failed;
+        }
     }
+    open->count = kept;
 }
 
 DP_INLINE void test_windows_of_kind(batch *b, uint32_t level, window_kind kind, uint32_t count,
@@ -275,12 +278,17 @@ DP_INLINE void test_windows_of_kind(batch *b, uint32_t level, window_kind kind, 
     for (uint32_t i = 0; i < count;) {
         open_list open;
         open.count = open.unplaced = 0;
+        uint64_t boxes = 0, unplaced = 0;
         for (size_t at = 0; at < WINDOW_ROOM && i < count; i++)
             if (found[i].candidates) {
-                read_children(b, &terms, level, kind, i, &found[i], &w, at, &open);
+                unplaced |= (uint64_t)place_children(b, &terms, level, i, &found[i], &w, at) << at;
+                boxes |= (uint64_t)dp_even_bits(found[i].candidates) << at;
                 at += CHILDREN;
             }
-        if (exactly && level >= LOWEST_SAMPLED)
+        read_windows(b->tri, level, kind, &w, boxes & ~unplaced, &open);
+        if (boxes & unplaced)
+            read_unplaced(b->tri, &w, boxes & unplaced, &open);
+        if (exactly && level >= LOWEST_SAMPLED && open.count)
             fail_by_samples(b, &w, &open);
         test_open_boxes(b, level, &w, &open, exactly);
     }

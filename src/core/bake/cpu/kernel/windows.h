@@ -24,6 +24,14 @@ typedef struct windows {
     int32_t edges[3][WINDOW_ROOM];                     /* in the table of half-planes */
 } windows;
 
+/* The boxes in a list of windows that touch a miss. */
+typedef struct open_list {
+    uint64_t entries[WINDOW_ROOM + 1];
+    uint8_t boxes[WINDOW_ROOM + 1];
+    uint64_t unplaced; /* a bit for each box whose entries may hold no miss after all */
+    size_t count;
+} open_list;
+
 /* For subtriangles of one size at one level of the pyramid. Arrays go by axis, and then by edge. */
 typedef struct window_terms {
     wide centre[2], reach[2],
@@ -40,6 +48,8 @@ typedef struct window_terms {
  * linear filter begin one texel early. */
 DP_NOINLINE void find_window_terms(const triangle *tri, uint32_t level, float size, window_terms *out) {
     const float entry = (float)(1u << level), early = level && !tri->mip->nearest ? 1.0f : 0;
+    const dp_placements *placed = tri->placed;
+    const size_t lane = tri->lane;
     const float per_texel = DP_STEPS_PER_ENTRY / entry;
     UNROLLED for (int a = 0; a < 2; a++) {
         out->centre[a] = wide_of(size * tri->centre[a]);
@@ -51,13 +61,14 @@ DP_NOINLINE void find_window_terms(const triangle *tri, uint32_t level, float si
     out->row_mask = wide_int_of(DP_WINDOW - 1);
     out->middle = wide_of(4 * entry - early / 2);
     UNROLLED for (int e = 0; e < 3; e++) {
-        const float reach = (entry + early) / 2 + tri->reaches[e] + (e == 2 ? size * tri->height : 0);
-        out->slopes[0][e] = wide_of(tri->normals[0][e] * -per_texel);
-        out->slopes[1][e] = wide_of(tri->normals[1][e] * -per_texel);
+        const float reach =
+            (entry + early) / 2 + placed->reaches[e][lane] + (e == 2 ? size * placed->height[lane] : 0);
+        out->slopes[0][e] = wide_of(placed->normals[0][e][lane] * -per_texel);
+        out->slopes[1][e] = wide_of(placed->normals[1][e][lane] * -per_texel);
         out->bases[e] =
             wide_of(DP_MIDDLE_STEP - 0.01f - reach * per_texel); /* the hundredth is for rounding */
-        out->rows[e] = wide_of(tri->rows[e]);
-        out->row_turns[e] = wide_of(tri->row_turns[e]);
+        out->rows[e] = wide_of(placed->rows[e][lane]);
+        out->row_turns[e] = wide_of(placed->row_turns[e][lane]);
     }
 }
 
