@@ -57,7 +57,7 @@ static bool run_item(dp_workers *workers, uint32_t worker) {
     const size_t item = workers->next_item++;
     dapple_status status;
     error.message[0] = '\0';
-    if (workers->host.cancel && workers->host.cancel(workers->host.user)) {
+    if (workers->host.cancel && !workers->runs_to_end && workers->host.cancel(workers->host.user)) {
         status = DP_FAIL(&error, DAPPLE_ERROR_CANCELLED, "cancelled");
     } else {
         dp_mutex_unlock(&workers->mutex);
@@ -189,4 +189,27 @@ dapple_status dp_parallel_ranges(dp_workers *workers, uint32_t count, uint32_t g
                                  void *context, dapple_error *error) {
     ranges loop = {count, grain, work, context};
     return dp_parallel_for(workers, count / grain + (count % grain > 0), do_range, &loop, error);
+}
+
+typedef struct pass {
+    dp_pass_work work;
+    void *context;
+} pass;
+
+static dapple_status do_pass(void *context, uint32_t first, uint32_t end, uint32_t worker,
+                             dapple_error *error) {
+    (void)worker, (void)error;
+    const pass *loop = context;
+    loop->work(loop->context, first, end);
+    return DAPPLE_OK;
+}
+
+void dp_parallel_pass(dp_workers *workers, uint32_t count, uint32_t grain, dp_pass_work work, void *context) {
+    if (count > grain) {
+        workers->runs_to_end = true;
+        (void)dp_parallel_ranges(workers, count, grain, do_pass, &(pass){work, context}, NULL);
+        workers->runs_to_end = false;
+    } else if (count) {
+        work(context, 0, count);
+    }
 }

@@ -30,7 +30,7 @@ typedef struct dp_workers {
     uint32_t thread_count, busy;
     uint32_t slots, slots_taken; /* the worker numbers that the loop in hand gives out */
     double started;
-    bool closing;
+    bool closing, runs_to_end;
     dp_work work;
     void *context;
     size_t item_count, next_item, items_done, failed_item;
@@ -52,6 +52,17 @@ typedef dapple_status (*dp_range_work)(void *context, uint32_t first, uint32_t e
                                        dapple_error *error);
 dapple_status dp_parallel_ranges(dp_workers *workers, uint32_t count, uint32_t grain, dp_range_work work,
                                  void *context, dapple_error *error);
+
+/* The same for short work that cannot fail. It is never cancelled, and a single range takes no lock. */
+typedef void (*dp_pass_work)(void *context, uint32_t first, uint32_t end);
+void dp_parallel_pass(dp_workers *workers, uint32_t count, uint32_t grain, dp_pass_work work, void *context);
+
+/* A grain of `least` or more that makes at most DP_MOST_TASKS ranges. Floats that are summed range by range,
+ * and then in order, come out the same on any number of threads. */
+#define DP_MOST_TASKS 256
+static inline uint32_t dp_grain(uint32_t count, uint32_t least) {
+    return count / DP_MOST_TASKS < least ? least : count / DP_MOST_TASKS + 1;
+}
 
 /* The next loop moves the reported progress on to `fraction`. Other loops leave it where it is. */
 void dp_workers_progress_to(dp_workers *workers, float fraction);

@@ -6,6 +6,7 @@
 #include "core/bake/groups.h"
 #include "core/bake/measure.h"
 #include "core/bake/refine.h"
+#include "core/bake/uniform_groups.h"
 #include "core/mesh/check.h"
 #include "core/mesh/complete.h"
 #include "core/mesh/fingerprint.h"
@@ -113,6 +114,8 @@ static dapple_status find_trees(dapple_baker *baker, void **completed, dapple_ba
         dp_note_broken(baker, notes);
     dp_tree_source source;
     DP_TRY(classify(baker, &source, error));
+    if (baker->pending.forecasts)
+        DP_TRY(dp_join_uniform_groups(baker, error));
     return dp_plan(&baker->pending, &baker->options.target, &baker->aims, notes, error);
 }
 

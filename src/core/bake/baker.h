@@ -9,6 +9,7 @@
 #include <dapple/bake_backend.h>
 
 #define DP_NO_LEVEL UINT8_MAX
+#define DP_GROUPS_PER_TASK (1 << 14) /* for passes that do little with each */
 
 /* The triangles that have the same corners and material class. They are classified once. */
 typedef struct dp_group {
@@ -45,6 +46,7 @@ struct dapple_baker {
 
     dp_aims aims;
     double price;          /* a result asks for any finer level that is expected to pay at this price */
+    uint8_t common_level;  /* that every group gets if it can gain, or 0 */
     bool looks_ahead;      /* towards the fallback, mesh by mesh */
     dp_probe *probes;      /* while the back end has probes: by their jobs' ids */
     uint64_t pinned_bytes; /* of the distinct pinned trees so far */

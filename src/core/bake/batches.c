@@ -8,14 +8,14 @@
 enum {
     /* Few enough to stay in a core's cache, and many enough to be worth waking the threads for. */
     JOBS_PER_THREAD = 1 << 16,
-    PROBES_AT_ONCE = 1 << 13,
-    GROUPS_PER_SPAN = 1 << 14
+    PROBES_AT_ONCE = 1 << 13
 };
 
 /* Some groups of one mesh. Their jobs are counted and listed by one task. */
 typedef struct span {
     uint32_t mesh, first, end;
     uint32_t due, first_job;
+    bool any_high; /* some are due at a level that may need probes */
 } span;
 
 typedef struct batcher {
@@ -98,7 +98,7 @@ static dapple_status flush_jobs(batcher *b, dapple_error *error) {
     baker->probes = b->probes;
     if (count)
         DP_TRY(baker->backend->classify(baker->backend->user, baker, b->jobs, count, error));
-    return dp_parallel_ranges(&baker->workers, count, 2 * GROUPS_PER_SPAN, check_stored, b, error);
+    return dp_parallel_ranges(&baker->workers, count, 2 * DP_GROUPS_PER_TASK, check_stored, b, error);
 }
 
 static dapple_status add_probe_job(batcher *b, uint32_t mesh, uint32_t number, dapple_error *error) {
@@ -120,12 +120,11 @@ static dapple_status review_probes(batcher *b, dapple_error *error) {
 }
 
 /* Probes the groups that need it. `*any` says whether there was one. */
-static dapple_status probe_due(batcher *b, const uint32_t *meshes, uint32_t mesh_count, bool *any,
-                               dapple_error *error) {
+static dapple_status probe_due(batcher *b, bool *any, dapple_error *error) {
     dapple_baker *baker = b->baker;
     *any = false;
-    for (uint32_t i = 0; i < mesh_count; i++)
-        for (uint32_t g = baker->first_group[meshes[i]]; g < baker->first_group[meshes[i] + 1]; g++) {
+    for (const span *s = b->spans; s < b->spans + b->span_count; s++)
+        for (uint32_t g = s->first; s->any_high && g < s->end; g++) {
             if (!dp_needs_probes(baker, g))
                 continue;
             *any = true;
@@ -134,29 +133,28 @@ static dapple_status probe_due(batcher *b, const uint32_t *meshes, uint32_t mesh
             if (!b->probes || !dp_place_probes(baker, g, b->probes + b->probe_count))
                 return DP_OUT_OF_MEMORY(error);
             for (int probe = 0; probe < DP_PROBES_PER_GROUP; probe++)
-                DP_TRY(add_probe_job(b, meshes[i], b->probe_count++, error));
+                DP_TRY(add_probe_job(b, s->mesh, b->probe_count++, error));
             if (b->probe_count == PROBES_AT_ONCE)
                 DP_TRY(review_probes(b, error));
         }
     return *any ? review_probes(b, error) : DAPPLE_OK;
 }
 
-static dapple_status count_due(void *context, uint32_t first, uint32_t end, uint32_t worker,
-                               dapple_error *error) {
-    (void)worker, (void)error;
+static void count_due(void *context, uint32_t first, uint32_t end) {
     const batcher *b = context;
     for (span *s = b->spans + first; s < b->spans + end; s++) {
-        uint32_t due = 0;
-        for (uint32_t g = s->first; g < s->end; g++)
-            due += is_due(&b->baker->groups[g]);
+        uint32_t due = 0, high = 0;
+        for (const dp_group *group = b->baker->groups + s->first; group < b->baker->groups + s->end;
+             group++) {
+            due += is_due(group);
+            high += is_due(group) & (group->wanted >= DP_LOWEST_PROBED);
+        }
         s->due = due;
+        s->any_high = high && b->baker->pending.forecasts;
     }
-    return DAPPLE_OK;
 }
 
-static dapple_status list_due(void *context, uint32_t first, uint32_t end, uint32_t worker,
-                              dapple_error *error) {
-    (void)worker, (void)error;
+static void list_due(void *context, uint32_t first, uint32_t end) {
     const batcher *b = context;
     for (const span *s = b->listing + first; s < b->listing + end; s++) {
         dapple_job *job = b->jobs + s->first_job;
@@ -164,12 +162,11 @@ static dapple_status list_due(void *context, uint32_t first, uint32_t end, uint3
             if (is_due(&b->baker->groups[g]))
                 *job++ = job_of(b->baker, s->mesh, g);
     }
-    return DAPPLE_OK;
 }
 
 /* Cuts the open meshes into spans. Returns how many of those make a task. */
 static uint32_t list_spans(batcher *b, const uint32_t *meshes, uint32_t count) {
-    const uint32_t *starts = b->baker->first_group, size = DP_MIN(b->job_room, GROUPS_PER_SPAN);
+    const uint32_t *starts = b->baker->first_group, size = DP_MIN(b->job_room, DP_GROUPS_PER_TASK);
     uint64_t groups = 1;
     b->span_count = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -178,17 +175,18 @@ static uint32_t list_spans(batcher *b, const uint32_t *meshes, uint32_t count) {
             b->spans[b->span_count++] = (span){.mesh = m, .first = g, .end = DP_MIN(g + size, starts[m + 1])};
         groups += starts[m + 1] - starts[m];
     }
-    return (uint32_t)DP_MAX((uint64_t)GROUPS_PER_SPAN * b->span_count / groups, 1);
+    return (uint32_t)DP_MAX((uint64_t)DP_GROUPS_PER_TASK * b->span_count / groups, 1);
 }
 
 /* Gives the back end a job for each group that is due. `*any` says whether there was one. */
 static dapple_status classify_due(batcher *b, const uint32_t *meshes, uint32_t mesh_count, float progress,
                                   bool *any, dapple_error *error) {
     dp_workers *workers = &b->baker->workers;
-    for (*any = b->baker->pending.forecasts != NULL; *any;)
-        DP_TRY(probe_due(b, meshes, mesh_count, any, error));
     const uint32_t grain = list_spans(b, meshes, mesh_count);
-    DP_TRY(dp_parallel_ranges(workers, b->span_count, grain, count_due, b, error));
+    for (bool probed = true; probed;) {
+        dp_parallel_pass(workers, b->span_count, grain, count_due, b);
+        DP_TRY(probe_due(b, &probed, error));
+    }
     uint32_t left = 0;
     for (uint32_t i = 0; i < b->span_count; i++)
         left += b->spans[i].due;
@@ -198,7 +196,7 @@ static dapple_status classify_due(batcher *b, const uint32_t *meshes, uint32_t m
             next->first_job = b->job_count;
             b->job_count += next->due;
         }
-        DP_TRY(dp_parallel_ranges(workers, (uint32_t)(next - b->listing), grain, list_due, b, error));
+        dp_parallel_pass(workers, (uint32_t)(next - b->listing), grain, list_due, b);
         dp_workers_progress_to(workers, workers->progress + (progress - workers->progress) *
                                                                 (float)b->job_count / (float)left);
         left -= b->job_count;
@@ -259,9 +257,10 @@ static dapple_status run_batches(batcher *b, float progress, dapple_error *error
     b->job_room =
         DP_MIN(most, DP_MAX(baker->pending.group_count, baker->pending.forecasts ? PROBES_AT_ONCE : 1));
     b->jobs = dp_alloc(host, b->job_room, sizeof *b->jobs);
-    b->spans = dp_alloc(
-        host, baker->mesh_count + (size_t)baker->pending.group_count / DP_MIN(b->job_room, GROUPS_PER_SPAN),
-        sizeof *b->spans);
+    b->spans = dp_alloc(host,
+                        baker->mesh_count +
+                            (size_t)baker->pending.group_count / DP_MIN(b->job_room, DP_GROUPS_PER_TASK),
+                        sizeof *b->spans);
     dp_ranked *ranked = dp_alloc(host, baker->mesh_count, 2 * sizeof *ranked);
     uint32_t *meshes = dp_alloc(host, baker->mesh_count, sizeof *meshes);
     const dapple_status status =

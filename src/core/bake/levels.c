@@ -2,16 +2,6 @@
 
 #include "base/bits.h"
 #include "base/memory.h"
-#include "core/plan/merge.h"
-
-#define FIRST_LEVEL 2 /* without merging */
-
-/* Where that takes only a millisecond or two, all goals get trees of the same finer level, and so the same
- * merges. */
-static uint32_t common_level(const dapple_baker *baker) {
-    const uint32_t groups = baker->pending.group_count;
-    return !baker->options.target.merge || groups < 3 || groups > 1024 ? 0 : groups > 256 ? 5 : 6;
-}
 
 /* Until the planner has weighed the default's limit on size, a group keeps to its own part of it: a 16th of a
  * texel for each micro-triangle, or twice the bytes of an equal share. */
@@ -28,17 +18,12 @@ static bool is_below_texel(const dp_group *group, uint32_t level) {
 void dp_want_level(dapple_baker *baker, uint32_t g, double price, uint32_t least) {
     dp_group *group = &baker->groups[g];
     const dp_forecast *forecast = &baker->pending.forecasts[g];
-    if (group->classified == DP_NO_LEVEL) {
-        group->wanted =
-            (uint8_t)DP_MIN(baker->options.target.merge ? DP_MERGE_LEVEL : FIRST_LEVEL, group->max_level);
-        return;
-    }
     group->wanted = group->classified;
     if (forecast->reducible == 0)
         return;
     /* Below a texel no probe would follow, and one poor level may only mean that the triangle is thin. */
     if (!forecast->doubtful || is_below_texel(group, group->classified))
-        least = DP_MAX(least, DP_MIN(common_level(baker), group->max_level));
+        least = DP_MAX(least, DP_MIN(baker->common_level, group->max_level));
     const double worth = baker->pending.weights[g].worth;
     float shares[DAPPLE_MAX_LEVEL + 1];
     dp_forecast_shares(forecast, shares);
@@ -79,27 +64,64 @@ void dp_review_tree(dapple_baker *baker, uint32_t g, const dp_tree *tree) {
     dp_want_level(baker, g, baker->price, 0);
 }
 
-bool dp_review_mesh(dapple_baker *baker, uint32_t mesh) {
-    const dp_pending_set *pending = &baker->pending;
-    const dp_goal *fallback = &baker->aims.fallback;
-    const uint32_t first = baker->first_group[mesh], end = baker->first_group[mesh + 1];
-    double area = 0, unknown = 0, reducible = 0, bytes = 0;
-    for (uint32_t g = first; g < end && !pending->pinned[g]; g++) {
+typedef struct mesh_outlook {
+    double area, unknown, reducible, bytes;
+    bool due;
+} mesh_outlook;
+
+typedef struct mesh_review {
+    dapple_baker *baker;
+    uint32_t start, grain;
+    double price;
+    mesh_outlook *parts;
+} mesh_review;
+
+static void sum_outlook(void *context, uint32_t first, uint32_t end) {
+    const mesh_review *review = context;
+    const dp_pending_set *pending = &review->baker->pending;
+    mesh_outlook sum = {0};
+    for (uint32_t g = review->start + first; g < review->start + end && !pending->pinned[g]; g++) {
         const dp_forecast *forecast = &pending->forecasts[g];
-        area += pending->weights[g].area;
-        unknown += (double)pending->weights[g].area * forecast->unknown;
-        reducible += (double)pending->weights[g].area * forecast->reducible;
-        bytes += forecast->reducible > 0 ? dp_level_bytes(forecast->level, forecast->format) : 0;
+        sum.area += pending->weights[g].area;
+        if (forecast->unknown == 0)
+            continue;
+        sum.unknown += (double)pending->weights[g].area * forecast->unknown;
+        sum.reducible += (double)pending->weights[g].area * forecast->reducible;
+        sum.bytes += forecast->reducible > 0 ? dp_level_bytes(forecast->level, forecast->format) : 0;
+    }
+    review->parts[first / review->grain] = sum;
+}
+
+static void want_levels(void *context, uint32_t first, uint32_t end) {
+    const mesh_review *review = context;
+    bool due = false;
+    for (uint32_t g = review->start + first; g < review->start + end; g++) {
+        dp_want_level(review->baker, g, review->price, 0);
+        due |= review->baker->groups[g].wanted != review->baker->groups[g].classified;
+    }
+    review->parts[first / review->grain].due = due;
+}
+
+bool dp_review_mesh(dapple_baker *baker, uint32_t mesh) {
+    const dp_goal *fallback = &baker->aims.fallback;
+    const uint32_t start = baker->first_group[mesh], count = baker->first_group[mesh + 1] - start;
+    mesh_outlook parts[DP_MOST_TASKS], all = {0};
+    mesh_review review = {baker, start, dp_grain(count, DP_GROUPS_PER_TASK), 0, parts};
+    dp_parallel_pass(&baker->workers, count, review.grain, sum_outlook, &review);
+    for (uint32_t task = 0; task * review.grain < count; task++) {
+        all.area += parts[task].area;
+        all.unknown += parts[task].unknown;
+        all.reducible += parts[task].reducible;
+        all.bytes += parts[task].bytes;
     }
     /* To leave a share of what is reducible takes the inverse square in bytes, and the cube in price. */
-    const double share = 1 - (unknown - fallback->unknown * area) / reducible;
+    const double share = 1 - (all.unknown - fallback->unknown * all.area) / all.reducible;
     if (!(share > 0 && share < 1 &&
-          bytes <= share * share * area * (double)DP_MIN(fallback->bytes, baker->aims.size_limit)))
+          all.bytes <= share * share * all.area * (double)DP_MIN(fallback->bytes, baker->aims.size_limit)))
         return false;
-    bool due = false;
-    for (uint32_t g = first; g < end; g++) {
-        dp_want_level(baker, g, baker->price * share * share * share, 0);
-        due |= baker->groups[g].wanted != baker->groups[g].classified;
-    }
-    return due;
+    review.price = baker->price * share * share * share;
+    dp_parallel_pass(&baker->workers, count, review.grain, want_levels, &review);
+    for (uint32_t task = 0; task * review.grain < count; task++)
+        all.due |= parts[task].due;
+    return all.due;
 }

@@ -8,7 +8,8 @@
 /* Micro-triangles go down to a 256th of a texel, which is the width of the guard band. */
 #define DP_LEVELS_BELOW_TEXEL 8
 
-/* Has a group want the level that is expected to cost least at a price, or `least` if that is finer. */
+/* Has a classified group want the level that is expected to cost least at a price, or `least` if that is
+ * finer. */
 void dp_want_level(dapple_baker *baker, uint32_t g, double price, uint32_t least);
 
 /* `last_gain` is the share that `level` makes known, and the one before does not. */

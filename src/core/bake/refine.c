@@ -1,11 +1,14 @@
 #include "core/bake/refine.h"
 
+#include "base/atomic.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "core/bake/aims.h"
 #include "core/bake/batches.h"
 #include "core/bake/levels.h"
 #include "core/bake/probes.h"
+#include "core/plan/merge.h"
+#include "core/plan/weights.h"
 
 #define LAST_PROGRESS 0.85f
 
@@ -13,6 +16,7 @@
 #define QUICK_LEAVES ((uint64_t)1 << 22)
 
 enum {
+    FIRST_LEVEL = 2,  /* without merging */
     SAMPLE_LEVEL = 4, /* of a probe, which then mostly spans enough to meet a contour that passes near */
     FEWEST_SAMPLES = 1 << 8,
     MOST_SAMPLES = 1 << 17
@@ -23,17 +27,33 @@ static float next_progress(const dapple_baker *baker) {
     return (baker->workers.progress + LAST_PROGRESS) / 2;
 }
 
+typedef struct deepening {
+    dapple_baker *baker;
+    const uint8_t *levels;
+    uint64_t due;
+} deepening;
+
+static void want_asked_levels(void *context, uint32_t first, uint32_t end) {
+    deepening *asked = context;
+    dapple_baker *baker = asked->baker;
+    uint32_t due = 0;
+    for (uint32_t g = first; g < end; g++) {
+        dp_want_level(baker, g, baker->price, DP_MIN(asked->levels[g], baker->groups[g].max_level));
+        due += baker->groups[g].wanted != baker->groups[g].classified;
+    }
+    dp_atomic_add(&asked->due, due);
+}
+
 static dapple_status deepen(void *context, const uint8_t *levels, double price, bool *deepened,
                             dapple_error *error) {
     dapple_baker *baker = context;
     /* The planner's price rests on forecasts. Results go on by themselves only where they beat it clearly. */
     baker->price = DP_MAX(2 * price, DP_BUDGET_PRICE);
     baker->looks_ahead = false;
-    *deepened = false;
-    for (uint32_t g = 0; g < baker->pending.group_count; g++) {
-        dp_want_level(baker, g, baker->price, DP_MIN(levels[g], baker->groups[g].max_level));
-        *deepened |= baker->groups[g].wanted != baker->groups[g].classified;
-    }
+    deepening asked = {baker, levels, 0};
+    dp_parallel_pass(&baker->workers, baker->pending.group_count, DP_GROUPS_PER_TASK, want_asked_levels,
+                     &asked);
+    *deepened = asked.due > 0;
     return *deepened ? dp_classify_groups(baker, next_progress(baker), error) : DAPPLE_OK;
 }
 
@@ -90,34 +110,60 @@ static dapple_status sample_finest(void *context, double aim, double bounds[2], 
     return DAPPLE_OK;
 }
 
+typedef struct first_levels {
+    dapple_baker *baker;
+    uint64_t leaves; /* at the finest levels */
+} first_levels;
+
+static void want_first_levels(void *context, uint32_t first, uint32_t end) {
+    first_levels *all = context;
+    dapple_baker *baker = all->baker;
+    const uint32_t *starts = baker->first_group;
+    uint64_t leaves = 0;
+    for (uint32_t m = dp_find_run(starts, baker->mesh_count, first); first < end; first = starts[++m]) {
+        const dapple_format format = baker->classes.of_mesh[m].format;
+        for (uint32_t g = first, stop = DP_MIN(end, starts[m + 1]); g < stop; g++) {
+            dp_group *group = &baker->groups[g];
+            baker->pending.forecasts[g] =
+                (dp_forecast){.unknown = 1, .max_level = group->max_level, .format = (uint8_t)format};
+            if (baker->pending.pinned[g])
+                continue;
+            leaves += (uint64_t)1 << 2 * group->max_level;
+            group->wanted =
+                (uint8_t)DP_MIN(baker->options.target.merge ? DP_MERGE_LEVEL : FIRST_LEVEL, group->max_level);
+        }
+    }
+    dp_atomic_add(&all->leaves, leaves);
+}
+
+/* Where that takes only a millisecond or two, all goals get trees of the same finer level, and so the same
+ * merges. */
+static uint8_t common_level(const dapple_baker *baker) {
+    const uint32_t groups = baker->pending.group_count;
+    return !baker->options.target.merge || groups < 3 || groups > 1024 ? 0 : groups > 256 ? 5 : 6;
+}
+
 dapple_status dp_classify_first(dapple_baker *baker, dp_tree_source *source, dapple_error *error) {
     dp_pending_set *pending = &baker->pending;
     baker->aims = dp_asked_aims(&baker->options);
     if (!dp_pending_has_groups(pending, false))
         return dp_classify_groups(baker, LAST_PROGRESS, error);
-    DP_TRY(dp_pending_weigh(pending, error));
+    DP_TRY(dp_weigh_groups(pending, error));
     dp_aims defaults;
     DP_TRY(dp_default_aims(baker, &defaults, error));
     if (!pending->forecasts)
         pending->forecasts = dp_alloc(&baker->workers.host, pending->group_count, sizeof *pending->forecasts);
     if (!pending->forecasts)
         return DP_OUT_OF_MEMORY(error);
-    uint64_t leaves = 0;
-    for (uint32_t m = 0; m < baker->mesh_count; m++)
-        for (uint32_t g = baker->first_group[m]; g < baker->first_group[m + 1]; g++) {
-            pending->forecasts[g] = (dp_forecast){.unknown = 1,
-                                                  .max_level = baker->groups[g].max_level,
-                                                  .format = (uint8_t)baker->classes.of_mesh[m].format};
-            leaves += pending->pinned[g] ? 0 : (uint64_t)1 << 2 * baker->groups[g].max_level;
-            if (!pending->pinned[g])
-                dp_want_level(baker, g, 0, 0);
-        }
+    first_levels all = {baker, 0};
+    dp_parallel_pass(&baker->workers, pending->group_count, DP_GROUPS_PER_TASK, want_first_levels, &all);
+    baker->common_level = common_level(baker);
     /* Only the defaults have a price that is known beforehand. */
     baker->looks_ahead = !baker->aims.strict && baker->options.target.max_bytes == DAPPLE_NO_BUDGET;
     baker->price = baker->looks_ahead ? defaults.goal.least_price : 1;
     baker->aims = baker->looks_ahead ? defaults : baker->aims;
-    *source =
-        (dp_tree_source){baker, deepen, sample_finest, leaves > QUICK_LEAVES ? defaults.goal.least_price : 0};
+    *source = (dp_tree_source){baker, deepen, sample_finest,
+                               all.leaves > QUICK_LEAVES ? defaults.goal.least_price : 0};
     baker->aims.source = source;
     return dp_classify_groups(baker, next_progress(baker), error);
 }

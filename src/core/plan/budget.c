@@ -53,7 +53,7 @@ static void set_goal(planner *p) {
     p->least_unknown = 0;
     for (const dp_pending_record *record = p->records.all; record < p->records.all + p->records.count;
          record++) {
-        pinned_bytes += record->pinned ? dp_level_bytes(record->stored->level, record->format) : 0;
+        pinned_bytes += record->pinned ? dp_level_bytes(record->level, record->format) : 0;
         p->least_unknown += (double)record->weight.area * record->unknown[record->max_level];
     }
     p->goal = aims->goal;
@@ -144,22 +144,35 @@ static dapple_status build_forest(planner *p, dapple_error *error) {
     return limit_records(p, error);
 }
 
+typedef struct level_list {
+    const planner *p;
+    uint8_t *levels; /* per group */
+} level_list;
+
+static void list_levels(void *context, uint32_t first, uint32_t end) {
+    const level_list *list = context;
+    const planner *p = list->p;
+    for (uint32_t g = first; g < end; g++) {
+        const uint32_t number = dp_chosen_record(&p->curve, g), level = p->curve.levels[number];
+        const dp_pending_record *chosen = &p->records.all[number];
+        const dp_forecast *forecast = &p->pending->forecasts[g];
+        const bool will_be_probed =
+            forecast->doubtful && level >= DP_LOWEST_PROBED && chosen->children[0] == DP_NO_RECORD;
+        const uint32_t trusted = will_be_probed ? DAPPLE_MAX_LEVEL : forecast->level + LEVELS_AT_ONCE;
+        list->levels[g] = level > chosen->level ? (uint8_t)DP_MIN(level, trusted) : 0;
+    }
+}
+
 /* Asks for the levels of the last choice, but for none further past its group's forecast than is trusted. */
 static dapple_status ask_for_levels(const planner *p, double price, bool *deepened, dapple_error *error) {
     const dp_tree_source *source = p->request.aims->source;
-    uint8_t *levels = dp_alloc(&p->pending->workers->host, p->pending->group_count, sizeof *levels);
-    if (!levels)
+    dp_workers *workers = p->pending->workers;
+    level_list list = {p, dp_alloc(&workers->host, p->pending->group_count, sizeof *list.levels)};
+    if (!list.levels)
         return DP_OUT_OF_MEMORY(error);
-    for (uint32_t g = 0; g < p->pending->group_count; g++) {
-        const dp_pending_record *chosen = &p->records.all[p->records.all[p->records.of_group[g]].chosen];
-        const dp_forecast *forecast = &p->pending->forecasts[g];
-        const bool will_be_probed =
-            forecast->doubtful && chosen->level >= DP_LOWEST_PROBED && chosen->children[0] == DP_NO_RECORD;
-        const int trusted = will_be_probed ? DAPPLE_MAX_LEVEL : forecast->level + LEVELS_AT_ONCE;
-        levels[g] = chosen->level > chosen->stored->level ? (uint8_t)DP_MIN(chosen->level, trusted) : 0;
-    }
-    const dapple_status status = source->deepen(source->context, levels, price, deepened, error);
-    dp_free(&p->pending->workers->host, levels);
+    dp_parallel_pass(workers, p->pending->group_count, DP_RECORDS_PER_TASK, list_levels, &list);
+    const dapple_status status = source->deepen(source->context, list.levels, price, deepened, error);
+    dp_free(&workers->host, list.levels);
     return status;
 }
 
@@ -253,13 +266,14 @@ static dapple_status lower_records(void *context, uint32_t first, uint32_t end, 
     const lowering *l = context;
     for (uint32_t i = first; i < end; i++) {
         const dp_pending_record *record = &l->p->records.all[i];
-        if (record->chosen != i || (l->trees[i] && l->levels[i] == record->level))
+        const uint8_t level = l->p->curve.levels[i];
+        if (level > DAPPLE_MAX_LEVEL || l->levels[i] == level)
             continue;
         const dp_tree tree = dp_tree_of(record->stored);
-        l->levels[i] = record->level;
+        l->levels[i] = level;
         l->trees[i] = record->pinned || !record->format
                           ? record->stored
-                          : dp_store_lowered(l->p->pending->store, worker, &tree, record->level,
+                          : dp_store_lowered(l->p->pending->store, worker, &tree, level,
                                              (dapple_format)record->format, NULL);
         if (!l->trees[i])
             return DP_OUT_OF_MEMORY(error);
@@ -267,14 +281,32 @@ static dapple_status lower_records(void *context, uint32_t first, uint32_t end, 
     return DAPPLE_OK;
 }
 
+static void hand_out_trees(void *context, uint32_t first, uint32_t end) {
+    const lowering *l = context;
+    for (uint32_t g = first; g < end; g++)
+        l->p->pending->trees[g] = l->trees[dp_chosen_record(&l->p->curve, g)];
+}
+
+static dp_weight_sum unknown_of_choice(const planner *p) {
+    dp_weight_sum sum = {p->pending->lost.worth, p->pending->lost.area};
+    for (uint32_t i = 0; i < p->records.count; i++) {
+        if (p->curve.levels[i] > DAPPLE_MAX_LEVEL)
+            continue;
+        const dp_pending_record *record = &p->records.all[i];
+        const double unknown = record->unknown[p->curve.levels[i]];
+        dp_add_weight(&sum, record->weight.worth * unknown, record->weight.area * unknown);
+    }
+    return sum;
+}
+
 /* Chooses among the trees at hand, gives the groups theirs, and measures the set. */
 static dapple_status apply_choice(planner *p, lowering *l, dapple_error *error) {
     dp_pending_set *pending = p->pending;
     p->applied = choose(p, 0);
     DP_TRY(dp_parallel_ranges(pending->workers, p->records.count, 512, lower_records, l, error));
-    for (uint32_t g = 0; g < pending->group_count; g++)
-        pending->trees[g] = l->trees[p->records.all[p->records.of_group[g]].chosen];
-    DP_TRY(dp_drop_records(pending, p->request.most_records, error));
+    dp_parallel_pass(pending->workers, pending->group_count, DP_RECORDS_PER_TASK, hand_out_trees, l);
+    p->result->unknown = unknown_of_choice(p);
+    DP_TRY(dp_drop_records(pending, p->request.most_records, &p->result->unknown, error));
     return dp_layout_measure(pending, p->request.target->byte_indices, &p->result->bytes, error);
 }
 
@@ -308,6 +340,13 @@ static dapple_status fill_budget(planner *p, lowering *l, dapple_error *error) {
     return apply_choice(p, l, error);
 }
 
+static bool chooses_two_states(const planner *p) {
+    for (uint32_t i = 0; i < p->records.count; i++)
+        if (p->records.all[i].format == DAPPLE_FORMAT_2_STATE && !p->records.all[i].pinned)
+            return true;
+    return false;
+}
+
 /* Four times the bytes are one more level all round. That is worth a word if a default limit on size stopped
  * the bake, and it would remove a quarter of what is unknown. */
 static void suggest_budget(planner *p) {
@@ -317,9 +356,8 @@ static void suggest_budget(planner *p) {
         p->least_unknown >= 0.75 * now.unknown)
         return;
     /* Two states leave nothing unknown, though their trees are weighed by what would be. */
-    for (uint32_t i = 0; i < p->records.count; i++)
-        if (p->records.all[i].format == DAPPLE_FORMAT_2_STATE && !p->records.all[i].pinned)
-            return;
+    if (chooses_two_states(p))
+        return;
     const uint64_t budget = DP_MIN(4 * p->result->bytes, DP_MAX_STATE_BYTES);
     const dp_choice more = dp_choose(&p->curve, &(dp_goal){DP_BUDGET_PRICE, room_within(p, budget), -1},
                                      now.price / 8, DP_CHOOSE_FORECAST);
@@ -334,8 +372,10 @@ static dapple_status run_pass(planner *p, dapple_error *error) {
     DP_TRY(settle_forest(p, error));
     if (p->result->given_up)
         return DAPPLE_OK;
-    lowering l = {p, dp_alloc_zero(host, p->records.count, sizeof(dp_stored_tree *)),
+    lowering l = {p, dp_alloc(host, p->records.count, sizeof(dp_stored_tree *)),
                   dp_alloc(host, p->records.count, 1)};
+    if (l.levels)
+        memset(l.levels, UINT8_MAX, p->records.count);
     const dapple_status status = l.trees && l.levels ? fill_budget(p, &l, error) : DP_OUT_OF_MEMORY(error);
     dp_free(host, l.trees);
     dp_free(host, l.levels);

@@ -48,6 +48,7 @@ typedef struct dp_plan_request {
 typedef struct dp_plan_result {
     dp_pending_set set; /* with trees, meshes and weights of its own, and the rest borrowed */
     uint64_t bytes;
+    dp_weight_sum unknown; /* with two states, what four would leave so */
     /* If a strict aim was given up on a forecast or on samples: why, and about the least that would stay. */
     bool given_up, too_large;
     double least_unknown;

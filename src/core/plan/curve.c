@@ -11,7 +11,6 @@
 #define LOWEST_PRICE 1e-20
 
 enum {
-    SPLIT = 0x80,       /* in place of a level: the children are taken, and not their merge */
     CLOSE_ENOUGH = 256, /* one part in this many of the bytes, and of the unknown */
     /* For a goal that lies inside one large step: how often steps are ruled out, and how many are forced. */
     MOST_RULED_OUT = 8,
@@ -40,10 +39,10 @@ typedef struct forced_option {
 typedef struct search {
     const dp_curve *curve;
     dp_goal goal;
-    bool roughly;
+    bool roughly, forecast;
     point before, after, trial; /* the goal lies between the first two */
-    uint8_t *allowed;           /* per record: its highest level, with SPLIT unless that is ruled out */
-    uint8_t *sides, *levels;    /* per record, while two points are mixed */
+    uint8_t *allowed;           /* per record: its highest level, with DP_SPLIT unless that is ruled out */
+    uint8_t *levels;            /* per record, while two points are mixed */
     forced_option
         forced[MOST_FORCED + 1]; /* the one past the count is the largest step that passed the goal */
     uint32_t forced_count;
@@ -56,13 +55,15 @@ dapple_status dp_curve_create(dp_curve *curve, dp_pending_records *records, bool
     const dapple_host *host = &records->pending->workers->host;
     const size_t room = (size_t)records->count << room_to_merge;
     *curve = (dp_curve){.records = records,
+                        .levels = dp_alloc(host, room, sizeof *curve->levels),
                         .options = dp_alloc(host, room, 3 * sizeof *curve->options),
-                        .bytes_per_record = dp_alloc(host, room, 3 + MOST_FORCED)};
-    return curve->options && curve->bytes_per_record ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
+                        .bytes_per_record = dp_alloc(host, room, 2 + MOST_FORCED)};
+    return curve->levels && curve->options && curve->bytes_per_record ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
 }
 
 void dp_curve_destroy(dp_curve *curve) {
     if (curve->records) {
+        dp_free(&curve->records->pending->workers->host, curve->levels);
         dp_free(&curve->records->pending->workers->host, curve->options);
         dp_free(&curve->records->pending->workers->host, curve->bytes_per_record);
     }
@@ -78,22 +79,25 @@ static dp_curve_option option_at(const dp_pending_record *record, uint32_t level
 static dp_curve_option split_option(const dp_pending_record *record, const dp_curve_option *options) {
     const dp_curve_option *a = &options[record->children[0]], *b = &options[record->children[1]];
     return (dp_curve_option){a->bytes + b->bytes, a->loss + b->loss, a->unknown + b->unknown,
-                             a->records + b->records, SPLIT};
+                             a->records + b->records, DP_SPLIT};
 }
 
 static dp_curve_option cheapest_option(const search *s, const dp_curve_option *options, uint32_t number,
                                        double price) {
     const dp_pending_record *record = &s->curve->records->all[number];
     if (record->pinned)
-        return option_at(record, record->stored->level);
+        return option_at(record, record->level);
     for (const forced_option *forced = s->forced; forced < s->forced + s->forced_count; forced++)
         if (forced->record == number)
-            return forced->level == SPLIT ? split_option(record, options) : option_at(record, forced->level);
-    const bool splits = record->children[0] != DP_NO_RECORD && s->allowed[number] & SPLIT;
+            return forced->level == DP_SPLIT ? split_option(record, options)
+                                             : option_at(record, forced->level);
+    const bool splits = record->children[0] != DP_NO_RECORD && s->allowed[number] & DP_SPLIT;
     const dp_curve_option best = splits ? split_option(record, options) : option_at(record, 0);
     double least = best.loss + price * (double)best.bytes + s->curve->record_cost * best.records;
     uint32_t chosen = 0;
-    for (uint32_t level = 1; level <= s->allowed[number] % (uint32_t)SPLIT; level++) {
+    const uint32_t finest =
+        DP_MIN(s->allowed[number] % (uint32_t)DP_SPLIT, s->forecast ? record->max_level : record->level);
+    for (uint32_t level = 1; level <= finest; level++) {
         const double bytes = price * dp_level_bytes(level, record->format) + s->curve->record_cost;
         if (bytes >= least)
             break;
@@ -115,6 +119,26 @@ static bool is_past_goal(const search *s, const dp_choice *choice) {
     return choice->bytes > s->goal.bytes || choice->unknown <= s->goal.unknown;
 }
 
+typedef struct layer_pricing {
+    const search *s;
+    double price;
+    uint32_t start, grain;
+    dp_choice *totals; /* per task, of its roots */
+} layer_pricing;
+
+static void price_records(void *context, uint32_t first, uint32_t end) {
+    const layer_pricing *layer = context;
+    const search *s = layer->s;
+    dp_curve_option *options = s->trial.options;
+    dp_choice total = {0};
+    for (uint32_t i = layer->start + first; i < layer->start + end; i++) {
+        options[i] = cheapest_option(s, options, i, layer->price);
+        if (s->curve->records->parents[i] == DP_NO_RECORD)
+            add_option(&total, &options[i]);
+    }
+    layer->totals[first / layer->grain] = total;
+}
+
 /* Finds the point of a price, and makes it the one before or the one after the goal. Returns whether it is
  * after. */
 static bool try_price(search *s, double price) {
@@ -122,10 +146,18 @@ static bool try_price(search *s, double price) {
     point found = {
         s->trial.options,
         {.unknown = records->pending->lost.area, .loss = records->pending->lost.worth, .price = price}};
-    for (uint32_t i = 0; i < records->count; i++) {
-        found.options[i] = cheapest_option(s, found.options, i, price);
-        if (!records->all[i].has_parent)
-            add_option(&found.total, &found.options[i]);
+    dp_choice totals[DP_MOST_TASKS];
+    for (uint32_t i = 0, start = 0; i < records->layer_count; start = records->layers[i++].end) {
+        const uint32_t count = records->layers[i].end - start,
+                       grain = records->layers[i].independent ? dp_grain(count, DP_RECORDS_PER_TASK) : count;
+        dp_parallel_pass(records->pending->workers, count, grain, price_records,
+                         &(layer_pricing){s, price, start, grain, totals});
+        for (uint32_t task = 0; task * grain < count; task++) {
+            found.total.bytes += totals[task].bytes;
+            found.total.records += totals[task].records;
+            found.total.loss += totals[task].loss;
+            found.total.unknown += totals[task].unknown;
+        }
     }
     const bool past = is_past_goal(s, &found.total);
     point *replaced = past ? &s->after : &s->before;
@@ -147,8 +179,9 @@ static bool take_step(search *s, uint32_t number, dp_choice *total) {
     if (total->unknown <= s->goal.unknown)
         return false;
     if (is_past_goal(s, &stepped) && to->level)
-        s->allowed[number] = (uint8_t)(to->level == SPLIT ? s->allowed[number] & ~SPLIT
-                                                          : (s->allowed[number] & SPLIT) | (to->level - 1));
+        s->allowed[number] =
+            (uint8_t)(to->level == DP_SPLIT ? s->allowed[number] & ~DP_SPLIT
+                                            : (s->allowed[number] & DP_SPLIT) | (to->level - 1));
     if (is_past_goal(s, &stepped) && to->bytes > from->bytes + s->largest_step) {
         s->largest_step = to->bytes - from->bytes;
         s->forced[s->forced_count] = (forced_option){number, to->level};
@@ -162,22 +195,26 @@ static bool take_step(search *s, uint32_t number, dp_choice *total) {
 enum {
     SIDE_OPEN,   /* both points reach this record */
     SIDE_BEFORE, /* it takes its option from that point */
-    SIDE_AFTER,
-    SIDE_MERGED /* a merge above it was taken */
+    SIDE_AFTER
 };
 
 /* Goes from the point before the goal towards the one after, a subtree at a time, or stays at `side`. */
 static dp_choice mix_points(search *s, uint8_t side) {
     const dp_pending_records *records = s->curve->records;
     dp_choice total = side == SIDE_AFTER ? s->after.total : s->before.total;
+    /* Each record's side gives way to its level. */
+    uint8_t *levels = s->levels;
+    for (uint32_t i = 0, count = records->count, *parents = records->parents; i < count; i++)
+        levels[i] = parents[i] == DP_NO_RECORD ? side : DP_MERGED;
     for (uint32_t i = records->count; i-- > 0;) {
-        const dp_pending_record *record = &records->all[i];
-        uint8_t own = record->has_parent ? s->sides[i] : side;
+        uint8_t own = levels[i];
+        if (own == DP_MERGED)
+            continue;
         if (own == SIDE_OPEN && s->before.options[i].level != s->after.options[i].level)
             own = take_step(s, i, &total) ? SIDE_AFTER : SIDE_BEFORE;
-        s->levels[i] = own == SIDE_MERGED ? 0 : (own == SIDE_AFTER ? s->after : s->before).options[i].level;
-        for (int c = 0; c < 2 && record->children[0] != DP_NO_RECORD; c++)
-            s->sides[record->children[c]] = s->levels[i] == SPLIT ? own : SIDE_MERGED;
+        levels[i] = (own == SIDE_AFTER ? s->after : s->before).options[i].level;
+        if (levels[i] == DP_SPLIT)
+            levels[records->all[i].children[0]] = levels[records->all[i].children[1]] = own;
     }
     return total;
 }
@@ -192,15 +229,7 @@ static void keep_if_best(search *s, dp_choice choice) {
     s->best = choice;
     if (reaches && choice.bytes)
         s->goal.bytes = choice.bytes - 1;
-    dp_pending_record *all = s->curve->records->all;
-    for (uint32_t i = s->curve->records->count; i-- > 0;) {
-        all[i].level = s->levels[i] == SPLIT ? 0 : s->levels[i];
-        if (!all[i].has_parent)
-            all[i].chosen = i;
-        for (int c = 0; c < 2 && all[i].children[0] != DP_NO_RECORD; c++)
-            all[all[i].children[c]].chosen = s->levels[i] == SPLIT ? all[i].children[c] : all[i].chosen;
-        all[i].chosen = s->levels[i] == SPLIT ? DP_NO_RECORD : all[i].chosen;
-    }
+    memcpy(s->curve->levels, s->levels, s->curve->records->count);
 }
 
 /* Lowers the price until it passes the goal. Returns false if the least price does not. */
@@ -220,12 +249,8 @@ static bool find_before(search *s) {
 }
 
 static void rule_out_merges_above(search *s, uint32_t number) {
-    const dp_pending_records *records = s->curve->records;
-    for (uint32_t i = number + 1; i < records->count; i++)
-        if (records->all[i].children[0] == number || records->all[i].children[1] == number) {
-            s->allowed[i] = SPLIT;
-            number = i;
-        }
+    while ((number = s->curve->records->parents[number]) != DP_NO_RECORD)
+        s->allowed[number] = DP_SPLIT;
 }
 
 static bool is_close(const search *s, const dp_choice *choice) {
@@ -273,17 +298,14 @@ dp_choice dp_choose(const dp_curve *curve, const dp_goal *goal, double guess, un
     search s = {.curve = curve,
                 .goal = *goal,
                 .roughly = flags & DP_CHOOSE_ROUGHLY,
+                .forecast = flags & DP_CHOOSE_FORECAST,
                 .before = {.options = curve->options},
                 .after = {.options = curve->options + count},
                 .trial = {.options = curve->options + 2 * count},
-                .sides = curve->bytes_per_record,
-                .levels = curve->bytes_per_record + count,
-                .allowed = curve->bytes_per_record + 2 * count};
+                .levels = curve->bytes_per_record,
+                .allowed = curve->bytes_per_record + count};
     s.goal.least_price = DP_MAX(goal->least_price, LOWEST_PRICE);
-    for (size_t i = 0; i < count; i++) {
-        const dp_pending_record *record = &curve->records->all[i];
-        s.allowed[i] = SPLIT | (flags & DP_CHOOSE_FORECAST ? record->max_level : record->stored->level);
-    }
+    memset(s.allowed, DP_SPLIT | DAPPLE_MAX_LEVEL, count);
     search_from(&s, DP_MAX(guess, s.goal.least_price));
     return s.best;
 }

@@ -22,19 +22,26 @@ typedef enum dp_stop {
 } dp_stop;
 
 typedef struct dp_choice {
-    uint64_t bytes;   /* of records and states, before any sharing that lowering brings */
-    uint32_t records; /* pinned ones aside */
-    double unknown;   /* share of the area */
-    double loss;      /* unknown share of the worth */
+    uint64_t bytes; /* of records and states, before any sharing that lowering brings */
+    double unknown; /* share of the area */
+    double loss;    /* unknown share of the worth */
     double price;
+    uint32_t records; /* pinned ones aside */
     dp_stop stop;
 } dp_choice;
+
+/* In place of a level, for a record that is not taken. */
+enum {
+    DP_MERGED = 0x40, /* a merge above it is */
+    DP_SPLIT = 0x80   /* its children are, or theirs */
+};
 
 typedef struct dp_curve_option dp_curve_option;
 
 typedef struct dp_curve {
     dp_pending_records *records;
     double record_cost; /* what each record costs beside its bytes, to keep their number down */
+    uint8_t *levels;    /* per record, in the last choice */
 
     /* The rest is private. */
     dp_curve_option *options;
@@ -51,8 +58,16 @@ enum {
     DP_CHOOSE_ROUGHLY = 2   /* only the price is wanted, to within a half */
 };
 
-/* Sets each record's `chosen` and `level`, starting the search at the price `guess`. Pinned records keep
+/* Sets the curve's `levels`, starting the search at the price `guess`. Pinned records keep
  * their levels even past the goal. */
 dp_choice dp_choose(const dp_curve *curve, const dp_goal *goal, double guess, unsigned flags);
+
+/* The record that the last choice has for a group: its own, or a merge above that. */
+static inline uint32_t dp_chosen_record(const dp_curve *curve, uint32_t group) {
+    uint32_t record = curve->records->of_group[group];
+    while (curve->levels[record] > DAPPLE_MAX_LEVEL)
+        record = curve->records->parents[record];
+    return record;
+}
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/keys.h"
 #include "base/memory.h"
+#include "core/plan/weights.h"
 
 #include <math.h>
 
@@ -19,16 +20,14 @@ static double known_at_best(const dp_pending_records *records, uint32_t number) 
 }
 
 /* The most that a mesh's micromap could make known, per byte of its indices. */
-static double mesh_yield(const dp_pending_records *records, const dp_weight_scale *scale, uint32_t m,
-                         uint32_t index_size) {
+static double mesh_yield(const dp_pending_records *records, uint32_t m, uint32_t index_size) {
     const dp_pending_set *pending = records->pending;
     const uint32_t count = pending->meshes[m].triangle_count,
                    *group_of = pending->group_of + pending->first_triangle[m];
     double known = 0;
     for (uint32_t t = 0; t < count; t++)
-        known +=
-            dp_triangle_area(pending, scale, m, t) * known_at_best(records, records->of_group[group_of[t]]);
-    return known * dp_mesh_priority(pending, m) * scale->worth / ((double)count * index_size);
+        known += dp_triangle_area(pending, m, t) * known_at_best(records, records->of_group[group_of[t]]);
+    return known * dp_mesh_priority(pending, m) * pending->scale.worth / ((double)count * index_size);
 }
 
 typedef struct ranking {
@@ -41,12 +40,11 @@ typedef struct ranking {
 /* Lists the meshes whose indices fit. Returns whether any do not. */
 static bool rank_meshes(ranking *r, const dp_pending_records *records, uint64_t bytes, uint32_t index_size) {
     dp_pending_set *pending = records->pending;
-    const dp_weight_scale scale = dp_pending_scale(pending);
     uint32_t count = 0;
     for (uint32_t m = 0; m < pending->mesh_count; m++) {
         if (!pending->meshes[m].index_size || !pending->meshes[m].triangle_count)
             continue;
-        r->yields[m] = mesh_yield(records, &scale, m, index_size);
+        r->yields[m] = mesh_yield(records, m, index_size);
         r->meshes[count++] = (dp_ranked){dp_descending_key(r->yields[m]), m};
     }
     dp_sort_ranked(r->meshes, r->meshes + count, count);
@@ -96,7 +94,7 @@ dapple_status dp_drop_meshes(const dp_pending_records *records, const dp_curve *
     *dropped = status == DAPPLE_OK && (rank_meshes(&r, records, bytes, index_size) ||
                                        (curve && r.count > 1 && drop_poor_meshes(&r, curve, index_size)));
     if (*dropped)
-        status = dp_pending_weigh(pending, error);
+        status = dp_weigh_groups(pending, error);
     dp_free(host, r.meshes);
     dp_free(host, r.room);
     dp_free(host, r.yields);
@@ -104,7 +102,7 @@ dapple_status dp_drop_meshes(const dp_pending_records *records, const dp_curve *
 }
 
 static dapple_status drop_least_useful(dp_pending_records *records, dp_ranked *ranked, uint64_t most,
-                                       dapple_error *error) {
+                                       dp_weight_sum *lost, dapple_error *error) {
     dp_pending_set *pending = records->pending;
     uint32_t count = 0;
     for (uint32_t i = 0; i < records->count; i++)
@@ -115,6 +113,8 @@ static dapple_status drop_least_useful(dp_pending_records *records, dp_ranked *r
     for (uint64_t place = most; place < count; place++) {
         dp_pending_record *record = &records->all[ranked[place].value];
         const dp_tree tree = dp_tree_of(record->stored);
+        const double known = known_at_best(records, ranked[place].value);
+        dp_add_weight(lost, record->weight.worth * known, record->weight.area * known);
         record->stored =
             dp_store_lowered(pending->store, 0, &tree, 0, (dapple_format)record->stored->format, NULL);
         if (!record->stored)
@@ -125,7 +125,8 @@ static dapple_status drop_least_useful(dp_pending_records *records, dp_ranked *r
     return DAPPLE_OK;
 }
 
-dapple_status dp_drop_records(dp_pending_set *pending, uint64_t most, dapple_error *error) {
+dapple_status dp_drop_records(dp_pending_set *pending, uint64_t most, dp_weight_sum *lost,
+                              dapple_error *error) {
     if (most >= pending->group_count)
         return DAPPLE_OK;
     dp_pending_records records;
@@ -134,7 +135,7 @@ dapple_status dp_drop_records(dp_pending_set *pending, uint64_t most, dapple_err
     dapple_status status = dp_records_create(&records, pending, false, error);
     dp_ranked *ranked = dp_alloc(&pending->workers->host, records.count, 2 * sizeof *ranked);
     if (status == DAPPLE_OK)
-        status = ranked ? drop_least_useful(&records, ranked, most, error) : DP_OUT_OF_MEMORY(error);
+        status = ranked ? drop_least_useful(&records, ranked, most, lost, error) : DP_OUT_OF_MEMORY(error);
     dp_free(&pending->workers->host, ranked);
     dp_records_destroy(&records);
     pending->forecasts = forecasts;

@@ -13,7 +13,9 @@ uint64_t dp_index_bytes(const dp_pending_set *pending, uint32_t index_size);
 dapple_status dp_drop_meshes(const dp_pending_records *records, const dp_curve *curve, uint64_t bytes,
                              uint32_t index_size, bool *dropped, dapple_error *error);
 
-/* Turns the pending set's least useful trees into special indices until at most `most` are left. */
-dapple_status dp_drop_records(dp_pending_set *pending, uint64_t most, dapple_error *error);
+/* Turns the pending set's least useful trees into special indices until at most `most` are left. Adds the
+ * weight that they knew to `lost`. */
+dapple_status dp_drop_records(dp_pending_set *pending, uint64_t most, dp_weight_sum *lost,
+                              dapple_error *error);
 
 #endif

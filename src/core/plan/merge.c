@@ -2,6 +2,7 @@
  * signature, and merges the pairs whose trees bear that out. */
 #include "core/plan/merge.h"
 
+#include "base/bits.h"
 #include "base/error.h"
 #include "base/keys.h"
 #include "base/memory.h"
@@ -47,21 +48,6 @@ static void sum_signature(dp_merge_entry *entry) {
     entry->known = sum;
 }
 
-static dapple_status sign_entries(void *context, uint32_t first, uint32_t end, uint32_t worker,
-                                  dapple_error *error) {
-    (void)worker, (void)error;
-    const dp_merger *m = context;
-    for (dp_merge_entry *entry = m->entries + first; entry < m->entries + end; entry++) {
-        const dp_pending_record *record = &m->records->all[entry->record];
-        const dp_tree tree = dp_tree_of(record->stored);
-        dp_tree_coverage(&tree, entry->signature);
-        sum_signature(entry);
-        entry->worth = record->weight.worth;
-        entry->refused = DP_NO_RECORD;
-    }
-    return DAPPLE_OK;
-}
-
 /* Interleaves the bits of each quarter's balance of opaque and transparent, so that close keys mean similar
  * trees. The offset moves the seams of that order from round to round. */
 static uint32_t locality_key(const dp_merge_entry *entry, uint32_t round) {
@@ -78,17 +64,39 @@ static uint32_t locality_key(const dp_merge_entry *entry, uint32_t round) {
     return key;
 }
 
-/* Unknown worth plus the price of the bytes, at the best level. Records too light to pay for any level are
- * judged at a low one all the same, as enough of them together may pay. */
-static double least_cost(const dp_merger *m, const dp_pending_record *record) {
+static dapple_status sign_entries(void *context, uint32_t first, uint32_t end, uint32_t worker,
+                                  dapple_error *error) {
+    (void)worker, (void)error;
+    const dp_merger *m = context;
+    for (uint32_t i = first; i < end; i++) {
+        dp_merge_entry *entry = &m->entries[i];
+        entry->record = m->order[i].value;
+        const dp_pending_record *record = &m->records->all[entry->record];
+        const dp_tree tree = dp_tree_of(record->stored);
+        dp_tree_coverage(&tree, entry->signature);
+        sum_signature(entry);
+        entry->worth = record->weight.worth;
+        entry->refused = DP_NO_RECORD;
+        m->order[i] = (dp_ranked){locality_key(entry, 1), i};
+    }
+    return DAPPLE_OK;
+}
+
+/* Records too light to pay for any level are judged at a low one all the same, as enough of them together may
+ * pay. */
+double dp_least_cost(const dp_pending_record *record, double price, double record_cost) {
     double least = INFINITY;
     for (uint32_t level = DP_MIN(record->max_level, LOWEST_JUDGED); level <= record->max_level; level++) {
-        const double bytes = m->price * dp_level_bytes(level, DAPPLE_FORMAT_4_STATE) + m->record_cost;
+        const double bytes = price * dp_level_bytes(level, DAPPLE_FORMAT_4_STATE) + record_cost;
         if (bytes >= least)
             break;
         least = DP_MIN(bytes + (double)record->weight.worth * record->unknown[level], least);
     }
     return least;
+}
+
+static double least_cost(const dp_merger *m, const dp_pending_record *record) {
+    return dp_least_cost(record, m->price, m->record_cost);
 }
 
 /* Past the merged tree's level, what it knows is expected to grow as in the finer child, `b`, or if they
@@ -101,28 +109,58 @@ static void forecast_merge(dp_pending_record *merged, uint32_t level, const dp_p
     for (uint32_t finer = level + 1; finer <= merged->max_level; finer++) {
         const float a_growth = (1 - a->unknown[finer]) / (1 - a->unknown[level]),
                     b_growth = (1 - b->unknown[finer]) / (1 - b->unknown[level]);
-        merged->unknown[finer] =
-            1 - known * (b->stored->level > level ? b_growth : DP_MIN(a_growth, b_growth));
+        merged->unknown[finer] = 1 - known * (b->level > level ? b_growth : DP_MIN(a_growth, b_growth));
     }
 }
 
 typedef struct task {
     const dp_merger *m;
     uint32_t worker;
-    uint32_t next_record; /* each task has a range of its own past the list's end, until the round closes the
-                             gaps */
+    uint32_t next_made;
     bool out_of_memory;
 } task;
 
-/* `a` has the coarser tree. `lost` is the share that the signatures show to turn unknown for both. */
+/* The child with the coarser tree comes first. */
+static dp_pending_record begin_merge(const dp_merger *m, uint32_t first, uint32_t second) {
+    const dp_pending_record *a = &m->records->all[first], *b = &m->records->all[second];
+    return (dp_pending_record){
+        .weight = {a->weight.worth + b->weight.worth, a->weight.area + b->weight.area},
+        .children = {a->level <= b->level ? first : second, a->level <= b->level ? second : first},
+        .level = DP_MIN(a->level, b->level),
+        .max_level = DP_MIN(a->max_level, b->max_level),
+        .format = DAPPLE_FORMAT_4_STATE};
+}
+
+/* Finds a merge's unknown shares, and its tree, which lies in the worker's scratch words. */
+static bool intersect(task *t, dp_pending_record *merged, dp_tree *both) {
+    const dp_pending_record *all = t->m->records->all, *a = &all[merged->children[0]],
+                            *b = &all[merged->children[1]];
+    const dp_tree first = dp_tree_of(a->stored);
+    dp_tree second = dp_tree_of(b->stored);
+    const dp_scratch *scratch = dp_store_scratch(t->m->store, t->worker, first.level);
+    t->out_of_memory |= !scratch;
+    if (!scratch)
+        return false;
+    if (second.level > first.level)
+        second =
+            dp_tree_lower(&second, first.level, DAPPLE_FORMAT_4_STATE, scratch->states, scratch->words[1]);
+    *both = dp_tree_intersect(&first, &second, scratch->words[0]);
+    dp_unknown_shares(both, merged->unknown);
+    forecast_merge(merged, both->level, a, b);
+    return true;
+}
+
+static bool store(task *t, dp_pending_record *merged, const dp_tree *both) {
+    merged->stored = dp_store_add(t->m->store, t->worker, both, DAPPLE_FORMAT_4_STATE, NULL);
+    t->out_of_memory |= !merged->stored;
+    return merged->stored != NULL;
+}
+
+/* `lost` is the share that the signatures show to turn unknown for both. */
 static bool try_merge(task *t, dp_merge_entry *a_entry, dp_merge_entry *b_entry, float lost) {
     const dp_merger *m = t->m;
     const dp_pending_record *a = &m->records->all[a_entry->record], *b = &m->records->all[b_entry->record];
-    dp_pending_record merged = {
-        .weight = {a->weight.worth + b->weight.worth, a->weight.area + b->weight.area},
-        .children = {a_entry->record, b_entry->record},
-        .max_level = DP_MIN(a->max_level, b->max_level),
-        .format = DAPPLE_FORMAT_4_STATE};
+    dp_pending_record merged = begin_merge(m, a_entry->record, b_entry->record);
     const double apart = least_cost(m, a) + least_cost(m, b);
     for (uint32_t level = 0; level <= merged.max_level; level++) {
         const float worse = DP_MAX(a->unknown[level], b->unknown[level]);
@@ -131,33 +169,23 @@ static bool try_merge(task *t, dp_merge_entry *a_entry, dp_merge_entry *b_entry,
     if (least_cost(m, &merged) >= apart)
         return false;
 
-    const dp_tree first = dp_tree_of(a->stored);
-    dp_tree second = dp_tree_of(b->stored);
-    const dp_scratch *scratch = dp_store_scratch(m->store, t->worker, first.level);
-    t->out_of_memory |= !scratch;
-    if (!scratch)
+    dp_tree both;
+    if (!intersect(t, &merged, &both))
         return false;
-    if (second.level > first.level)
-        second =
-            dp_tree_lower(&second, first.level, DAPPLE_FORMAT_4_STATE, scratch->states, scratch->words[1]);
-    const dp_tree both = dp_tree_intersect(&first, &second, scratch->words[0]);
-    dp_unknown_shares(&both, merged.unknown);
-    forecast_merge(&merged, both.level, a, b);
     if (!both.count || least_cost(m, &merged) >= apart) {
         a_entry->refused = b_entry->record;
         a_entry->refused_until = (float)(2 * (m->price + m->record_cost));
         return false;
     }
-    merged.stored = dp_store_add(m->store, t->worker, &both, DAPPLE_FORMAT_4_STATE, NULL);
-    t->out_of_memory |= !merged.stored;
-    if (!merged.stored)
+    if (!store(t, &merged, &both))
         return false;
     for (int i = 0; i < SIGNATURE_BYTES; i++)
         a_entry->signature[i] = DP_MIN(a_entry->signature[i], b_entry->signature[i]);
     sum_signature(a_entry);
     a_entry->worth = merged.weight.worth;
     a_entry->refused = b_entry->record = DP_NO_RECORD;
-    m->records->all[a_entry->record = t->next_record++] = merged;
+    a_entry->record = m->records->count + t->next_made; /* until the round is over */
+    m->made[t->next_made++] = merged;
     return true;
 }
 
@@ -216,9 +244,7 @@ static void merge_bucket(task *t, const dp_ranked *bucket, uint32_t count) {
         dp_merge_entry *a = &entries[bucket[i].value], *b = &entries[bucket[j].value];
         const uint32_t less = DP_MIN(a->known, b->known), shared = (a->known + b->known - distance(a, b)) / 2;
         const float lost = (float)(less - shared) / (float)DP_MAX(less, 1);
-        const bool coarser =
-            t->m->records->all[a->record].stored->level <= t->m->records->all[b->record].stored->level;
-        if (try_merge(t, coarser ? a : b, coarser ? b : a, lost))
+        if (try_merge(t, a, b, lost))
             taken |= (uint64_t)1 << i | (uint64_t)1 << j;
         losses[j][i] = INFINITY;
     }
@@ -254,80 +280,89 @@ static void merge_part(task *t, dp_ranked *part, uint32_t count, uint64_t seed) 
 static dapple_status merge_range(void *context, uint32_t first, uint32_t end, uint32_t worker,
                                  dapple_error *error) {
     const dp_merger *m = context;
-    task t = {m, worker, m->records->count + first, false};
+    task t = {m, worker, first / 2, false};
+    for (uint32_t i = first; i < end; i++)
+        for (size_t line = 0; line < sizeof *m->entries; line += 64)
+            DP_PREFETCH((const char *)&m->entries[m->order[i].value] + line);
     merge_part(&t, m->order + first, end - first, (uint64_t)m->round << 32 | first);
+    m->made_before[first / RECORDS_PER_TASK] = t.next_made - first / 2;
     return t.out_of_memory ? DP_OUT_OF_MEMORY(error) : DAPPLE_OK;
 }
 
-/* Moves the new records to the end of the list, in the order of their places past it. */
-static void close_gaps(dp_merger *m) {
-    dp_pending_records *records = m->records;
-    const uint32_t start = records->count;
-    uint32_t kept = 0;
-    for (uint32_t place = 0; place < m->count; place++)
-        m->order[place].value = DP_NO_RECORD;
-    for (uint32_t i = 0; i < m->count; i++) {
-        if (m->entries[i].record == DP_NO_RECORD)
+/* Moves a range's new records to the end of the list, and its remaining entries into the next order. */
+static void close_gaps(void *context, uint32_t first, uint32_t end) {
+    const dp_merger *m = context;
+    const dp_pending_records *records = m->records;
+    const uint32_t before = m->made_before[first / RECORDS_PER_TASK];
+    dp_ranked *next = m->spare + first - before;
+    for (uint32_t i = first; i < end; i++) {
+        dp_merge_entry *entry = &m->entries[m->order[i].value];
+        if (entry->record == DP_NO_RECORD)
             continue;
-        if (m->entries[i].record >= start)
-            m->order[m->entries[i].record - start].value = kept;
-        if (kept++ != i)
-            m->entries[kept - 1] = m->entries[i];
+        if (entry->record >= records->count) {
+            const dp_pending_record *merged = &m->made[entry->record - records->count];
+            entry->record = entry->record - first / 2 + before;
+            records->all[entry->record] = *merged;
+            records->parents[entry->record] = DP_NO_RECORD;
+            records->parents[merged->children[0]] = records->parents[merged->children[1]] = entry->record;
+        }
+        *next++ = (dp_ranked){m->count > RECORDS_PER_TASK ? locality_key(entry, m->round + 1) : 0,
+                              m->order[i].value};
     }
-    for (uint32_t place = 0; place < m->count; place++) {
-        if (m->order[place].value == DP_NO_RECORD)
-            continue;
-        const dp_pending_record merged = records->all[start + place];
-        records->all[merged.children[0]].has_parent = records->all[merged.children[1]].has_parent = true;
-        m->entries[m->order[place].value].record = records->count;
-        records->all[records->count++] = merged;
-    }
-    m->count = kept;
 }
 
 dapple_status dp_merge_round(dp_merger *m, double price, double record_cost, dapple_error *error) {
+    dp_workers *workers = m->records->pending->workers;
     m->price = price;
     m->record_cost = record_cost;
     m->round++;
-    const bool several_tasks = m->count > RECORDS_PER_TASK;
-    for (uint32_t i = 0; i < m->count; i++)
-        m->order[i] = (dp_ranked){several_tasks ? locality_key(&m->entries[i], m->round) : 0, i};
-    if (several_tasks)
-        dp_sort_ranked(m->order, m->order + m->count, m->count);
-    if (m->count > 1)
-        DP_TRY(dp_parallel_ranges(m->records->pending->workers, m->count, RECORDS_PER_TASK, merge_range, m,
-                                  error));
-    close_gaps(m);
+    if (m->count > RECORDS_PER_TASK)
+        dp_sort_ranked(m->order, m->spare, m->count);
+    DP_TRY(dp_parallel_ranges(workers, m->count, RECORDS_PER_TASK, merge_range, m, error));
+    uint32_t made = 0;
+    for (uint32_t i = 0; i * RECORDS_PER_TASK < m->count; i++) {
+        made += m->made_before[i];
+        m->made_before[i] = made - m->made_before[i];
+    }
+    dp_parallel_pass(workers, m->count, RECORDS_PER_TASK, close_gaps, m);
+    dp_records_extend(m->records, made);
+    dp_ranked *order = m->spare;
+    m->spare = m->order;
+    m->order = order;
+    m->count -= made;
     return DAPPLE_OK;
 }
 
 static bool can_merge(const dp_pending_record *record) {
-    return !record->pinned && record->stored->count && record->format == DAPPLE_FORMAT_4_STATE &&
-           record->weight.worth > 0 && record->unknown[record->stored->level] < 1;
+    return !record->pinned && record->level && record->format == DAPPLE_FORMAT_4_STATE &&
+           record->weight.worth > 0 && record->unknown[record->level] < 1;
 }
 
 dapple_status dp_merger_create(dp_merger *m, dp_pending_records *records, dapple_error *error) {
     dp_workers *workers = records->pending->workers;
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < records->count; i++)
-        count += can_merge(&records->all[i]);
-    *m = (dp_merger){.records = records,
-                     .store = dp_store_create(workers, count),
-                     .entries = dp_alloc(&workers->host, count, sizeof *m->entries),
-                     .order = dp_alloc(&workers->host, count, 2 * sizeof *m->order)};
-    if (!m->store || !m->entries || !m->order)
-        return DP_OUT_OF_MEMORY(error);
-    for (uint32_t i = 0; i < records->count; i++)
+    *m = (dp_merger){.records = records, .order = dp_alloc(&workers->host, records->count, sizeof *m->order)};
+    for (uint32_t i = 0; m->order && i < records->count; i++)
         if (can_merge(&records->all[i]))
-            m->entries[m->count++].record = i;
+            m->order[m->count++].value = i;
+    m->store = dp_store_create(workers, m->count);
+    m->entries = dp_alloc(&workers->host, m->count, sizeof *m->entries);
+    m->spare = dp_alloc(&workers->host, m->count, sizeof *m->spare);
+    m->made = dp_alloc(&workers->host, m->count / 2, sizeof *m->made);
+    m->made_before = dp_alloc(&workers->host, m->count / RECORDS_PER_TASK + 1, sizeof *m->made_before);
+    if (!m->order || !m->store || !m->entries || !m->spare || !m->made || !m->made_before)
+        return DP_OUT_OF_MEMORY(error);
     return dp_parallel_ranges(workers, m->count, RECORDS_PER_TASK, sign_entries, m, error);
 }
 
 void dp_merger_destroy(dp_merger *m) {
     if (m->records) {
+        const dapple_host *host = &m->records->pending->workers->host;
         dp_store_destroy(m->store);
-        dp_free(&m->records->pending->workers->host, m->entries);
-        dp_free(&m->records->pending->workers->host, m->order);
+        dp_free(host, m->entries);
+        dp_free(host, m->order);
+        dp_free(host, m->spare);
+        dp_free(host, m->made);
+        dp_free(host, m->made_before);
     }
     *m = (dp_merger){0};
 }

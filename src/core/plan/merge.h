@@ -17,7 +17,10 @@ typedef struct dp_merger {
     /* The rest is private. */
     dp_store *store; /* of the merged trees */
     dp_merge_entry *entries;
-    struct dp_ranked *order;
+    struct dp_ranked *order; /* of the entries that may still merge, with their keys for the next round */
+    struct dp_ranked *spare;
+    dp_pending_record *made; /* by the round in hand; each task has a range */
+    uint32_t *made_before;   /* per task: how many it made, and then how many the earlier ones did */
     uint32_t round;
     double price, record_cost;
 } dp_merger;
@@ -30,5 +33,8 @@ void dp_merger_destroy(dp_merger *merger);
 /* Merges each record at most once, where the bytes and the record that this saves are worth more than what it
  * turns unknown. */
 dapple_status dp_merge_round(dp_merger *merger, double price, double record_cost, dapple_error *error);
+
+/* A 4-state record's unknown worth plus the price of its bytes, at its best level. */
+double dp_least_cost(const dp_pending_record *record, double price, double record_cost);
 
 #endif

@@ -47,6 +47,10 @@ void dp_pending_destroy(dp_pending_set *pending) {
     dp_free(host, pending->worth);
     dp_free(host, pending->first_triangle);
     dp_free(host, pending->group_of);
+    dp_pending_free_groups(pending, host);
+}
+
+void dp_pending_free_groups(dp_pending_set *pending, const dapple_host *host) {
     dp_free(host, pending->trees);
     dp_free(host, pending->pinned);
     dp_free(host, pending->weights);
@@ -55,49 +59,4 @@ void dp_pending_destroy(dp_pending_set *pending) {
 
 bool dp_pending_has_groups(const dp_pending_set *pending, bool pinned) {
     return memchr(pending->pinned, pinned, pending->group_count) != NULL;
-}
-
-static dp_weight_scale scale_with(const dp_pending_set *pending, bool equal) {
-    dp_weight_scale totals = {.equal = equal};
-    for (uint32_t m = 0; m < pending->mesh_count; m++) {
-        double area = 0;
-        for (uint32_t t = 0; t < pending->meshes[m].triangle_count; t++)
-            area += dp_triangle_area(pending, &totals, m, t);
-        totals.area += area;
-        totals.worth += area * dp_mesh_priority(pending, m);
-    }
-    return totals.area > 0 ? (dp_weight_scale){1 / totals.worth, 1 / totals.area, equal} : totals;
-}
-
-dp_weight_scale dp_pending_scale(const dp_pending_set *pending) {
-    const dp_weight_scale scale = scale_with(pending, false);
-    return scale.area > 0 ? scale : scale_with(pending, true);
-}
-
-dapple_status dp_pending_weigh(dp_pending_set *pending, dapple_error *error) {
-    const dapple_host *host = &pending->workers->host;
-    /* In doubles, as a float would stop growing after some millions of triangles. */
-    double(*sums)[2] = dp_alloc_zero(host, pending->group_count + (size_t)1, sizeof *sums);
-    if (!pending->weights)
-        pending->weights = dp_alloc(host, pending->group_count, sizeof *pending->weights);
-    if (!sums || !pending->weights) {
-        dp_free(host, sums);
-        return DP_OUT_OF_MEMORY(error);
-    }
-    const dp_weight_scale scale = dp_pending_scale(pending);
-    for (uint32_t m = 0; m < pending->mesh_count; m++) {
-        const uint32_t *group_of = pending->group_of + pending->first_triangle[m];
-        const double priority = dp_mesh_priority(pending, m);
-        for (uint32_t t = 0; t < pending->meshes[m].triangle_count; t++) {
-            double *sum = sums[pending->meshes[m].index_size ? group_of[t] : pending->group_count];
-            const double area = dp_triangle_area(pending, &scale, m, t);
-            sum[0] += area * priority;
-            sum[1] += area;
-        }
-    }
-    for (uint32_t p = 0; p <= pending->group_count; p++)
-        *(p < pending->group_count ? &pending->weights[p] : &pending->lost) =
-            (dp_weight){(float)(sums[p][0] * scale.worth), (float)(sums[p][1] * scale.area)};
-    dp_free(host, sums);
-    return DAPPLE_OK;
 }

@@ -12,6 +12,22 @@ typedef struct dp_weight {
     float worth, area;
 } dp_weight;
 
+/* In doubles, as a float would stop growing after some millions of terms. */
+typedef struct dp_weight_sum {
+    double worth, area;
+} dp_weight_sum;
+
+static inline void dp_add_weight(dp_weight_sum *sum, double worth, double area) {
+    sum->worth += worth;
+    sum->area += area;
+}
+
+/* What multiplies a mesh's weights to give shares. */
+typedef struct dp_weight_scale {
+    double worth, area;
+    bool equal; /* every weight is 0, so all count as 1 */
+} dp_weight_scale;
+
 /* How a group is expected to do at levels past those of its tree. Shares are of its own area. */
 typedef struct dp_forecast {
     float unknown;   /* at `level`: counted in its tree, or if that is coarser, sampled */
@@ -33,9 +49,10 @@ typedef struct dp_pending_set {
     uint32_t group_count;
     dp_stored_tree **trees;
     bool *pinned;           /* the group keeps its tree, unless the pinned ones alone pass the budget */
-    dp_weight *weights;     /* NULL until dp_pending_weigh() */
+    dp_weight *weights;     /* NULL until dp_weigh_groups() */
     dp_forecast *forecasts; /* NULL unless finer trees can be had */
     dp_weight lost;         /* what meshes with no micromap weigh */
+    dp_weight_scale scale;
 } dp_pending_set;
 
 /* Starts a pending set with room for its meshes. Destroy it whether this succeeds or not. */
@@ -48,27 +65,10 @@ dapple_status dp_pending_add_groups(dp_pending_set *pending, uint32_t group_coun
 
 void dp_pending_destroy(dp_pending_set *pending);
 
+/* Frees only the arrays that have an entry for each group. */
+void dp_pending_free_groups(dp_pending_set *pending, const dapple_host *host);
+
 /* Whether any group is pinned, or any is not. */
 bool dp_pending_has_groups(const dp_pending_set *pending, bool pinned);
-
-/* Sums the triangles' weights by group, over the meshes that have a micromap. */
-dapple_status dp_pending_weigh(dp_pending_set *pending, dapple_error *error);
-
-/* What multiplies a mesh's weights to give shares. */
-typedef struct dp_weight_scale {
-    double worth, area;
-    bool equal; /* every weight is 0, so all count as 1 */
-} dp_weight_scale;
-
-dp_weight_scale dp_pending_scale(const dp_pending_set *pending);
-
-static inline double dp_triangle_area(const dp_pending_set *pending, const dp_weight_scale *scale,
-                                      uint32_t mesh, uint32_t triangle) {
-    return pending->worth[mesh].weights && !scale->equal ? pending->worth[mesh].weights[triangle] : 1;
-}
-
-static inline double dp_mesh_priority(const dp_pending_set *pending, uint32_t mesh) {
-    return pending->worth[mesh].priority > 0 ? pending->worth[mesh].priority : 1;
-}
 
 #endif

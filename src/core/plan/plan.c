@@ -5,18 +5,18 @@
 #include "base/mesh_arrays.h"
 #include "core/plan/drop.h"
 #include "core/plan/layout.h"
+#include "core/plan/weights.h"
 
 #include <math.h>
 #include <string.h>
 
-static dp_weight unknown_weight(const dp_pending_set *pending) {
-    double worth = pending->lost.worth, area = pending->lost.area;
+static dp_weight_sum unknown_weight(const dp_pending_set *pending) {
+    dp_weight_sum sum = {pending->lost.worth, pending->lost.area};
     for (uint32_t group = 0; group < pending->group_count; group++) {
         const double unknown = dp_unknown_share(pending->trees[group]);
-        worth += pending->weights[group].worth * unknown;
-        area += pending->weights[group].area * unknown;
+        dp_add_weight(&sum, pending->weights[group].worth * unknown, pending->weights[group].area * unknown);
     }
-    return (dp_weight){(float)worth, (float)DP_MIN(area, 1)};
+    return sum;
 }
 
 /* Rounded up to three digits, so that the figure can be given back as an aim. */
@@ -34,12 +34,13 @@ static const char *name_of_limit(const dp_pending_set *pending, const dapple_tar
     return counted ? "budget and the device's record count" : "budget";
 }
 
-static dapple_status check_aim(const dp_plan_result *result, const dapple_target *target, double aim,
-                               double finest, dapple_error *error) {
-    const double share = result->given_up ? result->least_unknown : unknown_weight(&result->set).area;
+static dapple_status check_aim(const dp_pending_set *classified, const dp_plan_result *result,
+                               const dapple_target *target, double aim, dapple_error *error) {
+    const double share = result->given_up ? result->least_unknown : DP_MIN(result->unknown.area, 1);
     const char *about = result->given_up ? "about " : "";
     if (!result->given_up && share <= aim)
         return DAPPLE_OK;
+    const double finest = unknown_weight(classified).area;
     if (result->given_up ? result->too_large : finest <= aim || share > finest * 1.001)
         return DP_FAIL(error, DAPPLE_ERROR_LIMIT,
                        "no bake within the %s leaves at most %.3g%% unknown: the best leaves %s%.3g%%; raise "
@@ -85,7 +86,8 @@ static dapple_status keep_pinned(const dp_pending_set *pending, const dapple_tar
     for (uint32_t group = 0; group < pending->group_count; group++)
         if (!pending->pinned[group])
             result->set.trees[group] = dp_store_uniform(pending->store, DAPPLE_UNKNOWN_OPAQUE);
-    DP_TRY(dp_drop_records(&result->set, target->limits.max_records, error));
+    result->unknown = unknown_weight(&result->set);
+    DP_TRY(dp_drop_records(&result->set, target->limits.max_records, &result->unknown, error));
     return dp_layout_measure(&result->set, target->byte_indices, &result->bytes, error);
 }
 
@@ -93,6 +95,20 @@ static dapple_status run_pass(const dp_pending_set *pending, const dp_plan_reque
                               dp_plan_result *result, dapple_error *error) {
     DP_TRY(start_result(pending, result, error));
     return dp_plan_pass(pending, request, result, error);
+}
+
+/* Replaces `result` if another pass leaves less unknown. */
+static dapple_status try_pass(const dp_pending_set *pending, const dp_plan_request *request,
+                              dp_plan_result *result, dapple_error *error) {
+    dp_plan_result other = {0};
+    const dapple_status status = run_pass(pending, request, &other, error);
+    if (status == DAPPLE_OK && !other.given_up && other.unknown.worth < result->unknown.worth) {
+        free_result(pending, result);
+        *result = other;
+    } else {
+        free_result(pending, &other);
+    }
+    return status;
 }
 
 static dapple_status choose_trees(const dp_pending_set *pending, const dapple_target *target,
@@ -121,17 +137,8 @@ static dapple_status choose_trees(const dp_pending_set *pending, const dapple_ta
 
     /* Where indices take much of a budget, it may pay to merge down to as few records as a byte can select.
      */
-    dp_plan_result narrow = {0};
     request = (dp_plan_request){target, &as_budget, 1, DP_MOST_BYTE_INDEXED, false};
-    const dapple_status status = run_pass(pending, &request, &narrow, error);
-    if (status == DAPPLE_OK && !narrow.given_up &&
-        unknown_weight(&narrow.set).worth < unknown_weight(&result->set).worth) {
-        free_result(pending, result);
-        *result = narrow;
-    } else {
-        free_result(pending, &narrow);
-    }
-    return status;
+    return try_pass(pending, &request, result, error);
 }
 
 /* Pins hold if they fit with every other group at level 0. Even then the set may pass the budget, as other
@@ -156,11 +163,11 @@ dapple_status dp_plan(dp_pending_set *pending, const dapple_target *target, cons
         target->limits.max_records >= pending->group_count && !aims->strict)
         return DAPPLE_OK;
     if (!pending->weights)
-        DP_TRY(dp_pending_weigh(pending, error));
+        DP_TRY(dp_weigh_groups(pending, error));
     dp_plan_result result = {0};
     dapple_status status = keep_to_budget(pending, target, aims, &result, error);
     if (status == DAPPLE_OK && aims->strict)
-        status = check_aim(&result, target, aims->goal.unknown, unknown_weight(pending).area, error);
+        status = check_aim(pending, &result, target, aims->goal.unknown, error);
     if (status == DAPPLE_OK) {
         memcpy(pending->trees, result.set.trees, pending->group_count * sizeof(dp_stored_tree *));
         memcpy(pending->meshes, result.set.meshes, pending->mesh_count * sizeof *pending->meshes);

@@ -1,5 +1,6 @@
 #include "core/plan/records.h"
 
+#include "base/bits.h"
 #include "base/error.h"
 #include "base/memory.h"
 
@@ -8,6 +9,8 @@
 /* Where nothing is known yet, the forecast starts from this share, and so expects a fifth at the next level.
  */
 #define LEAST_KNOWN 0.04f
+
+#define PREFETCHED 16
 
 void dp_unknown_shares(const dp_tree *tree, float *shares) {
     uint32_t unknown[DAPPLE_MAX_LEVEL + 1];
@@ -37,76 +40,107 @@ void dp_forecast_shares(const dp_forecast *forecast, float *shares) {
     }
 }
 
-static dapple_status find_shares(void *context, uint32_t first, uint32_t end, uint32_t worker,
-                                 dapple_error *error) {
-    (void)worker, (void)error;
-    const dp_pending_records *records = context;
-    for (uint32_t i = first; i < end; i++) {
-        dp_pending_record *record = &records->all[i];
-        const dp_tree tree = dp_tree_of(record->stored);
-        dp_unknown_shares(&tree, record->unknown);
-        if (record->max_level > tree.level) {
-            const dp_forecast *forecast = &records->pending->forecasts[record->chosen];
-            /* Between the tree and a level that was probed, the same model runs backwards. */
-            const float now = record->unknown[tree.level];
-            float gained = now > 0 ? 1 - forecast->unknown / now : 0;
-            for (uint32_t level = forecast->level; level-- > tree.level + 1u;) {
-                gained *= gained;
-                record->unknown[level] = now * (1 - gained);
-            }
-            dp_forecast_shares(forecast, record->unknown);
+static void find_shares(dp_pending_record *record, const dp_forecast *forecast) {
+    const dp_tree tree = dp_tree_of(record->stored);
+    dp_unknown_shares(&tree, record->unknown);
+    if (!forecast)
+        return;
+    /* Between the tree and a level that was probed, the same model runs backwards. */
+    const float now = record->unknown[tree.level];
+    float gained = now > 0 ? 1 - forecast->unknown / now : 0;
+    for (uint32_t level = forecast->level; level-- > tree.level + 1u;) {
+        gained *= gained;
+        record->unknown[level] = now * (1 - gained);
+    }
+    dp_forecast_shares(forecast, record->unknown);
+}
+
+/* What the groups of one record come to. */
+typedef struct group_total {
+    dp_weight_sum weight;
+    uint32_t group; /* the one that may go to the finest level */
+    uint8_t max_level;
+    bool pinned;
+} group_total;
+
+typedef struct record_maker {
+    dp_pending_records *records;
+    group_total *totals;
+} record_maker;
+
+/* Groups that are unknown throughout have one tree, but are not alike: finer levels will tell them apart. */
+static uint32_t number_groups(const dp_pending_set *pending, uint32_t *of_group, group_total *totals) {
+    uint32_t count = 0;
+    for (uint32_t g = 0; g < pending->group_count; g++) {
+        DP_PREFETCH(pending->trees[DP_MIN(g + PREFETCHED, pending->group_count - 1)]);
+        dp_stored_tree *stored = pending->trees[g];
+        const bool may_improve =
+                       pending->forecasts && !pending->pinned[g] && pending->forecasts[g].reducible > 0,
+                   apart = may_improve && !stored->count;
+        of_group[g] = apart || !stored->mark ? count : stored->mark - 1;
+        group_total *total = &totals[of_group[g]];
+        if (of_group[g] == count) {
+            *total = (group_total){.group = g, .max_level = stored->level};
+            count++;
+            stored->mark = apart ? stored->mark : count;
         }
-        record->chosen = i;
+        dp_add_weight(&total->weight, pending->weights[g].worth, pending->weights[g].area);
+        total->pinned |= pending->pinned[g];
+        if (may_improve && pending->forecasts[g].max_level > total->max_level) {
+            total->max_level = pending->forecasts[g].max_level;
+            total->group = g;
+        }
+    }
+    return count;
+}
+
+static void clear_marks(void *context, uint32_t first, uint32_t end) {
+    const record_maker *maker = context;
+    for (uint32_t i = first; i < end; i++) {
+        dp_stored_tree *stored = maker->records->pending->trees[maker->totals[i].group];
+        if (stored->count)
+            stored->mark = 0;
+    }
+}
+
+static dapple_status make_records(void *context, uint32_t first, uint32_t end, uint32_t worker,
+                                  dapple_error *error) {
+    (void)worker, (void)error;
+    const record_maker *maker = context;
+    const dp_pending_set *pending = maker->records->pending;
+    for (uint32_t i = first; i < end; i++) {
+        const group_total *total = &maker->totals[i];
+        dp_stored_tree *stored = pending->trees[total->group];
+        const dp_forecast *forecast =
+            total->max_level > stored->level ? &pending->forecasts[total->group] : NULL;
+        maker->records->all[i] =
+            (dp_pending_record){.stored = stored,
+                                .weight = {(float)total->weight.worth, (float)total->weight.area},
+                                .children = {DP_NO_RECORD, DP_NO_RECORD},
+                                .level = stored->level,
+                                .max_level = total->max_level,
+                                .format = forecast ? forecast->format : stored->format,
+                                .pinned = total->pinned};
+        find_shares(&maker->records->all[i], forecast);
+        maker->records->parents[i] = DP_NO_RECORD;
     }
     return DAPPLE_OK;
 }
 
-static bool may_improve(const dp_pending_set *pending, uint32_t group) {
-    return pending->forecasts && !pending->pinned[group] && pending->forecasts[group].reducible > 0;
-}
-
-/* Groups that are unknown throughout have one tree, but are not alike: finer levels will tell them apart. */
-static void number_groups(dp_pending_records *records) {
+static dapple_status add_groups(record_maker *maker, bool room_to_merge, dapple_error *error) {
+    dp_pending_records *records = maker->records;
     const dp_pending_set *pending = records->pending;
-    for (uint32_t g = 0; g < pending->group_count; g++) {
-        dp_stored_tree *stored = pending->trees[g];
-        if (!stored->count && may_improve(pending, g)) {
-            records->of_group[g] = records->count++;
-            continue;
-        }
-        stored->mark = stored->mark ? stored->mark : ++records->count;
-        records->of_group[g] = stored->mark - 1;
-    }
-}
-
-/* Until the shares are found, `chosen` holds the group whose forecast the record takes. */
-static void add_groups(dp_pending_records *records) {
-    const dp_pending_set *pending = records->pending;
-    for (uint32_t g = 0, next = 0; g < pending->group_count;) {
-        const uint32_t number = records->of_group[g];
-        dp_stored_tree *stored = pending->trees[g];
-        dp_pending_record *record = &records->all[number];
-        if (number == next) {
-            *record = (dp_pending_record){.stored = stored,
-                                          .children = {DP_NO_RECORD, DP_NO_RECORD},
-                                          .max_level = stored->level,
-                                          .format = stored->format};
-            next++;
-        }
-        /* Summing run by run keeps most of a float's precision where many groups have one tree. */
-        double worth = record->weight.worth, area = record->weight.area;
-        for (; g < pending->group_count && records->of_group[g] == number; g++) {
-            worth += pending->weights[g].worth;
-            area += pending->weights[g].area;
-            record->pinned |= pending->pinned[g];
-            if (may_improve(pending, g) && pending->forecasts[g].max_level > record->max_level) {
-                record->max_level = pending->forecasts[g].max_level;
-                record->format = pending->forecasts[g].format;
-                record->chosen = g;
-            }
-        }
-        record->weight = (dp_weight){(float)worth, (float)area};
-    }
+    const uint32_t count = number_groups(pending, records->of_group, maker->totals);
+    dp_parallel_pass(pending->workers, count, 4 * DP_RECORDS_PER_TASK, clear_marks, maker);
+    for (uint32_t state = 0; state <= DAPPLE_UNKNOWN_OPAQUE; state++)
+        dp_store_uniform(pending->store, state)->mark = 0;
+    records->all = dp_alloc(&pending->workers->host, (size_t)count << room_to_merge, sizeof *records->all);
+    records->parents =
+        dp_alloc(&pending->workers->host, (size_t)count << room_to_merge, sizeof *records->parents);
+    if (!records->all || !records->parents)
+        return DP_OUT_OF_MEMORY(error);
+    dp_records_extend(records, count);
+    return dp_parallel_ranges(pending->workers, count, 1024, make_records, maker, error);
 }
 
 dapple_status dp_records_create(dp_pending_records *records, dp_pending_set *pending, bool room_to_merge,
@@ -114,21 +148,26 @@ dapple_status dp_records_create(dp_pending_records *records, dp_pending_set *pen
     const dapple_host *host = &pending->workers->host;
     *records = (dp_pending_records){
         .pending = pending, .of_group = dp_alloc(host, pending->group_count, sizeof *records->of_group)};
-    if (!records->of_group)
-        return DP_OUT_OF_MEMORY(error);
-    number_groups(records);
-    for (uint32_t g = 0; g < pending->group_count; g++)
-        pending->trees[g]->mark = 0;
-    records->all = dp_alloc(host, (size_t)records->count << room_to_merge, sizeof *records->all);
-    if (!records->all)
-        return DP_OUT_OF_MEMORY(error);
-    add_groups(records);
-    return dp_parallel_ranges(pending->workers, records->count, 1024, find_shares, records, error);
+    record_maker maker = {records, dp_alloc(host, pending->group_count, sizeof *maker.totals)};
+    const dapple_status status = records->of_group && maker.totals ? add_groups(&maker, room_to_merge, error)
+                                                                   : DP_OUT_OF_MEMORY(error);
+    dp_free(host, maker.totals);
+    return status;
+}
+
+/* Runs that are too short to share out are joined. */
+void dp_records_extend(dp_pending_records *records, uint32_t count) {
+    const bool independent = count > DP_RECORDS_PER_TASK && records->layer_count + 1 < DP_MOST_LAYERS;
+    if (independent || !records->layer_count || records->layers[records->layer_count - 1].independent)
+        records->layer_count++;
+    records->count += count;
+    records->layers[records->layer_count - 1] = (dp_record_layer){records->count, independent};
 }
 
 void dp_records_destroy(dp_pending_records *records) {
     if (records->pending) {
         dp_free(&records->pending->workers->host, records->all);
+        dp_free(&records->pending->workers->host, records->parents);
         dp_free(&records->pending->workers->host, records->of_group);
     }
     *records = (dp_pending_records){0};

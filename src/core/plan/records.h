@@ -11,19 +11,30 @@ typedef struct dp_pending_record {
     dp_stored_tree *stored;
     dp_weight weight;
     uint32_t children[2]; /* DP_NO_RECORD unless it is a merge; they come before it in the list */
-    uint32_t chosen;      /* itself, or the merge that the last choice put in its place */
-    uint8_t level;        /* of the last choice */
+    uint8_t level;        /* of the stored tree */
     uint8_t max_level, format;
-    bool pinned, has_parent;
+    bool pinned;
     /* Its unknown share at each level up to max_level. Past the stored tree's level that is a forecast. */
     float unknown[DAPPLE_MAX_LEVEL + 1];
 } dp_pending_record;
 
+/* A run of the list. If it is `independent`, none of its records is the child of another in it. */
+typedef struct dp_record_layer {
+    uint32_t end;
+    bool independent;
+} dp_record_layer;
+
+#define DP_MOST_LAYERS 32
+#define DP_RECORDS_PER_TASK 4096 /* for passes that do little with each */
+
 typedef struct dp_pending_records {
     dp_pending_set *pending;
     dp_pending_record *all;
+    uint32_t *parents; /* per record: its merge, or DP_NO_RECORD */
     uint32_t count;
     uint32_t *of_group;
+    dp_record_layer layers[DP_MOST_LAYERS];
+    uint32_t layer_count;
 } dp_pending_records;
 
 /* The pending set has been weighed. With `room_to_merge` the list has room for twice its count. Destroy the
@@ -31,6 +42,9 @@ typedef struct dp_pending_records {
 dapple_status dp_records_create(dp_pending_records *records, dp_pending_set *pending, bool room_to_merge,
                                 dapple_error *error);
 void dp_records_destroy(dp_pending_records *records);
+
+/* Takes in the `count` records that lie past the end of the list, whose children are all in it. */
+void dp_records_extend(dp_pending_records *records, uint32_t count);
 
 /* A tree's unknown share at each level up to its own. */
 void dp_unknown_shares(const dp_tree *tree, float *shares);

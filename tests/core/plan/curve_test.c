@@ -84,7 +84,8 @@ static void more_bytes_never_leave_more_unknown(void **unused) {
     for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
         test_mesh *input = some_kind_of_mesh(seed);
         double least = 1;
-        for (uint32_t budget = 100 + seed % 16; budget < 60000; budget += budget / 4) {
+        for (uint32_t room = 8 + seed % 16; room < 60000; room += room / 4) {
+            const uint32_t budget = 2 * input->mesh.triangle_count + room;
             const point found = bake_point(&input->mesh, 1, budget, NO_AIM);
             assert_no_worse(found.unknown, least, seed, budget);
             least = fmin(found.unknown, least);
@@ -101,7 +102,7 @@ static void a_stricter_aim_is_no_smaller_and_its_size_is_a_budget_for_it(void **
         test_mesh *input = some_kind_of_mesh(seed);
         point largest = {0};
         for (int step = 0; largest.bytes < 30000; step++) {
-            const double aim = (0.6 - 0.001 * (seed % 64)) * pow(0.87, step);
+            const double aim = (0.97 - 0.002 * (seed % 64)) * pow(0.87, step);
             const point alone = bake_point(&input->mesh, 1, INFINITY, aim);
             if (!isfinite(alone.bytes))
                 break;
@@ -122,11 +123,11 @@ static void a_budget_of_any_bakes_size_does_as_well(void **unused) {
     for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
         test_mesh *input = some_kind_of_mesh(seed);
         dapple_material *material = &input->surfaces[0].material;
-        for (uint32_t way = 0; way < 9; way++) {
+        for (uint32_t way = 0; way < 10; way++) {
             material->level_rule = way == 0  ? DAPPLE_LEVEL_BY_VALUE
-                                   : way < 6 ? DAPPLE_LEVEL_FIXED
+                                   : way < 7 ? DAPPLE_LEVEL_FIXED
                                              : DAPPLE_LEVEL_BY_FOOTPRINT;
-            material->level = material->level_rule == DAPPLE_LEVEL_FIXED ? way + 1 : DAPPLE_MAX_LEVEL;
+            material->level = material->level_rule == DAPPLE_LEVEL_FIXED ? way : DAPPLE_MAX_LEVEL;
             material->texels_per_edge = 1 + 3 * (float)(way % 3);
             const point other = bake_point(&input->mesh, 1, INFINITY, NO_AIM);
             const point budgeted = bake_point(&by_value(input)->mesh, 1, other.bytes, NO_AIM);
@@ -136,18 +137,37 @@ static void a_budget_of_any_bakes_size_does_as_well(void **unused) {
     }
 }
 
+/* The other bake has an aim, or the default, and a fixed level unless that is 0. */
+static void assert_budget_does_as_well(uint32_t seed, double aim, uint32_t level) {
+    test_mesh *input = some_kind_of_mesh(seed);
+    if (level) {
+        input->surfaces[0].material.level_rule = DAPPLE_LEVEL_FIXED;
+        input->surfaces[0].material.level = level;
+    }
+    const point other = bake_point(&input->mesh, 1, INFINITY, aim);
+    const point budgeted = bake_point(&by_value(input)->mesh, 1, other.bytes, NO_AIM);
+    assert_no_worse(budgeted.unknown, other.unknown, seed, aim);
+    test_mesh_destroy(input);
+}
+
 /* In each, one triangle gains next to nothing at its first level, and much at the next two. */
 static void one_poor_level_does_not_hold_a_triangle_back(void **unused) {
     (void)unused;
-    static const struct {
-        uint32_t seed;
-        double aim;
-    } cases[] = {{340, 0.011748}, {472, 0.017717}};
-    for (size_t i = 0; i < COUNT(cases); i++) {
-        test_mesh *input = some_kind_of_mesh(cases[i].seed);
-        const point alone = bake_point(&input->mesh, 1, INFINITY, cases[i].aim);
-        const point budgeted = bake_point(&input->mesh, 1, alone.bytes, NO_AIM);
-        assert_no_worse(budgeted.unknown, alone.unknown, cases[i].seed, cases[i].aim);
+    assert_budget_does_as_well(340, 0.011748, 0);
+    assert_budget_does_as_well(472, 0.017717, 0);
+}
+
+/* Two states hide what is unknown, but an aim counts it all the same. */
+static void a_budget_too_small_for_an_aim_is_refused_with_two_states(void **unused) {
+    (void)unused;
+    for (uint32_t seed = 0; seed < 6; seed++) {
+        test_mesh *input = some_kind_of_mesh(seed);
+        input->surfaces[0].material.format = DAPPLE_FORMAT_2_STATE;
+        const double indices = 2 * input->mesh.triangle_count,
+                     bytes = bake_point(&input->mesh, 1, INFINITY, 0.03).bytes;
+        assert_within(bake_point(&input->mesh, 1, bytes, 0.03).bytes, bytes, 0);
+        const point refused = bake_point(&input->mesh, 1, indices + (bytes - indices) / 4, 0.03);
+        assert_true(!isfinite(refused.bytes) && strstr(refused.error.message, "budget"));
         test_mesh_destroy(input);
     }
 }
@@ -265,6 +285,7 @@ int main(void) {
         cmocka_unit_test(a_stricter_aim_is_no_smaller_and_its_size_is_a_budget_for_it),
         cmocka_unit_test(a_budget_of_any_bakes_size_does_as_well),
         cmocka_unit_test(one_poor_level_does_not_hold_a_triangle_back),
+        cmocka_unit_test(a_budget_too_small_for_an_aim_is_refused_with_two_states),
         cmocka_unit_test(an_aim_that_a_budget_reaches_is_met_within_it),
         cmocka_unit_test(probes_never_give_up_a_card_that_gains),
         cmocka_unit_test(a_generous_budget_is_not_wasted_unless_an_aim_asks),

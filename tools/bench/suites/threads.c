@@ -7,8 +7,8 @@
 
 #define LONG_BAKE_MS 20
 
-static dapple_status measure_level(bench *run, const bench_common_input *input, uint32_t level,
-                                   dapple_error *error) {
+static dapple_status measure_threads(bench *run, const bench_common_input *input, const char *level,
+                                     dapple_error *error) {
     const uint32_t most =
         dp_option_given(run->call, "threads") && run->host.threads ? run->host.threads : dp_core_count();
     double alone = NAN;
@@ -25,7 +25,7 @@ static dapple_status measure_level(bench *run, const bench_common_input *input, 
             continue;
         }
         bench_row(run);
-        bench_text(run, "level", bench_level_name(level));
+        bench_text(run, "level", level);
         bench_count(run, "threads", with.host.threads);
         bench_number(run, "one_thread_ms", alone);
         bench_number(run, "ms", milliseconds);
@@ -34,6 +34,19 @@ static dapple_status measure_level(bench *run, const bench_common_input *input, 
                      alone > LONG_BAKE_MS ? alone / milliseconds / with.host.threads : NAN);
     }
     return DAPPLE_OK;
+}
+
+/* The default's levels follow the adaptive ones, as the planner has passes of its own to share out. */
+static dapple_status measure_level(bench *run, const bench_common_input *input, uint32_t level,
+                                   dapple_error *error) {
+    DP_TRY(measure_threads(run, input, bench_level_name(level), error));
+    if (level != BENCH_ADAPTIVE)
+        return DAPPLE_OK;
+    for (uint32_t m = 0; m < input->mesh_count; m++) {
+        input->materials[m].level_rule = DAPPLE_LEVEL_BY_VALUE;
+        input->materials[m].level = DAPPLE_MAX_LEVEL;
+    }
+    return measure_threads(run, input, "by-value", error);
 }
 
 static dapple_status measure(bench *run, const bench_model *model, dapple_error *error) {
