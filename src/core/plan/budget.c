@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "core/plan/drop.h"
 #include "core/plan/layout.h"
-#include "core/plan/merge.h"
+#include "core/plan/regroup.h"
 
 #include <math.h>
 #include <string.h>
@@ -28,6 +28,7 @@ typedef struct planner {
     dp_plan_request request;
     dp_plan_result *result;
     dp_goal goal;         /* its bytes are for the records alone */
+    dp_goal last_goal;    /* that, or the fallback */
     double least_unknown; /* that any bake is expected to leave */
     /* Where the last choice stopped, and where the last searches for the goal and the fallback did. */
     double price, goal_price, fallback_price;
@@ -66,6 +67,7 @@ static void set_goal(planner *p) {
 
 static dp_choice choose_goal(planner *p, const dp_goal *goal, double *guess, unsigned flags) {
     const dp_choice choice = dp_choose(&p->curve, goal, *guess, flags);
+    p->last_goal = *goal;
     *guess = p->price = choice.price;
     return choice;
 }
@@ -93,7 +95,7 @@ static dapple_status merge_similar(planner *p, dapple_error *error) {
     /* The second start is an eighth of the price at which a record of the mean weight is worth a low level.
      */
     double price = few ? FIRST_COMMON_PRICE : DP_MIN(p->price / 8, 1e-3 / merger->count);
-    while (merger->count > 1 && price < 1e-2) {
+    while (merger->count > 1 && price < 1e-1) {
         const uint32_t before = merger->count;
         DP_TRY(dp_merge_round(merger, price, 0, error));
         const uint32_t merged = before - merger->count;
@@ -105,7 +107,10 @@ static dapple_status merge_similar(planner *p, dapple_error *error) {
             break;
         price *= merged > before / 64 ? 2 : 4;
     }
-    return DAPPLE_OK;
+    if (!few)
+        return DAPPLE_OK;
+    const dp_choice choice = choose(p, DP_CHOOSE_FORECAST);
+    return dp_regroup(merger, &p->curve, &p->last_goal, choice, error);
 }
 
 /* Charges each record a cost of its own, which rises until few enough are worth it. */
@@ -347,6 +352,19 @@ static bool chooses_two_states(const planner *p) {
     return false;
 }
 
+/* At the lowest levels so many trees are equal that one level for all may fit where the curve, which charges
+ * for each record, sees no room. */
+static void note_coarse_levels(const planner *p) {
+    for (uint32_t level = 1; level <= DP_COARSE_LEVELS; level++) {
+        double unknown = p->pending->lost.worth;
+        for (const dp_pending_record *record = p->records.all;
+             record < p->records.all + p->records.count && record->children[0] == DP_NO_RECORD; record++)
+            unknown += (double)record->weight.worth *
+                       record->unknown[record->pinned ? record->level : DP_MIN(level, record->level)];
+        p->result->coarse_may_win[level] = unknown < p->result->unknown.worth;
+    }
+}
+
 /* Four times the bytes are one more level all round. That is worth a word if a default limit on size stopped
  * the bake, and it would remove a quarter of what is unknown. */
 static void suggest_budget(planner *p) {
@@ -381,6 +399,8 @@ static dapple_status run_pass(planner *p, dapple_error *error) {
     dp_free(host, l.levels);
     if (status == DAPPLE_OK && p->request.aims->size_limit)
         suggest_budget(p);
+    else if (status == DAPPLE_OK && p->applied.stop == DP_STOP_BYTES && !chooses_two_states(p))
+        note_coarse_levels(p);
     return status;
 }
 

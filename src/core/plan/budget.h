@@ -45,6 +45,8 @@ typedef struct dp_plan_request {
     bool ignore_budget;    /* reach the aim as if there were none, unless that is clearly past it */
 } dp_plan_request;
 
+#define DP_COARSE_LEVELS 2
+
 typedef struct dp_plan_result {
     dp_pending_set set; /* with trees, meshes and weights of its own, and the rest borrowed */
     uint64_t bytes;
@@ -52,6 +54,8 @@ typedef struct dp_plan_result {
     /* If a strict aim was given up on a forecast or on samples: why, and about the least that would stay. */
     bool given_up, too_large;
     double least_unknown;
+    /* By level: all trees at that level would leave less unknown, and might fit by being equal. */
+    bool coarse_may_win[DP_COARSE_LEVELS + 1];
     /* As in dapple_bake_notes. */
     uint64_t suggested_budget;
     double suggested_unknown;

@@ -333,6 +333,14 @@ dapple_status dp_merge_round(dp_merger *m, double price, double record_cost, dap
     return DAPPLE_OK;
 }
 
+dapple_status dp_merge_pair(const dp_merger *m, uint32_t a, uint32_t b, dp_pending_record *merged,
+                            dapple_error *error) {
+    task t = {.m = m};
+    dp_tree both;
+    *merged = begin_merge(m, a, b);
+    return intersect(&t, merged, &both) && store(&t, merged, &both) ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
+}
+
 static bool can_merge(const dp_pending_record *record) {
     return !record->pinned && record->level && record->format == DAPPLE_FORMAT_4_STATE &&
            record->weight.worth > 0 && record->unknown[record->level] < 1;

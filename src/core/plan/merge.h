@@ -34,6 +34,10 @@ void dp_merger_destroy(dp_merger *merger);
  * turns unknown. */
 dapple_status dp_merge_round(dp_merger *merger, double price, double record_cost, dapple_error *error);
 
+/* Makes the merge of two records that may merge, without adding it to the list. */
+dapple_status dp_merge_pair(const dp_merger *merger, uint32_t a, uint32_t b, dp_pending_record *merged,
+                            dapple_error *error);
+
 /* A 4-state record's unknown worth plus the price of its bytes, at its best level. */
 double dp_least_cost(const dp_pending_record *record, double price, double record_cost);
 

@@ -111,6 +111,46 @@ static dapple_status try_pass(const dp_pending_set *pending, const dp_plan_reque
     return status;
 }
 
+typedef struct coarse_copy {
+    dp_pending_set set;
+    uint32_t level;
+} coarse_copy;
+
+static dapple_status lower_trees(void *context, uint32_t first, uint32_t end, uint32_t worker,
+                                 dapple_error *error) {
+    const coarse_copy *copy = context;
+    dp_stored_tree **trees = copy->set.trees;
+    for (uint32_t g = first; g < end; g++) {
+        const dp_tree tree = dp_tree_of(trees[g]);
+        if (tree.level > copy->level && !copy->set.pinned[g])
+            trees[g] =
+                dp_store_lowered(copy->set.store, worker, &tree, copy->level, DAPPLE_FORMAT_4_STATE, NULL);
+        if (!trees[g])
+            return DP_OUT_OF_MEMORY(error);
+    }
+    return DAPPLE_OK;
+}
+
+/* A pass on trees that are lowered first, so that those which turn out equal are one record. */
+static dapple_status try_coarse_trees(const dp_pending_set *pending, dp_plan_request request, uint32_t level,
+                                      dp_plan_result *result, dapple_error *error) {
+    coarse_copy copy = {*pending, level};
+    dp_aims aims = *request.aims;
+    request.aims = &aims;
+    aims.source = NULL;
+    copy.set.forecasts = NULL;
+    copy.set.trees = dp_alloc(&pending->workers->host, pending->group_count, sizeof(dp_stored_tree *));
+    if (!copy.set.trees)
+        return DP_OUT_OF_MEMORY(error);
+    memcpy(copy.set.trees, pending->trees, pending->group_count * sizeof(dp_stored_tree *));
+    dapple_status status =
+        dp_parallel_ranges(pending->workers, pending->group_count, 512, lower_trees, &copy, error);
+    if (status == DAPPLE_OK)
+        status = try_pass(&copy.set, &request, result, error);
+    dp_free(&pending->workers->host, copy.set.trees);
+    return status;
+}
+
 static dapple_status choose_trees(const dp_pending_set *pending, const dapple_target *target,
                                   const dp_aims *aims, dp_plan_result *result, dapple_error *error) {
     const bool budgeted = target->max_bytes != DAPPLE_NO_BUDGET;
@@ -132,6 +172,10 @@ static dapple_status choose_trees(const dp_pending_set *pending, const dapple_ta
         request.aims = &as_budget;
     }
     DP_TRY(run_pass(pending, &request, result, error));
+    const dp_plan_result first = *result;
+    for (uint32_t level = 1; level <= DP_COARSE_LEVELS; level++)
+        if (first.coarse_may_win[level])
+            DP_TRY(try_coarse_trees(pending, request, level, result, error));
     if (!target->byte_indices || request.index_size == 1 || !indices_matter || result->given_up)
         return DAPPLE_OK;
 

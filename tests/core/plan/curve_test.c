@@ -157,6 +157,20 @@ static void one_poor_level_does_not_hold_a_triangle_back(void **unused) {
     assert_budget_does_as_well(472, 0.017717, 0);
 }
 
+/* In each, two of three like triangles should share a record, and the closest pair is the wrong one. */
+static void the_first_pairing_is_not_the_only_one(void **unused) {
+    (void)unused;
+    assert_budget_does_as_well(350, NO_AIM, 0);
+    assert_budget_does_as_well(566, 0.0293155, 0);
+    assert_budget_does_as_well(614, 0.0301745, 0);
+}
+
+static void a_budget_of_a_few_bytes_finds_the_records_that_are_equal_at_level_1(void **unused) {
+    (void)unused;
+    assert_budget_does_as_well(103, NO_AIM, 1);
+    assert_budget_does_as_well(290, NO_AIM, 1);
+}
+
 /* Two states hide what is unknown, but an aim counts it all the same. */
 static void a_budget_too_small_for_an_aim_is_refused_with_two_states(void **unused) {
     (void)unused;
@@ -285,6 +299,8 @@ int main(void) {
         cmocka_unit_test(a_stricter_aim_is_no_smaller_and_its_size_is_a_budget_for_it),
         cmocka_unit_test(a_budget_of_any_bakes_size_does_as_well),
         cmocka_unit_test(one_poor_level_does_not_hold_a_triangle_back),
+        cmocka_unit_test(the_first_pairing_is_not_the_only_one),
+        cmocka_unit_test(a_budget_of_a_few_bytes_finds_the_records_that_are_equal_at_level_1),
         cmocka_unit_test(a_budget_too_small_for_an_aim_is_refused_with_two_states),
         cmocka_unit_test(an_aim_that_a_budget_reaches_is_met_within_it),
         cmocka_unit_test(probes_never_give_up_a_card_that_gains),
