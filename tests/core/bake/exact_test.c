@@ -127,6 +127,27 @@ static void thin_triangles(void **unused) {
     }
 }
 
+/* Guard bands from an eighth of a texel to four texels, around micro-triangles far smaller and far longer. */
+static void half_uvs_away_from_the_origin(void **unused) {
+    (void)unused;
+    const seed_range seeds = seeds_to_try(60);
+    for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
+        test_mesh *input = test_mesh_foliage(seed, 64, 3, seed % 3 ? 0.05 : 0.4, 2 + seed % 4);
+        test_surface *own = input->surfaces;
+        own->material.sampler.half_uvs = true;
+        uint64_t state = seed;
+        const float places[2] = {(float)(2u << random_below(&state, 6)),
+                                 (float)(1u << random_below(&state, 6))};
+        for (uint32_t vertex = 0; vertex < 9; vertex++) {
+            own->uvs[vertex][0] += places[0] + (seed % 3 == 1 ? (float)random_between(&state, 0, 0.6) : 0);
+            own->uvs[vertex][1] += places[1];
+        }
+        check_exact(input);
+        check_tight(input);
+        test_mesh_destroy(input);
+    }
+}
+
 /* Triangles over tens of periods, and factors above 1. The oracle would be slow, so the verifier judges. */
 static void stretched_random_bakes(void **unused) {
     (void)unused;
@@ -230,11 +251,17 @@ static void a_rough_gpu_agrees(void **unused) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(random_bakes_are_exact), cmocka_unit_test(random_bakes_are_tight),
-        cmocka_unit_test(deep_random_bakes),      cmocka_unit_test(nearly_equal_triangles),
-        cmocka_unit_test(thin_triangles),         cmocka_unit_test(the_oracle_sees_a_wrong_guard_band),
-        cmocka_unit_test(stretched_random_bakes), cmocka_unit_test(large_and_deep_bakes),
-        cmocka_unit_test(the_highest_level),      cmocka_unit_test(a_rough_gpu_agrees),
+        cmocka_unit_test(random_bakes_are_exact),
+        cmocka_unit_test(random_bakes_are_tight),
+        cmocka_unit_test(deep_random_bakes),
+        cmocka_unit_test(nearly_equal_triangles),
+        cmocka_unit_test(thin_triangles),
+        cmocka_unit_test(the_oracle_sees_a_wrong_guard_band),
+        cmocka_unit_test(stretched_random_bakes),
+        cmocka_unit_test(large_and_deep_bakes),
+        cmocka_unit_test(the_highest_level),
+        cmocka_unit_test(a_rough_gpu_agrees),
+        cmocka_unit_test(half_uvs_away_from_the_origin),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

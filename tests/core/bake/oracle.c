@@ -7,6 +7,7 @@
 
 #define FINEST_PIECE (1.0 / 32) /* texels */
 #define MOST_CELLS 100          /* larger boxes are split unread */
+#define MOST_HALF_REACH 8       /* texels; a wider band takes too long to search */
 #define VERTEX_ALPHA_DEPTH 3
 
 typedef struct range {
@@ -206,7 +207,8 @@ static void set_guard(query *self, guard_band guard, const double magnitudes[2],
     for (int axis = 0; axis < 2 && guard != NO_GUARD; axis++)
         self->reach[axis] = guard == MOST_GUARD
                                 ? 2 * fraction + 0x1p-7 + (0x1p-19 + half_error) * magnitudes[axis]
-                                : 0.99 * fraction + 0x1p-23 * magnitudes[axis];
+                                : 0.99 * fraction + 0x1p-23 * magnitudes[axis] +
+                                      fmin(0.99 * half_error * magnitudes[axis], MOST_HALF_REACH);
     /* A mask's shader rounds the three products and two sums that interpolate vertex alpha. */
     const bool rounds = self->surface->vertex_alpha &&
                         !(material->transparent_below == FLT_MIN && material->opaque_from == 1);

@@ -32,7 +32,7 @@ DP_INLINE bool suits_small_children(const triangle *tri, const node *n) {
                           : n->layout->span == 4 || extent <= LONGEST_SMALL ? FEW_WINDOWS
                                                                             : 0;
     return DP_MIN(across, down) == 1 && DP_MAX(across, down) <= most && !tri->mip->nearest &&
-           !tri->alpha_varies && !tri->by_planes &&
+           !tri->alpha_varies && (!tri->by_planes || tri->by_corners) &&
            tri->thresholds.transparent_below <= tri->mip->thresholds.opaque_from;
 }
 
@@ -170,7 +170,10 @@ static void test_cells(batch *b, cell_walk *walk) {
         listed += children != 0;
     }
     walk->cells.count = 0;
-    for (; b->tri->by_corners && listed; listed--)
+    /* The box of a long child may reach much further than the child does. */
+    const bool roughly =
+        b->tri->by_planes || (b->tri->by_corners && b->tri->extent * b->size <= LONGEST_SMALL);
+    for (; roughly && listed; listed--)
         b->failed[walk->cells.codes[open[listed - 1] >> CHILDREN] % BATCH_NODES] |=
             dp_spread_bits(open[listed - 1] & 0xffff);
     /* Each round takes one child from each cell, as a loop over a cell's children would be mispredicted. */

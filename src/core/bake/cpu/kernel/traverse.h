@@ -74,6 +74,8 @@ static void classify_nodes(const triangle *tri, const node *nodes, uint32_t coun
     const float extent = tri->extent * fabsf(nodes->step), guards = tri->shape.guard[0] + tri->shape.guard[1];
     const bool exact = tri->mode <= DP_CLASSIFY_HIDE_OPAQUE;
     const bool last = leaves || (exact && !tri->alpha_varies && dp_is_lost_in_guard(guards, extent));
+    /* A child that is shorter than a wide guard band, and has all its corners in it, lies in it. */
+    const bool within_band = exact && tri->by_corners && extent < guards;
     child_sets found[BATCH_NODES];
     test_corners(tri, nodes, count, found);
     uint32_t any_candidates = 0;
@@ -89,8 +91,8 @@ static void classify_nodes(const triangle *tri, const node *nodes, uint32_t coun
     }
     for (uint32_t i = 0; i < count; i++) {
         child_sets *sets = &found[i];
-        uint32_t flat = last ? ~sets->known & DP_LOW_BITS : 0;
-        for (uint32_t left = last ? 0 : sets->between; left; left &= left - 1)
+        uint32_t flat = last ? ~sets->known & DP_LOW_BITS : within_band ? sets->between : 0;
+        for (uint32_t left = last ? 0 : sets->between & ~flat; left; left &= left - 1)
             flat |= (uint32_t)is_flat(tri, &nodes[i], sets, dp_lowest_bit(left) / 2) << dp_lowest_bit(left);
         if (tri->mode == DP_CLASSIFY_HIDE_OPAQUE) {
             flat |= sets->known & sets->lean;
