@@ -18,6 +18,18 @@ static inline uint32_t dp_atomic_claim(volatile uint32_t *slot, uint32_t value) 
 #endif
 }
 
+/* Stores `value` unless the slot holds more. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes it */
+static inline void dp_atomic_raise(volatile uint32_t *slot, uint32_t value) {
+#ifdef _MSC_VER
+    for (uint32_t held; (held = *slot) < value;)
+        _InterlockedCompareExchange((volatile long *)slot, (long)value, (long)held);
+#else
+    for (uint32_t held; (held = __atomic_load_n(slot, __ATOMIC_RELAXED)) < value;)
+        __sync_val_compare_and_swap(slot, held, value);
+#endif
+}
+
 /* Returns the new total. */
 /* NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes it */
 static inline uint64_t dp_atomic_add(volatile uint64_t *total, uint64_t amount) {

@@ -3,6 +3,7 @@
 #include "base/bits.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/workers.h"
 
 #include <string.h>
 
@@ -35,12 +36,55 @@ void dp_sort_ranked(dp_ranked *entries, dp_ranked *spare, size_t count) {
     for (int digit = 0; digit < 4; digit++) {
         const dp_ranked *from = digit % 2 ? spare : entries;
         dp_ranked *to = digit % 2 ? entries : spare;
-        for (uint32_t value = 0, total = 0; value < 256; value++) {
-            total += starts[digit][value];
-            starts[digit][value] = total - starts[digit][value];
-        }
+        dp_counts_to_starts(starts[digit], 256);
         for (size_t i = 0; i < count; i++)
             to[starts[digit][from[i].key >> 8 * digit & 255]++] = from[i];
+    }
+}
+
+enum {
+    SORT_TASKS = 16,
+    LEAST_SHARED_SORT = 1 << 15
+};
+
+typedef struct digit_sort {
+    dp_ranked *from, *to;
+    uint32_t grain, shift;
+    uint32_t starts[256][SORT_TASKS];
+} digit_sort;
+
+static void count_digits(void *context, uint32_t first, uint32_t end) {
+    digit_sort *sort = context;
+    uint32_t counts[256] = {0};
+    for (uint32_t i = first; i < end; i++)
+        counts[sort->from[i].key >> sort->shift & 255]++;
+    for (uint32_t digit = 0; digit < 256; digit++)
+        sort->starts[digit][first / sort->grain] = counts[digit];
+}
+
+static void move_by_digit(void *context, uint32_t first, uint32_t end) {
+    const digit_sort *sort = context;
+    uint32_t next[256];
+    for (uint32_t digit = 0; digit < 256; digit++)
+        next[digit] = sort->starts[digit][first / sort->grain];
+    for (uint32_t i = first; i < end; i++)
+        sort->to[next[sort->from[i].key >> sort->shift & 255]++] = sort->from[i];
+}
+
+void dp_sort_ranked_on(dp_workers *workers, dp_ranked *entries, dp_ranked *spare, uint32_t count) {
+    if (workers->count < 4 || count < LEAST_SHARED_SORT) {
+        dp_sort_ranked(entries, spare, count);
+        return;
+    }
+    for (uint32_t digit = 0; digit < 4; digit++) {
+        digit_sort sort = {digit % 2 ? spare : entries,
+                           digit % 2 ? entries : spare,
+                           count / SORT_TASKS + 1,
+                           8 * digit,
+                           {{0}}};
+        dp_parallel_pass(workers, count, sort.grain, count_digits, &sort);
+        dp_counts_to_starts((uint32_t *)sort.starts, sizeof sort.starts / sizeof(uint32_t));
+        dp_parallel_pass(workers, count, sort.grain, move_by_digit, &sort);
     }
 }
 

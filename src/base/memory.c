@@ -10,7 +10,7 @@
 /* Touching fresh memory a small page at a time costs more than filling it, and holds threads up. */
 static void *ask_for_huge_pages(void *memory, size_t bytes) {
 #ifdef MADV_HUGEPAGE
-    const size_t page = (size_t)2 << 20, before = (page - (uintptr_t)memory % page) % page;
+    const size_t page = DP_HUGE_PAGE, before = (page - (uintptr_t)memory % page) % page;
     if (memory && bytes >= 2 * page)
         (void)madvise((char *)memory + before, (bytes - before) / page * page, MADV_HUGEPAGE);
 #else

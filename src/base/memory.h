@@ -8,6 +8,8 @@
 #define DP_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define DP_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+#define DP_HUGE_PAGE ((size_t)2 << 20)
+
 /* NULL only on failure, overflow included; a count of 0 is fine. */
 void *dp_alloc(const dapple_host *host, size_t count, size_t size);
 void *dp_alloc_zero(const dapple_host *host, size_t count, size_t size);

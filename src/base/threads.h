@@ -44,6 +44,7 @@ void dp_run_once(dp_once *once, void (*run)(void));
 void dp_mutex_init(dp_mutex *mutex);
 void dp_mutex_destroy(dp_mutex *mutex);
 void dp_mutex_lock(dp_mutex *mutex);
+bool dp_mutex_try_lock(dp_mutex *mutex);
 void dp_mutex_unlock(dp_mutex *mutex);
 
 void dp_condition_init(dp_condition *condition);

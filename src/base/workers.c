@@ -8,6 +8,39 @@
 #define LEFT_PER_THREAD 4e-4
 #define PASSED_PER_THREAD 2e-3
 
+/* Sleeping and waking take longer than most waits between the loops of a call, or for the pool's mutex. So a
+ * thread first keeps looking, for up to so many seconds. */
+#define AWAKE_FOR_LOOP 3e-4
+#define AWAKE_FOR_MUTEX 2e-5
+
+#define SMALL_PAGE 4096
+
+static void spin_for(double seconds) {
+    for (const double end = dp_now() + seconds; dp_now() < end;) {
+    }
+}
+
+static void lock(dp_workers *workers) {
+    for (double pause = 2e-7; !dp_mutex_try_lock(&workers->mutex); pause *= 1.5) {
+        if (pause > AWAKE_FOR_MUTEX) {
+            dp_mutex_lock(&workers->mutex);
+            return;
+        }
+        spin_for(pause);
+    }
+}
+
+/* Like dp_condition_wait(), it may return early. The caller has been waiting `since` then. */
+static void wait_for(dp_workers *workers, dp_condition *condition, double since) {
+    if (workers->shares_cores || dp_now() > since + AWAKE_FOR_LOOP) {
+        dp_condition_wait(condition, &workers->mutex);
+        return;
+    }
+    dp_mutex_unlock(&workers->mutex);
+    spin_for(AWAKE_FOR_MUTEX / 4);
+    lock(workers);
+}
+
 void dp_workers_init(dp_workers *workers, const dapple_host *host) {
     *workers = (dp_workers){0};
     workers->callers_environment = dp_use_default_float_mode();
@@ -22,7 +55,7 @@ void dp_workers_init(dp_workers *workers, const dapple_host *host) {
 }
 
 void dp_workers_destroy(dp_workers *workers) {
-    dp_mutex_lock(&workers->mutex);
+    lock(workers);
     workers->closing = true;
     dp_condition_wake_all(&workers->wake);
     dp_mutex_unlock(&workers->mutex);
@@ -62,7 +95,7 @@ static bool run_item(dp_workers *workers, uint32_t worker) {
     } else {
         dp_mutex_unlock(&workers->mutex);
         status = workers->work(workers->context, item, worker, &error);
-        dp_mutex_lock(&workers->mutex);
+        lock(workers);
     }
     if (status == DAPPLE_OK) {
         workers->items_done++;
@@ -82,7 +115,7 @@ static void run_items(dp_workers *workers, uint32_t worker) {
 static void host_task(void *context, uint32_t worker) {
     dp_workers *workers = context;
     const dp_float_mode hosts_environment = dp_use_default_float_mode();
-    dp_mutex_lock(&workers->mutex);
+    lock(workers);
     run_items(workers, worker);
     dp_mutex_unlock(&workers->mutex);
     dp_restore_float_mode(hosts_environment);
@@ -90,24 +123,27 @@ static void host_task(void *context, uint32_t worker) {
 
 static void pool_thread(void *context) {
     dp_workers *workers = context;
-    dp_mutex_lock(&workers->mutex);
-    while (!workers->closing) {
+    lock(workers);
+    for (double since = dp_now(); !workers->closing;) {
         if (workers->slots_taken >= workers->slots) {
-            dp_condition_wait(&workers->wake, &workers->mutex);
+            wait_for(workers, &workers->wake, since);
             continue;
         }
         workers->busy++;
         run_items(workers, workers->slots_taken++);
         if (--workers->busy == 0)
             dp_condition_wake_all(&workers->idle);
+        since = dp_now();
     }
     dp_mutex_unlock(&workers->mutex);
 }
 
 /* Threads that cannot be had only make the loop slower. */
 static void grow_pool(dp_workers *workers, uint32_t wanted) {
-    if (wanted > 0 && !workers->threads)
+    if (wanted > 0 && !workers->threads) {
         workers->threads = dp_alloc(&workers->host, workers->count, sizeof *workers->threads);
+        workers->shares_cores = workers->count > dp_core_count();
+    }
     while (workers->threads && workers->thread_count < wanted) {
         dp_thread *thread = &workers->threads[workers->thread_count];
         *thread = (dp_thread){.run = pool_thread, .context = workers};
@@ -125,7 +161,7 @@ static void open_slots(dp_workers *workers, uint32_t slots) {
     dp_mutex_unlock(&workers->mutex);
     dp_condition_wake_all(&workers->wake);
     grow_pool(workers, slots - 1);
-    dp_mutex_lock(&workers->mutex);
+    lock(workers);
 }
 
 static uint32_t slots_worth_having(const dp_workers *workers, double loop_started, uint32_t most) {
@@ -138,15 +174,15 @@ static uint32_t slots_worth_having(const dp_workers *workers, double loop_starte
 
 static void run_on_pool(dp_workers *workers, uint32_t slots) {
     const double loop_started = slots > 1 ? dp_now() : 0;
-    dp_mutex_lock(&workers->mutex);
+    lock(workers);
     workers->slots = workers->slots_taken = 1;
     open_slots(workers, workers->lazy ? DP_MIN(workers->thread_count + 1, slots) : slots);
     while (run_item(workers, 0))
         if (workers->slots < slots)
             open_slots(workers, slots_worth_having(workers, loop_started, slots));
     workers->slots = 0;
-    while (workers->busy > 0)
-        dp_condition_wait(&workers->idle, &workers->mutex);
+    for (const double since = workers->busy ? dp_now() : 0; workers->busy > 0;)
+        wait_for(workers, &workers->idle, since);
     dp_mutex_unlock(&workers->mutex);
 }
 
@@ -212,4 +248,29 @@ void dp_parallel_pass(dp_workers *workers, uint32_t count, uint32_t grain, dp_pa
     } else if (count) {
         work(context, 0, count);
     }
+}
+
+typedef struct fresh_memory {
+    char *start;
+    size_t bytes, offset; /* of the start, in its huge page */
+} fresh_memory;
+
+static void touch_pages(void *context, uint32_t first, uint32_t end) {
+    const fresh_memory *fresh = context;
+    const size_t stop = DP_MIN(end * DP_HUGE_PAGE - fresh->offset, fresh->bytes);
+    for (size_t at = first ? first * DP_HUGE_PAGE - fresh->offset : 0; at < stop; at += SMALL_PAGE)
+        fresh->start[at] = 0;
+}
+
+void dp_touch_memory(dp_workers *workers, void *memory, size_t bytes) {
+    fresh_memory fresh = {memory, bytes, (uintptr_t)memory % DP_HUGE_PAGE};
+    if (memory && workers->count > 1 && bytes >= 2 * DP_HUGE_PAGE)
+        dp_parallel_pass(workers, (uint32_t)((fresh.offset + bytes) / DP_HUGE_PAGE + 1), 1, touch_pages,
+                         &fresh);
+}
+
+void *dp_alloc_shared(dp_workers *workers, size_t count, size_t size) {
+    void *memory = dp_alloc(&workers->host, count, size);
+    dp_touch_memory(workers, memory, count * size);
+    return memory;
 }

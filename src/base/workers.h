@@ -31,6 +31,7 @@ typedef struct dp_workers {
     uint32_t slots, slots_taken; /* the worker numbers that the loop in hand gives out */
     double started;
     bool closing, runs_to_end;
+    bool shares_cores; /* so a thread that waits must give its core up */
     dp_work work;
     void *context;
     size_t item_count, next_item, items_done, failed_item;
@@ -63,6 +64,14 @@ void dp_parallel_pass(dp_workers *workers, uint32_t count, uint32_t grain, dp_pa
 static inline uint32_t dp_grain(uint32_t count, uint32_t least) {
     return count / DP_MOST_TASKS < least ? least : count / DP_MOST_TASKS + 1;
 }
+
+/* Threads that meet a fresh huge page at once each clear a copy of it, so a loop with small ranges fills
+ * fresh memory no faster than one thread. This has a large array's pages touched first, each by one thread.
+ * What the array held is lost. */
+void dp_touch_memory(dp_workers *workers, void *memory, size_t bytes);
+
+/* dp_alloc(), and then that. */
+void *dp_alloc_shared(dp_workers *workers, size_t count, size_t size);
 
 /* The next loop moves the reported progress on to `fraction`. Other loops leave it where it is. */
 void dp_workers_progress_to(dp_workers *workers, float fraction);

@@ -51,6 +51,10 @@ void dp_mutex_lock(dp_mutex *mutex) {
     pthread_mutex_lock(mutex);
 }
 
+bool dp_mutex_try_lock(dp_mutex *mutex) {
+    return pthread_mutex_trylock(mutex) == 0;
+}
+
 void dp_mutex_unlock(dp_mutex *mutex) {
     pthread_mutex_unlock(mutex);
 }

@@ -56,6 +56,10 @@ void dp_mutex_lock(dp_mutex *mutex) {
     AcquireSRWLockExclusive((SRWLOCK *)mutex);
 }
 
+bool dp_mutex_try_lock(dp_mutex *mutex) {
+    return TryAcquireSRWLockExclusive((SRWLOCK *)mutex);
+}
+
 void dp_mutex_unlock(dp_mutex *mutex) {
     ReleaseSRWLockExclusive((SRWLOCK *)mutex);
 }

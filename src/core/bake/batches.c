@@ -256,7 +256,7 @@ static dapple_status run_batches(batcher *b, float progress, dapple_error *error
         baker->backend->max_jobs ? baker->backend->max_jobs : JOBS_PER_THREAD * baker->workers.count;
     b->job_room =
         DP_MIN(most, DP_MAX(baker->pending.group_count, baker->pending.forecasts ? PROBES_AT_ONCE : 1));
-    b->jobs = dp_alloc(host, b->job_room, sizeof *b->jobs);
+    b->jobs = dp_alloc_shared(&baker->workers, b->job_room, sizeof *b->jobs);
     b->spans = dp_alloc(host,
                         baker->mesh_count +
                             (size_t)baker->pending.group_count / DP_MIN(b->job_room, DP_GROUPS_PER_TASK),

@@ -235,12 +235,9 @@ static dapple_status find_groups(table *in, uint32_t triangles, dapple_error *er
     DP_TRY(dp_parallel_ranges(workers, triangles, TRIANGLES_PER_TASK, match_range, in, error));
     if (in->late_leaders)
         let_firsts_lead(in, triangles);
-    uint32_t count = 0;
-    for (uint32_t task = 0; task * TRIANGLES_PER_TASK < triangles; task++) {
-        count += in->leaders[task];
-        in->leaders[task] = count - in->leaders[task];
-    }
-    baker->groups = dp_alloc(&workers->host, count, sizeof *baker->groups);
+    const uint32_t count =
+        dp_counts_to_starts(in->leaders, (triangles + TRIANGLES_PER_TASK - 1) / TRIANGLES_PER_TASK);
+    baker->groups = dp_alloc_shared(workers, count, sizeof *baker->groups);
     if (!baker->groups)
         return DP_OUT_OF_MEMORY(error);
     DP_TRY(dp_parallel_ranges(workers, triangles, TRIANGLES_PER_TASK, number_leaders, in, error));
@@ -255,7 +252,7 @@ dapple_status dp_find_groups(dapple_baker *baker, dapple_error *error) {
     const uint32_t triangles = baker->pending.first_triangle[baker->mesh_count],
                    bits = dp_bit_length(triangles);
     table in = {.baker = baker,
-                .slots = dp_alloc(host, (size_t)2 << bits, sizeof *in.slots),
+                .slots = dp_alloc_shared(&baker->workers, (size_t)2 << bits, sizeof *in.slots),
                 .slot_mask = (2u << bits) - 1,
                 .number_mask = (1u << bits) - 1,
                 .shared = baker->workers.count > 1 && triangles > TRIANGLES_PER_TASK,

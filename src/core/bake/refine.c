@@ -152,7 +152,8 @@ dapple_status dp_classify_first(dapple_baker *baker, dp_tree_source *source, dap
     dp_aims defaults;
     DP_TRY(dp_default_aims(baker, &defaults, error));
     if (!pending->forecasts)
-        pending->forecasts = dp_alloc(&baker->workers.host, pending->group_count, sizeof *pending->forecasts);
+        pending->forecasts =
+            dp_alloc_shared(&baker->workers, pending->group_count, sizeof *pending->forecasts);
     if (!pending->forecasts)
         return DP_OUT_OF_MEMORY(error);
     first_levels all = {baker, 0};

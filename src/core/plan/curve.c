@@ -54,10 +54,11 @@ dapple_status dp_curve_create(dp_curve *curve, dp_pending_records *records, bool
                               dapple_error *error) {
     const dapple_host *host = &records->pending->workers->host;
     const size_t room = (size_t)records->count << room_to_merge;
-    *curve = (dp_curve){.records = records,
-                        .levels = dp_alloc(host, room, sizeof *curve->levels),
-                        .options = dp_alloc(host, room, 3 * sizeof *curve->options),
-                        .bytes_per_record = dp_alloc(host, room, 2 + MOST_FORCED)};
+    *curve =
+        (dp_curve){.records = records,
+                   .levels = dp_alloc(host, room, sizeof *curve->levels),
+                   .options = dp_alloc_shared(records->pending->workers, room, 3 * sizeof *curve->options),
+                   .bytes_per_record = dp_alloc(host, room, 2 + MOST_FORCED)};
     return curve->levels && curve->options && curve->bytes_per_record ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
 }
 

@@ -1,51 +1,39 @@
 #include "core/plan/layout.h"
 
-#include "base/atomic.h"
 #include "base/bits.h"
 #include "base/error.h"
 #include "base/keys.h"
 #include "base/memory.h"
 #include "core/micromap/set.h"
-
-#include <string.h>
+#include "core/plan/distinct.h"
 
 enum {
     TRIANGLES_PER_TASK = 1 << 16,
     RECORDS_PER_TASK = 1 << 13,
     BYTES_PER_TASK = 1 << 19,
-    PREFETCHED = 16,
-    WAITING = INT32_MAX /* in place of a number */
+    /* In place of a number: the group needs a record, and has been listed for one. */
+    WAITING = INT32_MAX,
+    LISTED = WAITING - 1
 };
-
-typedef struct waiting_group {
-    dp_stored_tree *stored;
-    uint32_t group;
-} waiting_group;
-
-typedef struct waiting_run {
-    uint32_t first, end;
-} waiting_run;
 
 typedef struct layout {
     const dp_pending_set *pending;
-    int32_t *numbers;       /* per group: its record, or ~state */
-    dp_stored_tree **trees; /* per record */
+    int32_t *numbers; /* per group: its record, or ~state */
+    /* The groups that need a record, which are few in a dense mesh, with their trees and records. */
+    uint32_t *starts; /* of each task's */
+    uint32_t *groups, *records_of;
+    dp_stored_tree **trees;
+    uint32_t *firsts; /* per record: a place in that list */
     dapple_record *records;
     uint32_t record_count;
     uint64_t state_bytes;
-    /* The groups that need a record, which are few in a dense mesh. Each task lists its own in a run. */
-    waiting_group *waiting;
-    waiting_run *runs;
-    uint64_t waiting_count;
     dapple_mesh_map *meshes;
     dp_set *set;
 } layout;
 
-/* Gives each group in one state its special index, and lists the others. */
-static dapple_status find_special(void *context, uint32_t first, uint32_t end, uint32_t worker,
-                                  dapple_error *error) {
-    (void)worker, (void)error;
-    layout *l = context;
+/* Gives each group in one state its special index, and counts the others. */
+static void find_special(void *context, uint32_t first, uint32_t end) {
+    const layout *l = context;
     dp_stored_tree *const *trees = l->pending->trees;
     int32_t *numbers = l->numbers;
     uint32_t count = 0;
@@ -53,53 +41,74 @@ static dapple_status find_special(void *context, uint32_t first, uint32_t end, u
         numbers[group] = trees[group]->count ? WAITING : ~(int32_t)trees[group]->top;
         count += numbers[group] == WAITING;
     }
-    const uint32_t run_end = (uint32_t)dp_atomic_add(&l->waiting_count, count);
-    l->runs[first / TRIANGLES_PER_TASK] = (waiting_run){run_end - count, run_end};
-    for (uint32_t group = first, next = run_end - count; next < run_end; group++) {
-        l->waiting[next] = (waiting_group){trees[group], group};
-        next += numbers[group] == WAITING;
-    }
-    return DAPPLE_OK;
+    l->starts[first / TRIANGLES_PER_TASK] = count;
 }
 
-static inline void number_group(layout *l, dp_stored_tree *stored, uint32_t group) {
-    if (!stored->mark) {
-        l->records[l->record_count] =
-            (dapple_record){(uint32_t)l->state_bytes, stored->level, stored->format};
-        l->trees[l->record_count++] = stored;
-        stored->mark = l->record_count;
-        l->state_bytes += dapple_record_bytes(stored->level, stored->format);
-    }
-    l->numbers[group] = (int32_t)stored->mark - 1;
+/* Returns the next place in the list. */
+static inline uint32_t list_if_waiting(const layout *l, uint32_t group, uint32_t place) {
+    if (l->numbers[group] != WAITING)
+        return place;
+    l->numbers[group] = LISTED;
+    l->groups[place] = group;
+    l->trees[place] = l->pending->trees[group];
+    return place + 1;
 }
 
-static void number_records(layout *l) {
+static void list_range(void *context, uint32_t first, uint32_t end) {
+    const layout l = *(const layout *)context;
+    for (uint32_t group = first, place = l.starts[first / TRIANGLES_PER_TASK]; group < end; group++)
+        place = list_if_waiting(&l, group, place);
+}
+
+/* Lists the waiting groups in order of first use, and returns how many there are. That is the groups' own
+ * order, unless some meshes have lost their micromaps. */
+static uint32_t list_groups(layout *l, uint32_t waiting) {
     const dp_pending_set *pending = l->pending;
     bool all_kept = true;
     for (uint32_t m = 0; m < pending->mesh_count; m++)
         all_kept &= pending->meshes[m].index_size > 0;
-    /* Groups are in order of first use, unless some meshes have lost theirs. */
-    for (uint32_t task = 0; all_kept && task * TRIANGLES_PER_TASK < pending->group_count; task++)
-        for (uint32_t i = l->runs[task].first, end = l->runs[task].end; i < end; i++) {
-            const waiting_group *ahead = &l->waiting[DP_MIN(i + PREFETCHED, end - 1)];
-            DP_PREFETCH(ahead->stored);
-            DP_PREFETCH(&l->numbers[ahead->group]);
-            number_group(l, l->waiting[i].stored, l->waiting[i].group);
-        }
-    for (uint32_t m = 0; !all_kept && m < pending->mesh_count; m++)
-        for (uint32_t t = 0; pending->meshes[m].index_size && t < pending->meshes[m].triangle_count; t++) {
-            const uint32_t group = pending->group_of[pending->first_triangle[m] + t];
-            if (l->numbers[group] == WAITING)
-                number_group(l, pending->trees[group], group);
-        }
+    if (all_kept) {
+        dp_parallel_pass(pending->workers, pending->group_count, TRIANGLES_PER_TASK, list_range, l);
+        return waiting;
+    }
+    uint32_t count = 0;
+    for (uint32_t m = 0; m < pending->mesh_count; m++)
+        for (uint32_t t = 0; pending->meshes[m].index_size && t < pending->meshes[m].triangle_count; t++)
+            count = list_if_waiting(l, pending->group_of[pending->first_triangle[m] + t], count);
+    return count;
 }
 
-static dapple_status clear_marks(void *context, uint32_t first, uint32_t end, uint32_t worker,
-                                 dapple_error *error) {
-    (void)worker, (void)error;
+static void hand_out_records(void *context, uint32_t first, uint32_t end) {
     const layout *l = context;
-    for (uint32_t r = first; r < end; r++)
-        l->trees[r]->mark = 0;
+    for (uint32_t i = first; i < end; i++) {
+        const uint32_t record = l->records_of[i];
+        l->numbers[l->groups[i]] = (int32_t)record;
+        if (l->firsts[record] == i)
+            l->records[record] = (dapple_record){0, l->trees[i]->level, l->trees[i]->format};
+    }
+}
+
+static dapple_status number_records(layout *l, dapple_error *error) {
+    dp_workers *workers = l->pending->workers;
+    const uint32_t groups = l->pending->group_count;
+    dp_parallel_pass(workers, groups, TRIANGLES_PER_TASK, find_special, l);
+    const uint32_t waiting =
+        dp_counts_to_starts(l->starts, (groups + TRIANGLES_PER_TASK - 1) / TRIANGLES_PER_TASK);
+    l->groups = dp_alloc_shared(workers, waiting, 4 * sizeof *l->groups);
+    l->trees = dp_alloc_shared(workers, waiting, sizeof(dp_stored_tree *));
+    l->records = dp_alloc(&workers->host, waiting, sizeof *l->records);
+    if (!l->groups || !l->trees || !l->records)
+        return DP_OUT_OF_MEMORY(error);
+    l->records_of = l->groups + waiting;
+    l->firsts = l->records_of + waiting;
+    const uint32_t count = list_groups(l, waiting);
+    l->record_count =
+        dp_number_trees(workers, l->trees, count, l->records_of, l->firsts, l->firsts + waiting);
+    dp_parallel_pass(workers, count, RECORDS_PER_TASK, hand_out_records, l);
+    for (dapple_record *record = l->records; record < l->records + l->record_count; record++) {
+        record->offset = (uint32_t)l->state_bytes;
+        l->state_bytes += dapple_record_bytes(record->level, record->format);
+    }
     return DAPPLE_OK;
 }
 
@@ -128,8 +137,8 @@ static void size_indices(layout *l, uint32_t m, bool byte_indices) {
 static void free_layout(layout *l) {
     const dapple_host *host = &l->pending->workers->host;
     dp_free(host, l->numbers);
-    dp_free(host, l->waiting);
-    dp_free(host, l->runs);
+    dp_free(host, l->starts);
+    dp_free(host, l->groups);
     dp_free(host, l->trees);
     dp_free(host, l->records);
     dp_free(host, l->meshes);
@@ -140,18 +149,12 @@ static dapple_status lay_out(layout *l, const dp_pending_set *pending, bool byte
                              dapple_error *error) {
     const dapple_host *host = &pending->workers->host;
     *l = (layout){.pending = pending,
-                  .numbers = dp_alloc(host, pending->group_count, sizeof *l->numbers),
-                  .waiting = dp_alloc(host, pending->group_count, sizeof *l->waiting),
-                  .runs = dp_alloc(host, pending->group_count / TRIANGLES_PER_TASK + 1, sizeof *l->runs),
-                  .trees = dp_alloc(host, pending->group_count, sizeof(dp_stored_tree *)),
-                  .records = dp_alloc(host, pending->group_count, sizeof *l->records),
+                  .numbers = dp_alloc_shared(pending->workers, pending->group_count, sizeof *l->numbers),
+                  .starts = dp_alloc(host, pending->group_count / TRIANGLES_PER_TASK + 1, sizeof *l->starts),
                   .meshes = dp_alloc(host, pending->mesh_count, sizeof *l->meshes)};
-    if (!l->numbers || !l->waiting || !l->runs || !l->trees || !l->records || !l->meshes)
+    if (!l->numbers || !l->starts || !l->meshes)
         return DP_OUT_OF_MEMORY(error);
-    DP_TRY(dp_parallel_ranges(pending->workers, pending->group_count, TRIANGLES_PER_TASK, find_special, l,
-                              error));
-    number_records(l);
-    DP_TRY(dp_parallel_ranges(pending->workers, l->record_count, RECORDS_PER_TASK, clear_marks, l, error));
+    DP_TRY(number_records(l, error));
     for (uint32_t m = 0; m < pending->mesh_count; m++) {
         l->meshes[m] = pending->meshes[m];
         if (l->meshes[m].index_size)
@@ -201,7 +204,7 @@ static dapple_status write_indices(void *context, uint32_t first, uint32_t end, 
 static dapple_status write_states(void *context, size_t item, uint32_t worker, dapple_error *error) {
     (void)worker, (void)error;
     const layout *l = context;
-    const dapple_record *records = l->set->records;
+    const dapple_record *records = l->records;
     uint32_t r = 0;
     for (uint32_t end = l->record_count; r < end;) {
         const uint32_t middle = r + (end - r) / 2;
@@ -211,7 +214,8 @@ static dapple_status write_states(void *context, size_t item, uint32_t worker, d
             end = middle;
     }
     for (; r < l->record_count && records[r].offset / BYTES_PER_TASK == item; r++) {
-        const dp_tree tree = dp_tree_of(l->trees[r]);
+        const dp_tree tree = dp_tree_of(l->trees[l->firsts[r]]);
+        l->set->records[r] = records[r];
         dp_tree_expand(&tree, (dapple_format)records[r].format, l->set->states + records[r].offset);
     }
     return DAPPLE_OK;
@@ -219,10 +223,13 @@ static dapple_status write_states(void *context, size_t item, uint32_t worker, d
 
 static dapple_status fill(layout *l, dapple_error *error) {
     const dp_pending_set *pending = l->pending;
-    memcpy(l->set->records, l->records, l->record_count * sizeof *l->records);
+    const size_t state_bytes = (size_t)l->state_bytes;
+    dp_touch_memory(pending->workers, l->set->states, state_bytes);
+    dp_touch_memory(pending->workers, l->set->indices,
+                    (size_t)dapple_set_bytes(&l->set->view) - state_bytes -
+                        l->record_count * sizeof *l->records);
     dp_workers_progress_to(pending->workers, 0.99f);
-    DP_TRY(dp_parallel_for(pending->workers, (size_t)(l->state_bytes / BYTES_PER_TASK + 1), write_states, l,
-                           error));
+    DP_TRY(dp_parallel_for(pending->workers, state_bytes / BYTES_PER_TASK + 1, write_states, l, error));
     dp_workers_progress_to(pending->workers, 1);
     /* At least one item, so that the progress of an empty set ends too. */
     const uint32_t triangles = pending->first_triangle[pending->mesh_count];

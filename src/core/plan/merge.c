@@ -317,13 +317,10 @@ dapple_status dp_merge_round(dp_merger *m, double price, double record_cost, dap
     m->record_cost = record_cost;
     m->round++;
     if (m->count > RECORDS_PER_TASK)
-        dp_sort_ranked(m->order, m->spare, m->count);
+        dp_sort_ranked_on(workers, m->order, m->spare, m->count);
     DP_TRY(dp_parallel_ranges(workers, m->count, RECORDS_PER_TASK, merge_range, m, error));
-    uint32_t made = 0;
-    for (uint32_t i = 0; i * RECORDS_PER_TASK < m->count; i++) {
-        made += m->made_before[i];
-        m->made_before[i] = made - m->made_before[i];
-    }
+    const uint32_t made =
+        dp_counts_to_starts(m->made_before, (m->count + RECORDS_PER_TASK - 1) / RECORDS_PER_TASK);
     dp_parallel_pass(workers, m->count, RECORDS_PER_TASK, close_gaps, m);
     dp_records_extend(m->records, made);
     dp_ranked *order = m->spare;
@@ -353,7 +350,7 @@ dapple_status dp_merger_create(dp_merger *m, dp_pending_records *records, dapple
         if (can_merge(&records->all[i]))
             m->order[m->count++].value = i;
     m->store = dp_store_create(workers, m->count);
-    m->entries = dp_alloc(&workers->host, m->count, sizeof *m->entries);
+    m->entries = dp_alloc_shared(workers, m->count, sizeof *m->entries);
     m->spare = dp_alloc(&workers->host, m->count, sizeof *m->spare);
     m->made = dp_alloc(&workers->host, m->count / 2, sizeof *m->made);
     m->made_before = dp_alloc(&workers->host, m->count / RECORDS_PER_TASK + 1, sizeof *m->made_before);

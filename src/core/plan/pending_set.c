@@ -28,14 +28,14 @@ dapple_status dp_pending_add_triangles(dp_pending_set *pending, dapple_error *er
         return DP_FAIL(error, DAPPLE_ERROR_LIMIT,
                        "%" PRIu64 " triangles are past the limit of %u in one set; make several sets", total,
                        DAPPLE_MAX_TRIANGLES);
-    pending->group_of = dp_alloc(&pending->workers->host, (size_t)total, sizeof *pending->group_of);
+    pending->group_of = dp_alloc_shared(pending->workers, (size_t)total, sizeof *pending->group_of);
     return pending->group_of ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
 }
 
 dapple_status dp_pending_add_groups(dp_pending_set *pending, uint32_t group_count, dapple_error *error) {
     pending->group_count = group_count;
-    pending->trees = dp_alloc(&pending->workers->host, group_count, sizeof(dp_stored_tree *));
-    pending->pinned = dp_alloc(&pending->workers->host, group_count, sizeof *pending->pinned);
+    pending->trees = dp_alloc_shared(pending->workers, group_count, sizeof(dp_stored_tree *));
+    pending->pinned = dp_alloc_shared(pending->workers, group_count, sizeof *pending->pinned);
     pending->store = dp_store_create(pending->workers, group_count / 2);
     return pending->trees && pending->pinned && pending->store ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
 }

@@ -3,6 +3,7 @@
 #include "base/bits.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "core/plan/distinct.h"
 
 #include <math.h>
 
@@ -65,41 +66,39 @@ typedef struct group_total {
 
 typedef struct record_maker {
     dp_pending_records *records;
+    dp_stored_tree **keys; /* per group: its tree, or NULL if it has a record to itself */
+    uint32_t *firsts;      /* per record: its first group */
     group_total *totals;
 } record_maker;
 
+static bool may_improve(const dp_pending_set *pending, uint32_t g) {
+    return pending->forecasts && !pending->pinned[g] && pending->forecasts[g].reducible > 0;
+}
+
 /* Groups that are unknown throughout have one tree, but are not alike: finer levels will tell them apart. */
-static uint32_t number_groups(const dp_pending_set *pending, uint32_t *of_group, group_total *totals) {
-    uint32_t count = 0;
-    for (uint32_t g = 0; g < pending->group_count; g++) {
-        DP_PREFETCH(pending->trees[DP_MIN(g + PREFETCHED, pending->group_count - 1)]);
-        dp_stored_tree *stored = pending->trees[g];
-        const bool may_improve =
-                       pending->forecasts && !pending->pinned[g] && pending->forecasts[g].reducible > 0,
-                   apart = may_improve && !stored->count;
-        of_group[g] = apart || !stored->mark ? count : stored->mark - 1;
-        group_total *total = &totals[of_group[g]];
+static void list_keys(void *context, uint32_t first, uint32_t end) {
+    const record_maker *maker = context;
+    const dp_pending_set *pending = maker->records->pending;
+    for (uint32_t g = first; g < end; g++)
+        maker->keys[g] = may_improve(pending, g) && !pending->trees[g]->count ? NULL : pending->trees[g];
+}
+
+static void sum_groups(const record_maker *maker) {
+    const dp_pending_set *pending = maker->records->pending;
+    const uint32_t *of_group = maker->records->of_group;
+    for (uint32_t g = 0, count = 0; g < pending->group_count; g++) {
+        DP_PREFETCH(&maker->totals[of_group[DP_MIN(g + PREFETCHED, pending->group_count - 1)]]);
+        group_total *total = &maker->totals[of_group[g]];
         if (of_group[g] == count) {
-            *total = (group_total){.group = g, .max_level = stored->level};
+            *total = (group_total){.group = g};
             count++;
-            stored->mark = apart ? stored->mark : count;
         }
         dp_add_weight(&total->weight, pending->weights[g].worth, pending->weights[g].area);
         total->pinned |= pending->pinned[g];
-        if (may_improve && pending->forecasts[g].max_level > total->max_level) {
+        if (may_improve(pending, g) && pending->forecasts[g].max_level > total->max_level) {
             total->max_level = pending->forecasts[g].max_level;
             total->group = g;
         }
-    }
-    return count;
-}
-
-static void clear_marks(void *context, uint32_t first, uint32_t end) {
-    const record_maker *maker = context;
-    for (uint32_t i = first; i < end; i++) {
-        dp_stored_tree *stored = maker->records->pending->trees[maker->totals[i].group];
-        if (stored->count)
-            stored->mark = 0;
     }
 }
 
@@ -118,7 +117,7 @@ static dapple_status make_records(void *context, uint32_t first, uint32_t end, u
                                 .weight = {(float)total->weight.worth, (float)total->weight.area},
                                 .children = {DP_NO_RECORD, DP_NO_RECORD},
                                 .level = stored->level,
-                                .max_level = total->max_level,
+                                .max_level = DP_MAX(total->max_level, stored->level),
                                 .format = forecast ? forecast->format : stored->format,
                                 .pinned = total->pinned};
         find_shares(&maker->records->all[i], forecast);
@@ -130,15 +129,16 @@ static dapple_status make_records(void *context, uint32_t first, uint32_t end, u
 static dapple_status add_groups(record_maker *maker, bool room_to_merge, dapple_error *error) {
     dp_pending_records *records = maker->records;
     const dp_pending_set *pending = records->pending;
-    const uint32_t count = number_groups(pending, records->of_group, maker->totals);
-    dp_parallel_pass(pending->workers, count, 4 * DP_RECORDS_PER_TASK, clear_marks, maker);
-    for (uint32_t state = 0; state <= DAPPLE_UNKNOWN_OPAQUE; state++)
-        dp_store_uniform(pending->store, state)->mark = 0;
-    records->all = dp_alloc(&pending->workers->host, (size_t)count << room_to_merge, sizeof *records->all);
-    records->parents =
-        dp_alloc(&pending->workers->host, (size_t)count << room_to_merge, sizeof *records->parents);
-    if (!records->all || !records->parents)
+    dp_workers *workers = pending->workers;
+    dp_parallel_pass(workers, pending->group_count, 4 * DP_RECORDS_PER_TASK, list_keys, maker);
+    const uint32_t count = dp_number_trees(workers, maker->keys, pending->group_count, records->of_group,
+                                           maker->firsts, maker->firsts + pending->group_count);
+    maker->totals = dp_alloc_shared(workers, count, sizeof *maker->totals);
+    records->all = dp_alloc_shared(workers, (size_t)count << room_to_merge, sizeof *records->all);
+    records->parents = dp_alloc(&workers->host, (size_t)count << room_to_merge, sizeof *records->parents);
+    if (!maker->totals || !records->all || !records->parents)
         return DP_OUT_OF_MEMORY(error);
+    sum_groups(maker);
     dp_records_extend(records, count);
     return dp_parallel_ranges(pending->workers, count, 1024, make_records, maker, error);
 }
@@ -148,9 +148,14 @@ dapple_status dp_records_create(dp_pending_records *records, dp_pending_set *pen
     const dapple_host *host = &pending->workers->host;
     *records = (dp_pending_records){
         .pending = pending, .of_group = dp_alloc(host, pending->group_count, sizeof *records->of_group)};
-    record_maker maker = {records, dp_alloc(host, pending->group_count, sizeof *maker.totals)};
-    const dapple_status status = records->of_group && maker.totals ? add_groups(&maker, room_to_merge, error)
-                                                                   : DP_OUT_OF_MEMORY(error);
+    record_maker maker = {.records = records,
+                          .keys = dp_alloc(host, pending->group_count, sizeof(dp_stored_tree *)),
+                          .firsts = dp_alloc(host, pending->group_count, 2 * sizeof *maker.firsts)};
+    const dapple_status status = records->of_group && maker.keys && maker.firsts
+                                     ? add_groups(&maker, room_to_merge, error)
+                                     : DP_OUT_OF_MEMORY(error);
+    dp_free(host, maker.keys);
+    dp_free(host, maker.firsts);
     dp_free(host, maker.totals);
     return status;
 }

@@ -119,7 +119,7 @@ dapple_status dp_weigh_groups(dp_pending_set *pending, dapple_error *error) {
                       DP_MAX(dp_bit_length(pending->group_count >> MOST_RANGES_BITS), LEAST_RANGE_BITS),
                   .ranges = dp_alloc(host, blocks, sizeof *w.ranges)};
     if (!pending->weights)
-        pending->weights = dp_alloc(host, pending->group_count, sizeof *pending->weights);
+        pending->weights = dp_alloc_shared(pending->workers, pending->group_count, sizeof *pending->weights);
     dapple_status status = w.ranges && pending->weights ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
     if (status == DAPPLE_OK) {
         if (!find_scale(&w, false))
