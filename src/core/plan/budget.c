@@ -90,7 +90,8 @@ static dapple_status merge_similar(planner *p, dapple_error *error) {
     dp_merger *merger = &p->merger;
     DP_TRY(dp_merger_create(merger, &p->records, error));
     const bool few = merger->count <= FEW_RECORDS;
-    if (p->price == 0 && !few)
+    const double past = few ? 32 : 1;
+    if (p->price == 0)
         choose(p, DP_CHOOSE_FORECAST | DP_CHOOSE_ROUGHLY);
     /* The second start is an eighth of the price at which a record of the mean weight is worth a low level.
      */
@@ -101,9 +102,8 @@ static dapple_status merge_similar(planner *p, dapple_error *error) {
         const uint32_t merged = before - merger->count;
         if (merged > before / 7)
             continue;
-        if (!few && price >= p->price && price >= choose(p, DP_CHOOSE_FORECAST | DP_CHOOSE_ROUGHLY).price)
-            break;
-        if (few && p->price > 0 && price > 32 * p->price)
+        if (price >= past * p->price &&
+            price >= past * choose(p, DP_CHOOSE_FORECAST | DP_CHOOSE_ROUGHLY).price)
             break;
         price *= merged > before / 64 ? 2 : 4;
     }

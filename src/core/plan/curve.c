@@ -262,12 +262,24 @@ static bool is_close(const search *s, const dp_choice *choice) {
            s->largest_step <= choice->bytes / 16;
 }
 
+/* A point costs least at its price, so no choice lies below the line through it with that slope. */
+static bool may_beat_best(const search *s, const dp_choice *at) {
+    if (s->best.price == 0 || at->loss == 0)
+        return true;
+    const bool reached = s->best.stop == DP_STOP_UNKNOWN;
+    const double near = 1 - 1.0 / CLOSE_ENOUGH, bytes = (double)s->goal.bytes * (reached ? near * near : 1);
+    const double loss = at->loss + at->price * ((double)at->bytes - bytes);
+    return loss * at->unknown / at->loss <= s->goal.unknown || (!reached && loss < near * s->best.loss);
+}
+
 /* Where the step that passes the goal is large, the best choice may lie off the curve. It either has that
  * step and gives up smaller ones, or does without it and takes poorer ones. Both are searched. */
 static void search_from(search *s, double price) {
     const size_t count = s->curve->records->count;
     for (int ruled_out = 0; ruled_out <= MOST_RULED_OUT; ruled_out++) {
         const bool past = try_price(s, price);
+        if (!may_beat_best(s, past ? &s->after.total : &s->before.total))
+            return;
         if (past ? !find_before(s) : !find_after(s)) {
             s->after.total.stop = DP_STOP_BYTES;
             keep_if_best(s, mix_points(s, past ? SIDE_AFTER : SIDE_BEFORE));
