@@ -66,6 +66,7 @@ void dp_review_tree(dapple_baker *baker, uint32_t g, const dp_tree *tree) {
 
 typedef struct mesh_outlook {
     double area, unknown, reducible, bytes;
+    double gain; /* at best, by the finest levels */
     bool due;
 } mesh_outlook;
 
@@ -87,6 +88,8 @@ static void sum_outlook(void *context, uint32_t first, uint32_t end) {
             continue;
         sum.unknown += (double)pending->weights[g].area * forecast->unknown;
         sum.reducible += (double)pending->weights[g].area * forecast->reducible;
+        sum.gain += (double)pending->weights[g].area * forecast->reducible *
+                    (1 - 1.0 / (1u << (forecast->max_level - forecast->level)));
         sum.bytes += forecast->reducible > 0 ? dp_level_bytes(forecast->level, forecast->format) : 0;
     }
     review->parts[first / review->grain] = sum;
@@ -112,11 +115,12 @@ bool dp_review_mesh(dapple_baker *baker, uint32_t mesh) {
         all.area += parts[task].area;
         all.unknown += parts[task].unknown;
         all.reducible += parts[task].reducible;
+        all.gain += parts[task].gain;
         all.bytes += parts[task].bytes;
     }
     /* To leave a share of what is reducible takes the inverse square in bytes, and the cube in price. */
     const double share = 1 - (all.unknown - fallback->unknown * all.area) / all.reducible;
-    if (!(share > 0 && share < 1 &&
+    if (!(all.unknown - all.gain < fallback->unknown * all.area && share < 1 &&
           all.bytes <= share * share * all.area * (double)DP_MIN(fallback->bytes, baker->aims.size_limit)))
         return false;
     review.price = baker->price * share * share * share;

@@ -134,10 +134,31 @@ static void triangles_that_can_gain_nothing_are_given_up_early(void **unused) {
     }
 }
 
+/* Squares of 4 texels, repeated so often that the first gains come at level 8, whose records take 16 KiB. */
+static void no_level_is_classified_that_a_budget_cannot_hold(void **unused) {
+    (void)unused;
+    static uint8_t squares[64 * 64];
+    for (uint32_t i = 0; i < sizeof squares; i++)
+        squares[i] = (i / 4 + i / 64 / 4) % 2 ? 255 : 0;
+    test_mesh *input =
+        test_mesh_plain(squares, 64, 64, (const float[]){0, 0, 9, 0, 9, 9}, 1, DAPPLE_MAX_LEVEL);
+    input->surfaces[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
+    test_backend state = {.meshes = &input->mesh};
+    dapple_bake_options options = dapple_default_bake_options();
+    options.backend = &(dapple_backend){open_one, classify, count_close, &state, 7};
+    options.target.max_bytes = 60000;
+    dapple_set *set = bake_meshes(&input->mesh, 1, &options);
+    assert_int_equal(set->record_count, 1);
+    assert_in_range(state.leaves, 1 << 16, (1 << 18) - 1);
+    dapple_set_destroy(set);
+    test_mesh_destroy(input);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(another_back_end_gives_the_same_set_or_a_clear_error),
         cmocka_unit_test(triangles_that_can_gain_nothing_are_given_up_early),
+        cmocka_unit_test(no_level_is_classified_that_a_budget_cannot_hold),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
