@@ -1,6 +1,10 @@
 #include "base/error.h"
+#include "base/keys.h"
+#include "base/memory.h"
 #include "base/workers.h"
 #include "support/test.h"
+
+#include <string.h>
 
 #define ITEMS 3000
 #define THREADS 6
@@ -105,10 +109,69 @@ static void nothing_starts_after_a_cancel(void **state) {
         assert_int_equal(seen.runs[item], item < 499);
 }
 
+static void count_range(void *context, uint32_t first, uint32_t end) {
+    for (uint32_t item = first; item < end; item++)
+        ((tally *)context)->runs[item]++;
+}
+
+static void a_pass_runs_to_its_end_despite_a_cancel(void **state) {
+    (void)state;
+    tally seen;
+    dp_workers workers;
+    start(&workers, &seen);
+    seen.cancel_at = 1;
+    dp_parallel_pass(&workers, ITEMS, 7, count_range, &seen);
+    assert_int_equal(dp_parallel_for(&workers, ITEMS, count_item, &seen, NULL), DAPPLE_ERROR_CANCELLED);
+    dp_workers_destroy(&workers);
+    for (size_t item = 0; item < ITEMS; item++)
+        assert_int_equal(seen.runs[item], 1);
+}
+
+static void touching_stays_within_the_array(void **state) {
+    (void)state;
+    static char memory[5 * DP_HUGE_PAGE];
+    tally seen;
+    dp_workers workers;
+    start(&workers, &seen);
+    char *page = memory + DP_HUGE_PAGE - (uintptr_t)memory % DP_HUGE_PAGE;
+    for (size_t way = 0; way < 9; way++) {
+        char *first = page + way % 3 - 1, *end = page + 3 * DP_HUGE_PAGE + way / 3 - 1;
+        memset(memory, 1, sizeof memory);
+        dp_touch_memory(&workers, first, (size_t)(end - first));
+        assert_ptr_equal(memchr(memory, 0, sizeof memory), first);
+        assert_non_null(memchr(end - 4096, 0, 4096));
+        assert_null(memchr(end, 0, (size_t)(memory + sizeof memory - end)));
+    }
+    dp_workers_destroy(&workers);
+}
+
+static void a_shared_sort_keeps_equal_keys_in_order(void **state) {
+    (void)state;
+    static uint32_t keys[70001];
+    static dp_ranked entries[DP_COUNT(keys)], spare[DP_COUNT(keys)];
+    uint64_t seed = 1;
+    for (uint32_t i = 0; i < DP_COUNT(keys); i++)
+        entries[i] = (dp_ranked){keys[i] = random_bits(&seed) & 0xc3c3c3c3u, i};
+    tally seen;
+    dp_workers workers;
+    start(&workers, &seen);
+    dp_sort_ranked_on(&workers, entries, spare, DP_COUNT(keys));
+    dp_workers_destroy(&workers);
+    for (const dp_ranked *entry = entries; entry < entries + DP_COUNT(keys); entry++) {
+        assert_int_equal(entry->key, keys[entry->value]);
+        assert_true(entry == entries || entry[-1].key < entry->key ||
+                    (entry[-1].key == entry->key && entry[-1].value < entry->value));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_item_runs_once_in_every_loop),
         cmocka_unit_test(a_lazy_pool_starts_threads_only_for_work_that_is_left),
-        cmocka_unit_test(the_lowest_failure_is_reported), cmocka_unit_test(nothing_starts_after_a_cancel)};
+        cmocka_unit_test(the_lowest_failure_is_reported),
+        cmocka_unit_test(nothing_starts_after_a_cancel),
+        cmocka_unit_test(a_pass_runs_to_its_end_despite_a_cancel),
+        cmocka_unit_test(touching_stays_within_the_array),
+        cmocka_unit_test(a_shared_sort_keeps_equal_keys_in_order)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

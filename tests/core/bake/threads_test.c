@@ -56,8 +56,8 @@ static uint64_t hash_of_bake(const dapple_mesh *meshes, const dapple_bake_option
     return hash;
 }
 
-static void assert_threads_agree(dapple_level_rule rule, uint64_t budget, float aim) {
-    test_mesh *dense = test_mesh_foliage(1, 256, TRIANGLES, 1.5 / 256, 5),
+static void assert_threads_agree(double texels_across, dapple_level_rule rule, uint64_t budget, float aim) {
+    test_mesh *dense = test_mesh_foliage(1, 256, TRIANGLES, texels_across / 256, 5),
               *tiled = test_mesh_foliage(2, 64, 6, 12, 8); /* these are probed, and classified in parts */
     dense->surfaces[0].material.level_rule = tiled->surfaces[0].material.level_rule = rule;
     /* The first two tasks race for the same triangles. */
@@ -78,23 +78,24 @@ static void assert_threads_agree(dapple_level_rule rule, uint64_t budget, float 
 
 static void fixed_levels_agree(void **unused) {
     (void)unused;
-    assert_threads_agree(DAPPLE_LEVEL_FIXED, DAPPLE_NO_BUDGET, -1);
+    assert_threads_agree(1.5, DAPPLE_LEVEL_FIXED, DAPPLE_NO_BUDGET, -1);
 }
 
 /* How far the first try gets depends on the threads. */
 static void fixed_levels_past_a_budget_agree(void **unused) {
     (void)unused;
-    assert_threads_agree(DAPPLE_LEVEL_FIXED, 250000, -1);
+    assert_threads_agree(1.5, DAPPLE_LEVEL_FIXED, 250000, -1);
 }
 
+/* These triangles are larger, so that the planner has records enough for several tasks. */
 static void defaults_agree(void **unused) {
     (void)unused;
-    assert_threads_agree(DAPPLE_LEVEL_BY_VALUE, DAPPLE_NO_BUDGET, -1);
+    assert_threads_agree(8, DAPPLE_LEVEL_BY_VALUE, DAPPLE_NO_BUDGET, -1);
 }
 
 static void aims_agree(void **unused) {
     (void)unused;
-    assert_threads_agree(DAPPLE_LEVEL_BY_VALUE, DAPPLE_NO_BUDGET, 0.16f);
+    assert_threads_agree(1.5, DAPPLE_LEVEL_BY_VALUE, DAPPLE_NO_BUDGET, 0.16f);
 }
 
 int main(void) {
