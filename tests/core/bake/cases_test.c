@@ -2,6 +2,7 @@
 #include "core/bake/bakes.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const float quad[] = {0, 0, 1, 0, 0, 1, 1, 1, 0, 1, 1, 0};
@@ -300,6 +301,21 @@ static void vertex_alpha_settles_a_heavily_tiled_texture(void **unused) {
     finish(input, set);
 }
 
+/* No texel is on one side under all of the vertex alpha, so that the planes of bits settle nothing. */
+static void vertex_alpha_over_a_tiled_soft_texture(void **unused) {
+    (void)unused;
+    static float alphas[] = {1, 1, 0.6f};
+    static uint8_t texels[512][512];
+    for (int i = 0; i < 512 * 512; i++)
+        texels[i / 512][i % 512] = (uint8_t)(128 + abs(i % 512 - 256) / 3);
+    test_mesh *input = test_mesh_plain(texels[0], 512, 512, (const float[]){0, 0, 4, 0, 0, 4}, 1, 8);
+    input->mesh.surface.vertex_alpha.data = input->surfaces[0].vertex_alpha = alphas;
+    dapple_set *set = bake_test_mesh(input);
+    assert_true(unknown_share(set, 0, NULL) < 0.1);
+    assert_verified(input, set);
+    finish(input, set);
+}
+
 /* The transform brings far UVs back, and leaves their rounding at some 400,000 texels. */
 static void a_vast_guard_band_is_judged_by_its_box(void **unused) {
     (void)unused;
@@ -411,6 +427,7 @@ int main(void) {
         cmocka_unit_test(corner_orders_get_their_own_records),
         cmocka_unit_test(vertex_alpha_cuts_an_opaque_texture),
         cmocka_unit_test(vertex_alpha_settles_a_heavily_tiled_texture),
+        cmocka_unit_test(vertex_alpha_over_a_tiled_soft_texture),
         cmocka_unit_test(a_vast_guard_band_is_judged_by_its_box),
         cmocka_unit_test(a_long_fence_keeps_its_rails),
         cmocka_unit_test(wide_guard_bands_are_exact_and_nearly_tight),

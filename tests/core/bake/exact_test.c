@@ -165,6 +165,26 @@ static void stretched_random_bakes(void **unused) {
     }
 }
 
+/* Long micro-triangles with thresholds of their own, over every wrap mode and type of texel. */
+static void stretched_vertex_alpha(void **unused) {
+    (void)unused;
+    const seed_range seeds = seeds_to_try(400);
+    for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
+        test_mesh *input = test_mesh_random(seed, VARY_IMAGE_LAYOUT | VARY_SAMPLER | VARY_THRESHOLDS);
+        test_surface *own = input->surfaces;
+        own->vertex_alpha = test_mesh_allocate(input, input->mesh.vertex_count * sizeof(float));
+        input->mesh.surface.vertex_alpha.data = own->vertex_alpha;
+        uint64_t state = seed;
+        for (uint32_t vertex = 0; vertex < input->mesh.vertex_count; vertex++)
+            own->vertex_alpha[vertex] = (float)random_between(&state, 0.4, 1.3);
+        own->material.uv_transform[0][0] = own->material.uv_transform[1][1] = (float)(1 + seed % 9);
+        dapple_set *set = bake_test_mesh(input);
+        assert_verified(input, set);
+        dapple_set_destroy(set);
+        test_mesh_destroy(input);
+    }
+}
+
 /* Textures with tall pyramids, and levels whose records are split among tasks. */
 static void large_and_deep_bakes(void **unused) {
     (void)unused;
@@ -262,6 +282,7 @@ int main(void) {
         cmocka_unit_test(the_highest_level),
         cmocka_unit_test(a_rough_gpu_agrees),
         cmocka_unit_test(half_uvs_away_from_the_origin),
+        cmocka_unit_test(stretched_vertex_alpha),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

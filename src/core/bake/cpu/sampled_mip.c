@@ -103,6 +103,7 @@ void dp_mip_allow_vertex_alpha(dp_sampled_mip *mip, dp_interval alphas) {
         mip->test = dp_test_for_any_texels(mip->given_test, fmaxf(alphas.most, 1));
     /* Reading the whole image pays only where triangles repeat it. NaN is on neither side. */
     mip->texels = mip->axes[0].periodic || mip->axes[1].periodic ? texel_range(mip) : (dp_interval){NAN, NAN};
+    mip->has_peaks = alphas.least < alphas.most;
     const float slack = 2 * DP_ALPHA_SLACK * alphas.most;
     mip->thresholds =
         dp_thresholds_of(mip->test, mip->one, fmaxf(alphas.least - slack, 0), alphas.most + slack);
@@ -136,11 +137,15 @@ static size_t plane_bytes(const dp_pyramid_level *level) {
     return ((level->height + DP_WINDOW - 1) / DP_WINDOW + 1) * level->stride;
 }
 
+static size_t peak_bytes(const dp_sampled_mip *mip, uint32_t level) {
+    return mip->has_peaks && level >= DP_PEAK_LEVEL ? DP_WINDOW * plane_bytes(&mip->levels[level]) : 0;
+}
+
 bool dp_mip_allocate_planes(dp_sampled_mip *mip, const dapple_host *host) {
     const bool shared = is_complementary(mip);
     size_t bytes = 0;
     for (uint32_t k = 0; k < mip->level_count; k++)
-        bytes += (k == 0 && shared ? 1 : 2) * plane_bytes(&mip->levels[k]);
+        bytes += (k == 0 && shared ? 1 : 2) * plane_bytes(&mip->levels[k]) + 2 * peak_bytes(mip, k);
     uint8_t *next = mip->plane_memory = dp_alloc(host, bytes, 1);
     for (uint32_t k = 0; next && k < mip->level_count; k++) {
         dp_pyramid_level *level = &mip->levels[k];
@@ -150,6 +155,8 @@ bool dp_mip_allocate_planes(dp_sampled_mip *mip, const dapple_host *host) {
             level->planes[side] = borrowed ? level->planes[0] : next;
             next += borrowed ? 0 : plane_bytes(level);
             memset(next - level->stride, 0, level->stride);
+            level->peaks[side] = peak_bytes(mip, k) ? memset(next, 0, peak_bytes(mip, k)) : NULL;
+            next += peak_bytes(mip, k);
         }
     }
     return next != NULL;

@@ -9,6 +9,7 @@
 
 enum {
     DP_WINDOW = 8,         /* a plane is read 8x8 bits at a time */
+    DP_PEAK_LEVEL = 2,     /* the lowest with peaks, which then take half as much memory as the planes */
     DP_STRIP_LEVELS = 3,   /* a strip of rows fills the pyramid up to this level by itself */
     DP_STRIP_ROWS = 64,    /* DP_WINDOW << DP_STRIP_LEVELS */
     DP_PYRAMID_LEVELS = 24 /* each halves the one before */
@@ -32,6 +33,7 @@ typedef struct dp_pyramid_level {
     uint8_t *planes[2];
     size_t stride;
     uint64_t flips[2]; /* XOR what is read with this: complementary planes share their bytes */
+    uint8_t *peaks[2]; /* a byte for each bit of the planes, or NULL; see kernel/peaks.h */
 } dp_pyramid_level;
 
 typedef struct dp_sampled_mip {
@@ -45,10 +47,11 @@ typedef struct dp_sampled_mip {
     bool unbounded; /* it has a tolerance and texels outside 0 to 1, so `test` is from
                        dp_test_for_any_texels() */
     dp_alpha_test given_test;
-    bool packed;                 /* a cell is two pairs of bytes, at offsets that fit 31 bits */
-    float one, border;           /* raw values */
-    dp_thresholds thresholds;    /* that the planes hold */
-    dp_interval texels;          /* for vertex alpha: the least and most raw value, or NaN if not known */
+    bool packed;              /* a cell is two pairs of bytes, at offsets that fit 31 bits */
+    float one, border;        /* raw values */
+    dp_thresholds thresholds; /* that the planes hold */
+    dp_interval texels;       /* for vertex alpha: the least and most raw value, or NaN if not known */
+    bool has_peaks;
     const uint64_t *half_planes; /* dp_half_plane_table() */
     uint32_t level_count;
     dp_pyramid_level levels[DP_PYRAMID_LEVELS];

@@ -34,6 +34,10 @@ typedef struct batch {
     cell_queue pairs;
 } batch;
 
+DP_INLINE subtriangle child_with_code(const batch *b, int32_t code) {
+    return child_of(&b->nodes[(code & CODE_NUMBER) / CHILDREN], code & (CHILDREN - 1));
+}
+
 DP_INLINE void fail_if(batch *b, int32_t code, bool failed) {
     b->failed[(code & CODE_NUMBER) / CHILDREN] |= (uint32_t)failed << 2 * (code & (CHILDREN - 1));
 }

@@ -2,37 +2,7 @@
 #ifndef DP_PYRAMID_BUILD_H
 #define DP_PYRAMID_BUILD_H
 
-#include "base/memory.h"
-#include "core/bake/cpu/sampled_mip.h"
-
-/* Eight rows of the image. Those on the border have their bit in `border_rows`, and point at any row. */
-typedef struct band {
-    const uint8_t *rows[DP_WINDOW];
-    uint8_t border_rows;
-} band;
-
-static band band_at(const dp_sampled_mip *mip, uint32_t number) {
-    band made = {0};
-    for (uint32_t r = 0; r < DP_WINDOW; r++) {
-        const int32_t y = dp_wrap(&mip->axes[1], mip->axes[1].origin + (int32_t)(number * DP_WINDOW + r));
-        made.border_rows |= (uint8_t)((y < 0) << r);
-        made.rows[r] = (const uint8_t *)mip->image.pixels + (size_t)DP_MAX(y, 0) * mip->image.row_stride;
-    }
-    return made;
-}
-
-/* Unwrapped columns that read the image's from `source` on, in steps of 1, -1 or 0. */
-typedef struct run {
-    int32_t source, step, count;
-} run;
-
-static run run_at(const dp_axis *axis, int32_t column) {
-    const int32_t at = axis->origin + column, source = dp_wrap(axis, at), next = dp_wrap(axis, at + 1);
-    const int32_t step =
-        (source | next) >= 0 && (next == source + 1 || next == source - 1) ? next - source : 0;
-    const int32_t count = step > 0 ? axis->texels - source : step < 0 ? source + 1 : 1;
-    return (run){source, step, DP_MIN(count, axis->size - column)};
-}
+#include "core/bake/cpu/kernel/peaks.h"
 
 /* Sets a column's bit for each row whose texel is outside the range. A range of whole numbers reaches one end
  * of their type, so it takes one comparison, with the bound at its other end. */
@@ -76,27 +46,17 @@ static void mark_outside(const dapple_image *image, const band *source, size_t f
         MARK_FLOATS(stride)
 }
 
-static void reverse(uint8_t *bytes, size_t count) {
-    uint8_t *restrict front = bytes, *restrict back = bytes + count - 1;
-    for (size_t i = 0; i < count / 2; i++) {
-        const uint8_t held = front[i];
-        front[i] = *(back - i);
-        *(back - i) = held;
-    }
-}
-
 static void fill_band(const dp_sampled_mip *mip, const band *source, uint32_t side, uint8_t *out) {
     const dp_interval range = dp_mip_side_range(mip, side);
     const uint8_t border = dp_is_on_side(mip->border, mip->thresholds, side) ? 0 : 0xff;
     const int32_t size = mip->axes[0].size;
     for (int32_t column = 0; column < size;) {
-        const run next = run_at(&mip->axes[0], column);
-        const int32_t first = next.step < 0 ? next.source - next.count + 1 : next.source;
-        if (next.source < 0)
+        const run next = run_at(&mip->axes[0], column, size);
+        if (next.first < 0)
             out[column] = border;
         else
-            mark_outside(&mip->image, source, (size_t)first, (size_t)next.count, range, out + column);
-        if (next.step < 0)
+            mark_outside(&mip->image, source, (size_t)next.first, (size_t)next.count, range, out + column);
+        if (next.reversed)
             reverse(out + column, (size_t)next.count);
         column += next.count;
     }
@@ -130,8 +90,11 @@ static void halve_band(const dp_pyramid_level *from, const dp_pyramid_level *to,
 static void halve_bands(const dp_sampled_mip *mip, uint32_t level, uint32_t first, uint32_t end) {
     end = DP_MIN(end, (mip->levels[level].height + DP_WINDOW - 1) / DP_WINDOW);
     for (uint32_t number = first; number < end; number++)
-        for (uint32_t side = 0; side < 2; side++)
+        for (uint32_t side = 0; side < 2; side++) {
             halve_band(&mip->levels[level - 1], &mip->levels[level], side, number);
+            if (mip->levels[level - 1].peaks[side])
+                halve_peaks(&mip->levels[level - 1], &mip->levels[level], side, number);
+        }
 }
 
 static void fill_strip(const dp_sampled_mip *mip, uint32_t strip) {
@@ -142,6 +105,8 @@ static void fill_strip(const dp_sampled_mip *mip, uint32_t strip) {
         const band source = band_at(mip, number);
         for (uint32_t side = 0; side < 2 && !base->flips[side]; side++)
             fill_band(mip, &source, side, base->planes[side] + number * base->stride);
+        if (mip->has_peaks)
+            fill_peaks(mip, &source, number);
     }
     for (uint32_t level = 1; level <= DP_STRIP_LEVELS; level++)
         halve_bands(mip, level, strip * (bands >> level), (strip + 1) * (bands >> level));

@@ -39,17 +39,30 @@ DP_INLINE uint64_t inner_entries(uint64_t mask) {
     return mask >> 9 & ~(EVERY_COLUMN | EVERY_COLUMN << 7 | 0xff);
 }
 
-/* `at` is the window's first column in its first band, and `shift` its first row there. */
-DP_INLINE uint64_t read_bands(const uint8_t *at, size_t stride, uint32_t shift) {
-    uint64_t upper, lower;
-    memcpy(&upper, at, sizeof upper);
-    memcpy(&lower, at + stride, sizeof lower);
+/* The window that starts at row `shift` of the upper band. */
+DP_INLINE uint64_t join_bands(uint64_t upper, uint64_t lower, uint32_t shift) {
 #define UPPER_ROWS(shift) (EVERY_COLUMN * (255 << (shift)&255))
     static const uint64_t upper_rows[DP_WINDOW] = {TABLE_4(UPPER_ROWS, 0), TABLE_4(UPPER_ROWS, 4)};
     /* The lower band's bits go one byte up, from where the rotation brings them into their own column. */
     lower = lower << 8 | lower >> 56;
     const uint64_t both = lower ^ ((upper ^ lower) & upper_rows[shift]);
     return both >> shift | both << (-shift & 63);
+}
+
+/* `at` is the window's first column in its first band. */
+DP_INLINE uint64_t read_bands(const uint8_t *at, size_t stride, uint32_t shift) {
+    uint64_t upper, lower;
+    memcpy(&upper, at, sizeof upper);
+    memcpy(&lower, at + stride, sizeof lower);
+    return join_bands(upper, lower, shift);
+}
+
+/* The entries that may have a miss under one threshold, given as peak_of() it. */
+DP_INLINE uint64_t read_peaks(const dp_pyramid_level *level, uint32_t side, size_t offset, uint32_t shift,
+                              uint8_t limit) {
+    const uint8_t *at = level->peaks[side] + offset * DP_WINDOW;
+    return join_bands(bytes_at_least(at, limit), bytes_at_least(at + level->stride * DP_WINDOW, limit),
+                      shift);
 }
 
 DP_INLINE uint64_t read_window(const dp_pyramid_level *level, uint32_t side, uint32_t x, uint32_t y) {
@@ -180,6 +193,11 @@ DP_INLINE uint64_t any_misses(const dp_sampled_mip *mip, uint32_t side, const dp
     dp_box placed;
     return place_in_one_piece(mip, box, &placed) ? placed_misses(mip, side, &placed)
                                                  : box_misses(mip, side, box);
+}
+
+/* For vertex alpha. It spares a look at each repeat of the image. */
+DP_INLINE bool image_is_on_side(const dp_sampled_mip *mip, uint32_t side, float threshold) {
+    return side == DAPPLE_OPAQUE ? mip->texels.least >= threshold : mip->texels.most < threshold;
 }
 
 /* For a box that fits a window, and thresholds that may not be those of the planes. */

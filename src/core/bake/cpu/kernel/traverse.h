@@ -17,28 +17,16 @@ typedef struct node_states {
     uint32_t word, flat;
 } node_states;
 
-/* Planes for vertex alpha allow for all of its values, so they may have misses in all cells of a child whose
- * own alpha puts the whole image on its side. Testing those would take time for each repeat of the image. So
- * that is asked first, when each candidate gets its thresholds. */
-static void set_own_thresholds(batch *b, uint32_t number, child_sets *sets) {
-    const dp_interval texels = b->tri->mip->texels;
-    for (uint32_t left = sets->candidates; left; left &= left - 1) {
-        const uint32_t shift = dp_lowest_bit(left), opaque = sets->lean >> shift & 1;
-        const dp_thresholds own = thresholds_over(b->tri, child_of(&b->nodes[number], shift / 2), false);
-        b->thresholds[number * CHILDREN + shift / 2] = opaque ? own.opaque_from : own.transparent_below;
-        sets->known |=
-            (uint32_t)(opaque ? texels.least >= own.opaque_from : texels.most < own.transparent_below)
-            << shift;
-    }
-    sets->candidates &= ~sets->known;
-}
-
 static uint32_t failing_by_box(const triangle *tri, const node *n, const child_sets *sets) {
     uint32_t failed = 0;
     for (uint32_t left = sets->candidates; left; left &= left - 1) {
         const uint32_t shift = dp_lowest_bit(left);
-        const dp_box cells = cells_of(tri, child_of(n, shift / 2)), texels = texels_of(tri, &cells);
-        failed |= (uint32_t)box_has_miss(tri->mip, sets->lean >> shift & 1, &texels) << shift;
+        const uint32_t side = sets->lean >> shift & 1;
+        const subtriangle child = child_of(n, shift / 2);
+        if (tri->has_alpha && image_is_on_side(tri->mip, side, threshold_over(tri, child, side)))
+            continue;
+        const dp_box cells = cells_of(tri, child), texels = texels_of(tri, &cells);
+        failed |= (uint32_t)box_has_miss(tri->mip, side, &texels) << shift;
     }
     return failed;
 }
@@ -52,8 +40,6 @@ DP_INLINE void test_candidates(const triangle *tri, const node *nodes, uint32_t 
     b.size = fabsf(nodes->step);
     b.pairs.count = 0;
     memset(b.failed, 0, sizeof b.failed);
-    for (uint32_t i = 0; tri->has_alpha && i < count; i++)
-        set_own_thresholds(&b, i, &found[i]);
     if (tri->by_box)
         for (uint32_t i = 0; i < count; i++)
             b.failed[i] = failing_by_box(tri, &nodes[i], &found[i]);

@@ -127,12 +127,18 @@ DP_INLINE dp_box texels_of(const triangle *tri, const dp_box *cells) {
 }
 
 /* The thresholds that hold all over a subtriangle, or those that hold `somewhere` in it. */
-static dp_thresholds thresholds_over(const triangle *tri, subtriangle p, bool somewhere) {
+DP_INLINE dp_thresholds thresholds_over(const triangle *tri, subtriangle p, bool somewhere) {
     if (!tri->alpha_varies)
         return tri->thresholds;
     return dp_thresholds_over(tri->mip->test, tri->mip->one, vertex_alpha(tri, p.u, p.v),
                               p.scale * tri->alpha_edges[0], p.scale * tri->alpha_edges[1], tri->alpha_slack,
                               somewhere);
+}
+
+/* The one that a subtriangle must pass all over to be on a side. */
+DP_INLINE float threshold_over(const triangle *tri, subtriangle p, uint32_t side) {
+    return side == DAPPLE_OPAQUE ? thresholds_over(tri, p, false).opaque_from
+                                 : thresholds_over(tri, p, false).transparent_below;
 }
 
 DP_INLINE void begin_triangle(triangle *tri, const dp_kernel_input *input) {

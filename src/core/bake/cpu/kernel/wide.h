@@ -169,6 +169,28 @@ DP_INLINE wide wide_clamp(wide value, float low, float high) {
     return wide_min(wide_max(value, wide_of(low)), wide_of(high));
 }
 
+/* A bit for each of 64 bytes that is at least `limit`. */
+DP_INLINE uint64_t bytes_at_least(const uint8_t *bytes, uint8_t limit) {
+    uint64_t bits = 0;
+#if WIDTH >= 8
+    for (int at = 0; at < 64; at += 32) {
+        const __m256i some = _mm256_loadu_si256((const void *)(bytes + at));
+        const __m256i raised = _mm256_max_epu8(some, _mm256_set1_epi8((char)limit));
+        bits |= (uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(some, raised)) << at;
+    }
+#else
+    const uint64_t ones = 0x0101010101010101u, tops = ones << 7, limits = limit * ones;
+    for (int at = 0; at < 64; at += 8) {
+        uint64_t some;
+        memcpy(&some, bytes + at, sizeof some);
+        /* The low seven bits decide where the top ones are equal. The product gathers the results. */
+        const uint64_t by_low = ((some | tops) - (limits & ~tops)) & ~(some ^ limits);
+        bits |= (((by_low | (some & ~limits)) & tops) >> 7) * 0x0102040810204080u >> 56 << at;
+    }
+#endif
+    return bits;
+}
+
 /* Keeps an array in memory, where GCC and Clang would take its lanes out of a vector one by one. */
 #if WIDTH > 1 && defined(__GNUC__)
 #define WIDE_READ_BACK(array) __asm__("" : "+m"(array))

@@ -11,6 +11,7 @@
 
 /* Tuned with the speed suite. */
 #define SAMPLES 8
+#define FEWEST_FOR_PEAKS 6      /* cells in doubt */
 #define LOWEST_SAMPLED 4        /* a level of the pyramid */
 #define SHORTEST_ENCLOSING 6.0f /* texels */
 
@@ -50,6 +51,49 @@ DP_INLINE void read_windows(const triangle *tri, uint32_t level, window_kind kin
         count += entries != 0;
     }
     open->count = count;
+}
+
+/* Whether the box of a child too small for a window of peaks may have a miss under `limit`. */
+static bool reaches_peak(const triangle *tri, subtriangle child, uint32_t side, uint8_t limit) {
+    const dp_box cells = cells_of(tri, child), texels = texels_of(tri, &cells);
+    dp_box box;
+    if (box_span(&texels) >= WINDOW_CELLS * PEAK_TEXELS || !place_in_one_piece(tri->mip, &texels, &box))
+        return true;
+    const dp_pyramid_level *level = &tri->mip->levels[DP_PEAK_LEVEL];
+    const uint32_t x = (uint32_t)box.first[0] / PEAK_TEXELS, y = (uint32_t)box.first[1] / PEAK_TEXELS;
+    return read_peaks(level, side, y / DP_WINDOW * level->stride + x, y % DP_WINDOW, limit) &
+           window_mask((uint32_t)box.last[0] / PEAK_TEXELS - x, (uint32_t)box.last[1] / PEAK_TEXELS - y);
+}
+
+/* Planes for vertex alpha allow for all of its values. This keeps only the entries that may have a miss under
+ * each child's own threshold, which it works out at the child's `first` window. */
+DP_INLINE void apply_own_thresholds(batch *b, uint32_t level, const windows *w, bool first, open_list *open) {
+    const dp_sampled_mip *mip = b->tri->mip;
+    size_t kept = 0;
+    for (size_t k = 0; k < open->count; k++) {
+        const size_t i = open->boxes[k];
+        const int32_t code = w->codes[i];
+        const uint32_t side = (code & CODE_OPAQUE) != 0;
+        float *threshold = &b->thresholds[code & CODE_NUMBER];
+        uint64_t entries = open->entries[k];
+        if (first)
+            *threshold = threshold_over(b->tri, child_with_code(b, code), side);
+        if (first && image_is_on_side(mip, side, *threshold))
+            continue;
+        if (mip->has_peaks && !(open->unplaced >> i & 1)) {
+            const uint8_t limit = peak_of(*threshold, mip->one, side);
+            if (level >= DP_PEAK_LEVEL)
+                entries &= read_peaks(&mip->levels[level], side, (uint32_t)w->offsets[i],
+                                      (uint32_t)w->shifts[i], limit);
+            else if ((b->tri->by_planes || dp_bit_count(entries) << 2 * level >= FEWEST_FOR_PEAKS) &&
+                     !reaches_peak(b->tri, child_with_code(b, code), side, limit))
+                continue;
+        }
+        open->entries[kept] = entries;
+        open->boxes[kept] = (uint8_t)i;
+        kept += entries != 0;
+    }
+    open->count = kept;
 }
 
 DP_INLINE dp_box box_at(const windows *w, size_t i) {
@@ -154,6 +198,8 @@ DP_INLINE void search_boxes(batch *b, uint32_t level, windows *w, size_t count) 
         read_windows(tri, level, ENTRIES, w, all & ~unplaced, &open);
     else
         read_windows(tri, level, MISSED_CELLS, w, all, &open);
+    if (tri->mip->has_peaks && level >= DP_PEAK_LEVEL)
+        apply_own_thresholds(b, level, w, false, &open);
     if (unplaced & all)
         read_unplaced(tri, w, unplaced & all, &open);
     test_open_boxes(b, level, w, &open, true);
@@ -253,10 +299,8 @@ static void fail_by_samples(batch *b, const windows *w, open_list *open) {
         const size_t count = DP_MIN(open->count - first, MOST_SAMPLED);
         subtriangle children[MOST_SAMPLED];
         uint32_t opaque[MOST_SAMPLED];
-        for (size_t k = 0; k < count; k++) {
-            const int32_t code = w->codes[open->boxes[first + k]];
-            children[k] = child_of(&b->nodes[(code & CODE_NUMBER) / CHILDREN], code & (CHILDREN - 1));
-        }
+        for (size_t k = 0; k < count; k++)
+            children[k] = child_with_code(b, w->codes[open->boxes[first + k]]);
         count_opaque_samples(b->tri, children, count, &pattern, SAMPLES, opaque);
         for (size_t k = 0; k < count; k++) {
             const int32_t code = w->codes[open->boxes[first + k]];
@@ -288,6 +332,8 @@ DP_INLINE void test_windows_of_kind(batch *b, uint32_t level, window_kind kind, 
         read_windows(b->tri, level, kind, &w, boxes & ~unplaced, &open);
         if (boxes & unplaced)
             read_unplaced(b->tri, &w, boxes & unplaced, &open);
+        if (b->tri->has_alpha)
+            apply_own_thresholds(b, level, &w, true, &open);
         if (exactly && level >= LOWEST_SAMPLED && open.count)
             fail_by_samples(b, &w, &open);
         test_open_boxes(b, level, &w, &open, exactly);
