@@ -29,13 +29,17 @@ void dp_want_level(dapple_baker *baker, uint32_t g, double price, uint32_t least
     dp_forecast_shares(forecast, shares);
     const uint32_t finest =
         baker->looks_ahead ? DP_MAX(affordable_level(baker, group), forecast->level) : DAPPLE_MAX_LEVEL;
+    /* An aim is first sought without its budget. */
+    const uint64_t most_bytes = baker->aims.strict ? UINT64_MAX : baker->aims.goal.bytes;
     group->wanted = (uint8_t)DP_MAX(least, group->classified);
     /* After probes, the forecast is of a level for which there is no tree. */
     const bool probed = forecast->level > group->classified;
     double cost = probed ? worth * dp_unknown_share(baker->pending.trees[g]) : INFINITY;
     for (uint32_t level = forecast->level; level <= forecast->max_level; level++) {
-        const double at_level = worth * shares[level] + price * dp_level_bytes(level, forecast->format);
-        group->wanted = at_level < cost && level <= finest && level > least ? (uint8_t)level : group->wanted;
+        const uint32_t bytes = dp_level_bytes(level, forecast->format);
+        const double at_level = worth * shares[level] + price * bytes;
+        if (at_level < cost && level <= finest && level > least && bytes <= most_bytes)
+            group->wanted = (uint8_t)level;
         cost = DP_MIN(at_level, cost);
     }
 }

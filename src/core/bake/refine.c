@@ -115,15 +115,6 @@ typedef struct first_levels {
     uint64_t leaves; /* at the finest levels */
 } first_levels;
 
-/* No slow level is classified whose one record would pass the budget. An aim is first sought without that. */
-static uint8_t finest_within_budget(const dapple_baker *baker, dapple_format format) {
-    uint8_t level = DAPPLE_MAX_LEVEL;
-    while (!baker->aims.strict && level >= DP_LOWEST_PROBED &&
-           dp_level_bytes(level, format) > baker->aims.goal.bytes)
-        level--;
-    return level;
-}
-
 static void want_first_levels(void *context, uint32_t first, uint32_t end) {
     first_levels *all = context;
     dapple_baker *baker = all->baker;
@@ -131,11 +122,8 @@ static void want_first_levels(void *context, uint32_t first, uint32_t end) {
     uint64_t leaves = 0;
     for (uint32_t m = dp_find_run(starts, baker->mesh_count, first); first < end; first = starts[++m]) {
         const dapple_format format = baker->classes.of_mesh[m].format;
-        const uint8_t finest = finest_within_budget(baker, format);
         for (uint32_t g = first, stop = DP_MIN(end, starts[m + 1]); g < stop; g++) {
             dp_group *group = &baker->groups[g];
-            if (!baker->pending.pinned[g])
-                group->max_level = DP_MIN(group->max_level, finest);
             baker->pending.forecasts[g] =
                 (dp_forecast){.unknown = 1, .max_level = group->max_level, .format = (uint8_t)format};
             if (baker->pending.pinned[g])
