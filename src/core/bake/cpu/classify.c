@@ -58,6 +58,7 @@ static dp_tree classify_placed(const pass *p, const dapple_job *job, const dp_mi
     input.mapping = &view->mapping;
     input.mode = mode_of(job, view);
     input.level = job->level;
+    input.probe_depth = job->probe ? p->baker->probes[job->id].depth : 0;
     return p->kernel->classify(&input, words);
 }
 

@@ -25,7 +25,8 @@ typedef struct dp_kernel_input {
     dp_classify_mode mode;
     uint32_t level;
     uint32_t part_tiers, part;
-    bool box_is_mixed; /* test_boxes() has left it open. This saves time, and changes nothing. */
+    uint32_t probe_depth; /* if the corners are those of a probe, its level in the whole triangle */
+    bool box_is_mixed;    /* test_boxes() has left it open. This saves time, and changes nothing. */
 } dp_kernel_input;
 
 typedef struct dp_kernel {

@@ -5,8 +5,10 @@
 #include "shared/material.h"
 
 enum {
-    ALIGNMENT = 16,  /* so that the pyramid's first level has no partial entry */
-    SEAM_TEXELS = 64 /* boxes up to this size cross a period's seam in one piece */
+    ALIGNMENT = 16, /* so that the pyramid's first level has no partial entry */
+    /* Boxes up to some size between these cross a period's seam in one piece. */
+    LEAST_SEAM = 64,
+    MOST_SEAM = 2048
 };
 
 static dp_axis axis_of(uint32_t texels, dapple_wrap wrap) {
@@ -24,11 +26,11 @@ void dp_mip_init(dp_sampled_mip *mip, const dp_mip_key *key) {
     mip->axes[1] = axis_of(image->height, (dapple_wrap)key->wrap_v);
 }
 
-static void set_axis_region(dp_axis *axis, int32_t first, int32_t last) {
-    axis->periodic = axis->period && last - first >= axis->period + SEAM_TEXELS;
+static void set_axis_region(dp_axis *axis, int32_t first, int32_t last, int32_t seam) {
+    axis->periodic = axis->period && last - first >= axis->period + LEAST_SEAM;
     if (axis->periodic) {
         first = 0;
-        last = axis->period + SEAM_TEXELS - DP_WINDOW - 1;
+        last = axis->period + dp_clamp(DP_MIN(seam, axis->period), LEAST_SEAM, MOST_SEAM) - DP_WINDOW - 1;
     } else if (!axis->period) {
         const int32_t lowest = (axis->wrap == DAPPLE_WRAP_MIRROR_ONCE ? -axis->texels : 0) - DP_WINDOW;
         first = dp_clamp(first, lowest, axis->texels);
@@ -39,9 +41,12 @@ static void set_axis_region(dp_axis *axis, int32_t first, int32_t last) {
 }
 
 void dp_mip_set_region(dp_sampled_mip *mip, const dp_box *touched) {
-    for (int a = 0; a < 2; a++)
-        set_axis_region(&mip->axes[a], touched ? touched->first[a] : -DP_FAR,
-                        touched ? touched->last[a] : DP_FAR);
+    for (int a = 0; a < 2; a++) {
+        const int32_t first = touched ? touched->first[a] : -DP_FAR,
+                      last = touched ? touched->last[a] : DP_FAR;
+        /* The seam then holds the longest micro-triangle of level 8. */
+        set_axis_region(&mip->axes[a], first, last, touched ? (last - first) >> 8 : 0);
+    }
     uint32_t width = (uint32_t)mip->axes[0].size, height = (uint32_t)mip->axes[1].size;
     /* As far up as a query can go, which is where any box spans fewer entries than a window has. */
     mip->level_count = DP_MAX(dp_bit_length(DP_MAX(width, height) / (DP_WINDOW - 1)), DP_STRIP_LEVELS) + 1;

@@ -21,7 +21,7 @@ typedef struct dp_axis {
     int32_t period; /* 0 if the wrap mode does not repeat */
     float per_period;
     /* The pyramid covers `size` unwrapped texels from `origin`: what the triangles touch, or if that is
-     * more, one period and a little, or the image and a margin around it. */
+     * more, one period and a seam, or the image and a margin around it. */
     int32_t origin, size;
     bool periodic;
 } dp_axis;

@@ -8,9 +8,18 @@
 #include "core/bake/cpu/kernel/small_children.h"
 #include "core/bake/cpu/kernel/window_test.h"
 
-/* Above the leaves, a longer child is cheaper to split than to test exactly. In texels, tuned with the speed
- * suite. */
+/* In texels, tuned with the speed suite. */
 #define LONGEST_TESTED 24.0f
+#define SHORTEST_SLIVER 64.0f
+#define WIDEST_SLIVER 16.0f
+
+/* Above the leaves, a long child is cheaper to split than to test exactly. A sliver is not, as its own
+ * children lie side by side, and would each search the same texels. */
+DP_INLINE bool is_worth_testing(const triangle *tri, float size) {
+    const float extent = tri->extent * size;
+    return extent <= LONGEST_TESTED ||
+           (extent > SHORTEST_SLIVER && extent < LONGEST_SEARCHED && width_of(tri, size) < WIDEST_SLIVER);
+}
 
 /* A node's word, and its children that are unknown all the way down. */
 typedef struct node_states {
@@ -69,7 +78,7 @@ static void classify_nodes(const triangle *tri, const node *nodes, uint32_t coun
         any_candidates |= found[i].candidates;
     if (any_candidates && (exact || !leaves || extent > LONGEST_BY_CORNERS))
         test_candidates(tri, nodes, count, found, suits_small_children(tri, nodes),
-                        last ? exact : extent <= LONGEST_TESTED);
+                        last ? exact : is_worth_testing(tri, fabsf(nodes->step)));
     if (last && tri->mode == DP_CLASSIFY_EXACT) {
         for (uint32_t i = 0; i < count; i++)
             states[i] = (node_states){found[i].lean | (~found[i].known & DP_LOW_BITS) << 1, DP_LOW_BITS};

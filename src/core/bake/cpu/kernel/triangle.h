@@ -79,6 +79,11 @@ DP_INLINE float vertex_alpha(const triangle *tri, float u, float v) {
     return tri->alpha + (u * tri->alpha_edges[0] + v * tri->alpha_edges[1]);
 }
 
+/* Of a subtriangle of this size, across the longer side of its bounds. It is NaN for a point. */
+DP_INLINE float width_of(const triangle *tri, float size) {
+    return fabsf(tri->shape.area) * size / tri->extent;
+}
+
 DP_INLINE node node_at(const triangle *tri, float u, float v, float step, const layout *children) {
     return (node){u, v, step, {position(tri, 0, u, v), position(tri, 1, u, v)}, children};
 }

@@ -11,8 +11,10 @@
 
 /* Tuned with the speed suite. */
 #define SAMPLES 8
-#define FEWEST_FOR_PEAKS 6      /* cells in doubt */
-#define LOWEST_SAMPLED 4        /* a level of the pyramid */
+#define FEWEST_FOR_PEAKS 6 /* cells in doubt */
+#define LOWEST_SAMPLED 4   /* a level of the pyramid */
+#define LOWEST_THIN_SAMPLED 2
+#define WIDEST_THIN 4.0f        /* texels */
 #define SHORTEST_ENCLOSING 6.0f /* texels */
 
 typedef enum window_kind {
@@ -196,6 +198,8 @@ DP_INLINE void search_boxes(batch *b, uint32_t level, windows *w, size_t count) 
     open.count = open.unplaced = 0;
     if (kind_at(tri, level) == ENTRIES)
         read_windows(tri, level, ENTRIES, w, all & ~unplaced, &open);
+    else if (kind_at(tri, level) == MIXED_CELLS)
+        read_windows(tri, level, MIXED_CELLS, w, all, &open);
     else
         read_windows(tri, level, MISSED_CELLS, w, all, &open);
     if (tri->mip->has_peaks && level >= DP_PEAK_LEVEL)
@@ -292,8 +296,8 @@ DP_INLINE uint32_t place_children(const batch *b, const window_terms *terms, uin
 
 /* For long children, and thin ones that enclose nothing, a few samples are the cheapest way to find a miss.
  */
-static void fail_by_samples(batch *b, const windows *w, open_list *open) {
-    const sample_pattern pattern = pattern_at(0.3f, 0.3f, true, SAMPLES);
+static void fail_by_samples(batch *b, const windows *w, uint32_t round, open_list *open) {
+    const sample_pattern pattern = pattern_at(0.3f + 0.382f * (float)round, 0.3f, true, SAMPLES);
     size_t kept = 0;
     for (size_t first = 0; first < open->count; first += MOST_SAMPLED) {
         const size_t count = DP_MIN(open->count - first, MOST_SAMPLED);
@@ -312,6 +316,16 @@ static void fail_by_samples(batch *b, const windows *w, open_list *open) {
         }
     }
     open->count = kept;
+}
+
+/* Long children get more samples for as long as those fail a third of them. */
+DP_INLINE void sample_open_boxes(batch *b, uint32_t level, const windows *w, open_list *open) {
+    bool pays = level >= (width_of(b->tri, b->size) < WIDEST_THIN ? LOWEST_THIN_SAMPLED : LOWEST_SAMPLED);
+    for (uint32_t round = 0; pays && open->count; round++) {
+        const size_t before = open->count;
+        fail_by_samples(b, w, round, open);
+        pays = level >= LOWEST_SAMPLED && 3 * open->count < 2 * before;
+    }
 }
 
 DP_INLINE void test_windows_of_kind(batch *b, uint32_t level, window_kind kind, uint32_t count,
@@ -334,8 +348,8 @@ DP_INLINE void test_windows_of_kind(batch *b, uint32_t level, window_kind kind, 
             read_unplaced(b->tri, &w, boxes & unplaced, &open);
         if (b->tri->has_alpha)
             apply_own_thresholds(b, level, &w, true, &open);
-        if (exactly && level >= LOWEST_SAMPLED && open.count)
-            fail_by_samples(b, &w, &open);
+        if (exactly && level)
+            sample_open_boxes(b, level, &w, &open);
         test_open_boxes(b, level, &w, &open, exactly);
     }
 }
