@@ -151,6 +151,25 @@ enum {
     LEVEL_BIAS = 64
 };
 
+/* The micro-triangles of a sliver lie side by side, so each level searches every texel under it twice as
+ * often. Along an axis their boxes answer quickly. A long sliver at another angle would take seconds, and
+ * stops here. */
+#define SLIVER_LEVEL 9
+#define LONG_SLIVER 16384.0f /* texels */
+
+static bool is_long_diagonal_sliver(texel_scale r, const dp_corners *corners, float area) {
+    float spans[2];
+    for (int a = 0; a < 2; a++) {
+        float at[3];
+        for (int c = 0; c < 3; c++)
+            at[c] = r.rows[a][0] * corners->uvs[c][0] + r.rows[a][1] * corners->uvs[c][1];
+        spans[a] = fmaxf(fmaxf(at[0], at[1]), at[2]) - fminf(fminf(at[0], at[1]), at[2]);
+    }
+    const float length = DP_MAX(spans[0], spans[1]);
+    return length > LONG_SLIVER && length <= 64 * DP_MIN(spans[0], spans[1]) &&
+           128 * 2 * area < length * length;
+}
+
 /* Returns the area that counts towards the limit on size, in parts of a texel. */
 static uint64_t note_sizes(const dapple_baker *baker, uint32_t m, const dp_mip_view *view,
                            const dp_corner_batch *batch, dp_group *groups, uint32_t count) {
@@ -164,6 +183,11 @@ static uint64_t note_sizes(const dapple_baker *baker, uint32_t m, const dp_mip_v
     for (uint32_t i = 0; i < count; i++) {
         const int32_t level = level_for(squares[i] * per_texel) + LEVEL_BIAS;
         groups[i].texel_level = (uint8_t)DP_MAX(level, groups[i].texel_level);
+        if (!by_footprint && squares[i] > LONG_SLIVER * LONG_SLIVER / 16) {
+            const dp_corners corners = dp_batch_corners(batch, i);
+            if (is_long_diagonal_sliver(r, &corners, areas[i]))
+                groups[i].max_level = DP_MIN(groups[i].max_level, SLIVER_LEVEL);
+        }
         covered += areas[i] < (float)MOST_TEXELS ? (uint64_t)(areas[i] * TEXEL_PARTS)
                                                  : (uint64_t)MOST_TEXELS * TEXEL_PARTS;
     }

@@ -346,6 +346,24 @@ static void a_long_fence_keeps_its_rails(void **unused) {
     finish(input, set);
 }
 
+/* Few micro-triangles meet the one hole in 1,000 repeats. The budget would pay for level 12. */
+static void a_long_diagonal_sliver_stops_at_level_9(void **unused) {
+    (void)unused;
+    static uint8_t texels[256][256];
+    memset(texels, 255, sizeof texels);
+    texels[30][100] = 0;
+    const float uvs[] = {0, 0, 800, 613, 0, 0.5f};
+    test_mesh *input = test_mesh_plain(texels[0], 256, 256, uvs, 1, DAPPLE_MAX_LEVEL);
+    input->surfaces[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
+    dapple_bake_options options = dapple_default_bake_options();
+    options.target.max_bytes = 8 << 20;
+    dapple_set *set = bake_meshes(&input->mesh, 1, &options);
+    assert_int_equal(oracle_level_in(set, 0, 0), 9);
+    assert_true(unknown_share(set, 0, NULL) < 0.1);
+    assert_verified(input, set);
+    finish(input, set);
+}
+
 /* Far from the origin, half UVs make a guard band of 1 to 40 texels. */
 static void wide_guard_bands_are_exact_and_nearly_tight(void **unused) {
     (void)unused;
@@ -430,6 +448,7 @@ int main(void) {
         cmocka_unit_test(vertex_alpha_over_a_tiled_soft_texture),
         cmocka_unit_test(a_vast_guard_band_is_judged_by_its_box),
         cmocka_unit_test(a_long_fence_keeps_its_rails),
+        cmocka_unit_test(a_long_diagonal_sliver_stops_at_level_9),
         cmocka_unit_test(wide_guard_bands_are_exact_and_nearly_tight),
         cmocka_unit_test(two_states_see_a_pattern_that_is_in_step_with_them),
         cmocka_unit_test(equal_uvs_share_nothing_that_differs),

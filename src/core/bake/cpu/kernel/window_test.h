@@ -11,10 +11,10 @@
 
 /* Tuned with the speed suite. */
 #define SAMPLES 8
-#define FEWEST_FOR_PEAKS 6 /* cells in doubt */
-#define LOWEST_SAMPLED 4   /* a level of the pyramid */
-#define LOWEST_THIN_SAMPLED 2
-#define WIDEST_THIN 4.0f        /* texels */
+#define FEWEST_FOR_PEAKS 6     /* cells in doubt */
+#define LOWEST_SAMPLED 4       /* a level of the pyramid */
+#define SHORTEST_SAMPLED 13.0f /* texels, for thin children below that level */
+#define WIDEST_SAMPLED 4.0f
 #define SHORTEST_ENCLOSING 6.0f /* texels */
 
 typedef enum window_kind {
@@ -320,7 +320,8 @@ static void fail_by_samples(batch *b, const windows *w, uint32_t round, open_lis
 
 /* Long children get more samples for as long as those fail a third of them. */
 DP_INLINE void sample_open_boxes(batch *b, uint32_t level, const windows *w, open_list *open) {
-    bool pays = level >= (width_of(b->tri, b->size) < WIDEST_THIN ? LOWEST_THIN_SAMPLED : LOWEST_SAMPLED);
+    bool pays = level >= LOWEST_SAMPLED ||
+                (b->tri->extent * b->size > SHORTEST_SAMPLED && width_of(b->tri, b->size) < WIDEST_SAMPLED);
     for (uint32_t round = 0; pays && open->count; round++) {
         const size_t before = open->count;
         fail_by_samples(b, w, round, open);
