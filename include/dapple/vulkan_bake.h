@@ -122,7 +122,7 @@ DAPPLE_API dapple_status dapple_vk_bake_begin(dapple_vk_baker *baker, const dapp
  * in micro-triangles, with texels and triangles at their rough cost in those; 0 is for no cap. The rest stays
  * due, and some progress is always made. Returns whether any is left.
  *
- * Its barriers cover the writes of earlier commands on that queue, and the reads of later ones. It changes
+ * Its barriers cover the writes of earlier commands on that queue; a finished bake needs no other. It changes
  * the bound compute pipeline, descriptor set 0 and the push constants. The commands must be submitted once,
  * in the current frame, and after those of earlier recordings. */
 DAPPLE_API bool dapple_vk_baker_record(dapple_vk_baker *baker, VkCommandBuffer commands, uint64_t max_work);

@@ -17,6 +17,7 @@
 #define fabsf(x) abs(x)
 #define INFINITY uintBitsToFloat(0x7f800000u)
 #define FLT_MIN uintBitsToFloat(0x00800000u)
+#define FLT_MAX uintBitsToFloat(0x7f7fffffu)
 #define FLT_EPSILON (1.0f / 8388608)
 
 #else

@@ -29,14 +29,11 @@
 #define FEW_WAVES 4
 #define MOST_WAVES 16
 
-/* Up to this many, one workgroup reads the meshes' histograms back sooner than a pass of its own would,
- * unless very many must first say that they are done. */
-#define FEW_MESHES 32
-
 /* Offsets within a bake's three memories. */
 typedef struct layout {
     dp_vk_tables tables;
     dp_vk_bake_constants constants; /* the addresses are offsets */
+    bool has_2_state;
     uint64_t index_bytes;
     uint64_t counts_bytes, uploaded_bytes; /* the latter are the tables and then the totals */
     uint64_t staged_tables, staged_entries;
@@ -106,11 +103,13 @@ static dapple_status set_cap(layout *l, const dp_vk_request *request, uint64_t t
     /* Words have two bits to a state in either format, and even a job with no record has one. */
     const uint64_t words = c->max_bytes / (wanted.has_2_state ? 2 : 4) + triangles;
     c->max_words = (uint32_t)DP_MIN(DP_MIN(words, wanted.words), MOST_WORDS);
+    l->has_2_state = wanted.has_2_state;
+    const uint32_t packed = DP_MIN(c->max_words, c->max_bytes / 4 + 1);
     const uint32_t waves =
-        dp_vk_groups_for(c->max_words, (uint32_t)DP_MIN(DP_MAX(texels, LEAST_WAVE_BYTES) / 4, MOST_WORDS));
-    const uint32_t most_waves = DP_MIN(DP_MAX(c->max_words / WAVE_WORDS, FEW_WAVES), MOST_WAVES);
+        dp_vk_groups_for(packed, (uint32_t)DP_MIN(DP_MAX(texels, LEAST_WAVE_BYTES) / 4, MOST_WORDS));
+    const uint32_t most_waves = DP_MIN(DP_MAX(packed / WAVE_WORDS, FEW_WAVES), MOST_WAVES);
     c->wave_words =
-        (uint32_t)dp_align(dp_vk_groups_for(c->max_words, DP_MIN(DP_MAX(waves, 1), most_waves)), DP_VK_GROUP);
+        (uint32_t)dp_align(dp_vk_groups_for(packed, DP_MIN(DP_MAX(waves, 1), most_waves)), DP_VK_GROUP);
     return DAPPLE_OK;
 }
 
@@ -126,7 +125,8 @@ static void lay_out_triangles(layout *l, const dp_vk_request *request) {
     c->meshes = take(&sizes->scratch, l->tables.bytes, 16);
     c->totals = take(&sizes->scratch, DP_VK_COUNTS_START + l->counts_bytes, 16);
     l->uploaded_bytes = sizes->scratch - c->meshes;
-    c->sums = take(&sizes->scratch, c->scan_groups * 12ull, 16);
+    const uint64_t starts = DP_MIN(1u << dp_vk_start_bits(c->triangle_count), c->max_words);
+    c->sums = take(&sizes->scratch, (c->scan_groups * 5ull + starts) * 4, 16);
     c->entries = take(&sizes->scratch, triangles * 4, 16);
     c->firsts = take(&sizes->scratch, triangles * 4 + 4, 16);
     c->hashes = take(&sizes->scratch, triangles * 4, 16);
@@ -255,15 +255,11 @@ static dapple_status add_steps(dapple_vk_bake *bake, const dp_vk_request *reques
     DP_TRY(dp_vk_tables_write(&l->tables, request->mips ? request->mips : &bake->mips,
                               staging->mapped + l->staged_tables, c->meshes, steps->host, error));
     dp_vk_add_classifying(bake, &l->tables);
-    if (request->purpose == DP_VK_RESIDENT)
-        dp_vk_add_packing(bake);
-    if (request->purpose == DP_VK_RESIDENT && c->mesh_count <= FEW_MESHES &&
-        dp_vk_scan_is_one_to_one(c->triangle_count))
+    if (request->purpose == DP_VK_RESIDENT) {
+        dp_vk_add_packing(bake, l->has_2_state);
         totals->read_back = bake->counts_address;
-    else
-        dp_vk_steps_copy(steps, true, bake->counts_address, c->totals + DP_VK_COUNTS_START, l->counts_bytes);
-    if (request->purpose == DP_VK_STATES_ONLY) {
-        dp_vk_steps_copy(steps, false, staging->address + l->staged_entries, c->entries,
+    } else {
+        dp_vk_steps_copy(steps, true, staging->address + l->staged_entries, c->entries,
                          c->hashes - c->entries);
         bake->entries = (const uint32_t *)(void *)(staging->mapped + l->staged_entries);
         bake->firsts = bake->entries + (c->firsts - c->entries) / 4;

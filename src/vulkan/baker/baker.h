@@ -102,7 +102,7 @@ static inline bool dp_vk_bake_is_due(const dapple_vk_bake *bake) {
 /* Sets the numbers of workgroups, from the counts of triangles and of words. */
 void dp_vk_count_groups(dp_vk_bake_constants *constants);
 void dp_vk_add_classifying(dapple_vk_bake *bake, const dp_vk_tables *tables);
-void dp_vk_add_packing(dapple_vk_bake *bake);
+void dp_vk_add_packing(dapple_vk_bake *bake, bool has_2_state);
 
 /* Drops the workgroups that have nothing to do, once the number of words has been read back. */
 void dp_vk_trim_passes(dapple_vk_bake *bake);

@@ -180,7 +180,8 @@ static void lay_out(dp_vk_mips *mips, dp_vk_mip_use *use, const dapple_image *op
     while (dp_vk_range_count(DP_MAX(copy->width, copy->height), copy->top_level) > DP_VK_RANGE_SPAN)
         copy->top_level++;
     copy->planes = copy->texels + texel_bytes(copy);
-    mips->device_bytes = dp_align(copy->planes + 8ull * dp_vk_groups_for(copy->width, 32) * copy->height, 16);
+    mips->device_bytes = dp_align(
+        copy->planes + 8ull * dp_vk_groups_for(copy->width, 32) * dp_vk_column_rows(copy->height), 16);
     mips->range_bytes +=
         dp_align(8ull * dp_vk_range_start(copy->width, copy->height, copy->top_level + 1), 16);
     mips->texels += (uint64_t)copy->width * copy->height;

@@ -37,17 +37,11 @@ static const uint32_t classify_code[] = {
 static const uint32_t share_content_code[] = {
 #include "share_content.spv.inc"
 };
-static const uint32_t compare_code[] = {
-#include "compare.spv.inc"
-};
 static const uint32_t number_code[] = {
 #include "number.spv.inc"
 };
 static const uint32_t pack_code[] = {
 #include "pack.spv.inc"
-};
-static const uint32_t indices_code[] = {
-#include "indices.spv.inc"
 };
 
 #define MODULE(code) \
@@ -65,10 +59,8 @@ static const VkShaderModuleCreateInfo modules[DP_VK_SHADERS] = {
     [DP_VK_ALLOT] = MODULE(allot_code),
     [DP_VK_CLASSIFY] = MODULE(classify_code),
     [DP_VK_SHARE_BY_CONTENT] = MODULE(share_content_code),
-    [DP_VK_COMPARE] = MODULE(compare_code),
     [DP_VK_NUMBER] = MODULE(number_code),
     [DP_VK_PACK] = MODULE(pack_code),
-    [DP_VK_INDICES] = MODULE(indices_code),
 };
 
 /* A pool has room for at least this many images, so that a spare one suits most bakes. */

@@ -18,10 +18,8 @@ typedef enum dp_vk_shader {
     DP_VK_CLASSIFY,
     DP_VK_CLASSIFY_PLAIN,
     DP_VK_SHARE_BY_CONTENT,
-    DP_VK_COMPARE,
     DP_VK_NUMBER,
     DP_VK_PACK,
-    DP_VK_INDICES,
     DP_VK_SHADERS
 } dp_vk_shader;
 

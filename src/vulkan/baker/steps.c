@@ -17,8 +17,7 @@ static const dp_vk_scope shader_accesses = {VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT
 void dp_vk_recording_end(const dp_vk_bake_recording *r) {
     if (r->has_work)
         dp_vk_barrier(r->pipelines->device, r->commands, shader_writes,
-                      (dp_vk_scope){VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT,
-                                    VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT});
+                      (dp_vk_scope){VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT});
 }
 
 void dp_vk_steps_add(dp_vk_steps *steps, dp_vk_step step) {
@@ -53,27 +52,35 @@ static void add_wait(dp_vk_bake_recording *r) {
     r->has_waited = true;
 }
 
+/* What a recording has pushed of the list's constants. */
+typedef struct pushed {
+    bool list;
+    uint32_t first_group, argument;
+} pushed;
+
 /* All kinds of constants begin alike, and those of the list stay in place from one of its passes to the next.
  */
-static void push_constants(const dp_vk_steps *steps, const dp_vk_bake_recording *r, bool *list_is_pushed) {
+static void push_constants(const dp_vk_steps *steps, const dp_vk_bake_recording *r, pushed *last) {
     const dp_vk_step *step = &steps->list[steps->next];
     const bool own = step->shader <= DP_VK_PREPARE_IMAGE;
-    const size_t size = own               ? DP_MAX(sizeof step->prepare, sizeof step->copy)
-                        : *list_is_pushed ? offsetof(dp_vk_bake_constants, meshes)
-                                          : sizeof steps->constants;
+    if (!own && last->list && last->first_group == steps->next_group && last->argument == step->argument)
+        return;
+    const size_t size = own          ? DP_MAX(sizeof step->prepare, sizeof step->copy)
+                        : last->list ? offsetof(dp_vk_bake_constants, meshes)
+                                     : sizeof steps->constants;
     dp_vk_bake_constants constants;
     memcpy(&constants, own ? (const void *)&step->prepare : &steps->constants, size);
     constants.first_group = steps->next_group;
     constants.argument = step->argument;
     r->pipelines->vkCmdPushConstants(r->commands, r->pipelines->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
                                      (uint32_t)size, &constants);
-    *list_is_pushed = !own;
+    *last = (pushed){!own, constants.first_group, constants.argument};
 }
 
 void dp_vk_steps_record(dp_vk_steps *steps, dp_vk_bake_recording *r) {
     const dp_vk_pipelines *pipelines = r->pipelines;
     dp_vk_shader bound = DP_VK_SHADERS;
-    bool list_is_pushed = false;
+    pushed last = {0};
     while (steps->next < steps->count) {
         const dp_vk_step *step = &steps->list[steps->next];
         if (steps->next_group >= step->groups) {
@@ -99,7 +106,7 @@ void dp_vk_steps_record(dp_vk_steps *steps, dp_vk_bake_recording *r) {
         const uint32_t allowed = (uint32_t)DP_MIN(r->work, MOST_DISPATCH_WORK) / DP_MAX(step->group_work, 1);
         const uint32_t groups =
             DP_MIN(DP_MAX(allowed, 1), DP_MIN(step->groups - steps->next_group, MOST_DISPATCH_GROUPS));
-        push_constants(steps, r, &list_is_pushed);
+        push_constants(steps, r, &last);
         pipelines->vkCmdDispatch(r->commands, groups, 1, 1);
         r->has_work = true;
         steps->next_group += groups;

@@ -11,6 +11,7 @@ typedef struct dp_vk_step {
     uint32_t argument;
     uint32_t groups;
     uint32_t group_work; /* in micro-triangles */
+    bool takes_words;    /* so it may need fewer groups, once their number is known */
     VkDescriptorSet image;
     /* The other shaders take the list's constants. */
     union {
@@ -47,7 +48,8 @@ typedef struct dp_vk_bake_recording {
 /* Records steps until the work is used up. A recording gets at least one workgroup. */
 void dp_vk_steps_record(dp_vk_steps *steps, dp_vk_bake_recording *recording);
 
-/* Adds a barrier for the application's later commands, and for the host's reads. */
+/* Adds a barrier for the host's reads. Later commands need none: they may use a result only once the host has
+ * seen it finish, and a submission after that sees all that was written. */
 void dp_vk_recording_end(const dp_vk_bake_recording *recording);
 
 static inline uint32_t dp_vk_groups_for(uint64_t count, uint32_t per_group) {

@@ -43,7 +43,7 @@ typedef uint64_t dp_vk_address;
 #define DP_VK_SPECIAL 0 /* the rest is the state of the whole triangle */
 #define DP_VK_LINK 1    /* the rest is the triangle whose result it shares */
 #define DP_VK_JOB 2     /* see entries.glsl */
-#define DP_VK_RECORD 3  /* the rest is the number of the record that it owns */
+#define DP_VK_RECORD 3  /* it owns one; see entries.glsl */
 
 /* The baker's copy of one channel of one mip. A texel of alpha 1 is 255, 65535 or 1.0, by `shift`. */
 DP_STRUCT(dp_vk_mip) {
@@ -60,6 +60,14 @@ DP_STRUCT(dp_vk_mip) {
 /* In texels. Rows are whole words. */
 DP_INLINE uint32_t dp_vk_pitch(uint32_t width) {
     return (width + 3) & ~3u;
+}
+
+/* A column of the planes repeats its first rows at its end, so that reads of a few rows need no wrapping.
+ * Some more are spare, as rows are read several at a time. */
+#define DP_VK_REPEATED_ROWS 32
+
+DP_INLINE uint32_t dp_vk_column_rows(uint32_t height) {
+    return height + DP_VK_REPEATED_ROWS + 8;
 }
 
 /* Ranges along an axis of `texels`, at a level. Each level halves the one before. */
@@ -82,8 +90,11 @@ DP_INLINE uint32_t dp_vk_scramble(uint32_t bits) {
     return bits ^ bits >> 16;
 }
 
-/* A job's hash is the sum of these over its words, so they can be added in any order. */
+/* A job's hash is the sum of these over its words, so they can be added in any order. Far into a large job,
+ * words of one known state add nothing, which spares most workgroups an atomic addition. */
 DP_INLINE uint32_t dp_vk_word_hash(uint32_t word, uint32_t place) {
+    if (place >= 256 && (word == 0 || word == 0x55555555u))
+        return 0;
     return dp_vk_scramble(word + dp_vk_scramble(place));
 }
 
@@ -143,15 +154,15 @@ DP_STRUCT(dp_vk_counts) {
     uint32_t broken_triangles, first_broken; /* the latter is inverted, so that 0 is none */
     uint32_t repeats;                        /* not 0 if two jobs of several words may be equal */
     uint32_t record_count, state_bytes;
-    uint32_t finished_groups;           /* of the last pass */
     uint32_t records[2 * DP_VK_LEVELS]; /* by format - 1, and then by level */
+    uint32_t unused;
 };
 
 /* The start of a bake's scratch memory. The counts come last, as the meshes' own follow them. */
 DP_STRUCT(dp_vk_totals) {
-    dp_vk_address read_back; /* where the last pass leaves the counts */
-    uint32_t unused[2];
-    uint32_t jobs[2 * DP_VK_STEPS]; /* by format - 1, and then by level in steps */
+    dp_vk_address read_back;               /* where the last pass leaves the counts */
+    uint32_t words_per_group, start_shift; /* for classifying */
+    uint32_t jobs[2 * DP_VK_STEPS];        /* by format - 1, and then by level in steps */
     dp_vk_counts counts;
 };
 
@@ -168,10 +179,10 @@ DP_INLINE uint32_t dp_vk_lookup_start(uint32_t triangle_count) {
 DP_STRUCT(dp_vk_bake_constants) {
     uint32_t first_group, argument; /* set for each dispatch */
     dp_vk_address meshes, totals;
-    dp_vk_address sums;    /* three for each workgroup of a scan */
+    dp_vk_address sums;    /* see entries.glsl */
     dp_vk_address entries; /* for each triangle */
     dp_vk_address firsts;  /* each triangle's first word, and then the total */
-    dp_vk_address hashes;  /* of each job's words; a lone word is its own hash */
+    dp_vk_address hashes;  /* of each job's words, or its lone word; in the end, its record's offset */
     dp_vk_address work;    /* it lies within the states, `wave_words` from their start */
     dp_vk_address states;
     dp_vk_address records; /* until they are written, a hash table of two slots for each triangle */
@@ -192,23 +203,48 @@ DP_INLINE bool dp_vk_scan_is_one_to_one(uint32_t triangle_count) {
     return triangle_count <= DP_VK_MOST_SCAN_GROUPS * DP_VK_GROUP;
 }
 
-/* About as many workgroups as a large GPU runs at once. */
-#define DP_VK_BUSY_GROUPS 640
+/* There is room for 2 to this power starts. */
+DP_INLINE uint32_t dp_vk_start_bits(uint32_t triangle_count) {
+    return dp_vk_scan_is_one_to_one(triangle_count) ? 12 : triangle_count < 1u << 21 ? 16 : 20;
+}
 
-/* How many words each of `groups` workgroups takes: a multiple of `grain`. The host dispatches for the most
- * words that the cap allows. Fewer are spread over all groups, as a few along the contour can be most of the
- * work, but below DP_VK_EVEN_WORDS each only over as many as run at once. */
-#define DP_VK_EVEN_WORDS 64
+/* Where a wave of packing ends, of `words` in all. The last takes all that are left, as no record reaches
+ * them.
+ */
+DP_INLINE uint32_t dp_vk_wave_end(dp_vk_bake_constants c, uint32_t wave, uint32_t words) {
+    const uint32_t end = (wave + 1) * c.wave_words;
+    return end < (c.max_bytes + 3) / 4 ? DP_MIN(end, words) : words;
+}
 
-DP_INLINE uint32_t dp_vk_words_per_group(uint32_t words, uint32_t groups, uint32_t grain) {
+/* How many of a wave's workgroups write indices. */
+DP_INLINE uint32_t dp_vk_index_groups(dp_vk_bake_constants c, uint32_t wave) {
+    return dp_vk_wave_end(c, wave, c.max_words) < c.max_words ? 0 : (c.triangle_count - 1) / DP_VK_GROUP + 1;
+}
+
+/* How many words each of `groups` workgroups moves or compares. */
+DP_INLINE uint32_t dp_vk_words_to_move(uint32_t words, uint32_t groups) {
+    return (words + groups * DP_VK_GROUP - 1) / (groups * DP_VK_GROUP) * DP_VK_GROUP;
+}
+
+/* Classifying has small workgroups, as their lanes often wait for one another. The 16 states of a grain of
+ * words fill one. */
+#define DP_VK_CLASSIFY_GROUP 128
+#define DP_VK_CLASSIFY_GRAIN (DP_VK_CLASSIFY_GROUP / 16)
+
+/* About as many of those as a large GPU runs at once. */
+#define DP_VK_BUSY_GROUPS (114688 / DP_VK_CLASSIFY_GROUP)
+
+/* How many words each of `groups` workgroups classifies. The host dispatches for the most words that the cap
+ * allows. Fewer are spread over all groups, as a few along the contour can be most of the work, but below
+ * DP_VK_EVEN_WORDS each only over as many as run at once. */
+#define DP_VK_EVEN_WORDS (DP_VK_CLASSIFY_GROUP / 4)
+
+DP_INLINE uint32_t dp_vk_words_to_classify(uint32_t words, uint32_t groups) {
     const uint32_t over_all = (words + groups - 1) / groups,
                    at_once = (words + DP_VK_BUSY_GROUPS - 1) / DP_VK_BUSY_GROUPS;
     const uint32_t least = DP_MIN(at_once, DP_VK_EVEN_WORDS);
-    return (DP_MAX(over_all, least) + grain - 1) / grain * grain;
+    return (DP_MAX(over_all, least) + DP_VK_CLASSIFY_GRAIN - 1) / DP_VK_CLASSIFY_GRAIN * DP_VK_CLASSIFY_GRAIN;
 }
-
-/* For classifying: the 16 states of this many words fill a workgroup. */
-#define DP_VK_CLASSIFY_GRAIN (DP_VK_GROUP / 16)
 
 DP_STRUCT(dp_vk_copy) {
     dp_vk_address to, from; /* `from` is 0 to clear */

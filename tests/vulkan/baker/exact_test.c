@@ -2,6 +2,8 @@
  * To repeat a failure: DAPPLE_TEST_SEEDS=N test_vulkan_bake_exact */
 #include "vulkan/baker/device_bakes.h"
 
+#include <string.h>
+
 /* Only the planner chooses levels by value. */
 static void make_levels_resident(test_mesh *input) {
     dapple_material *material = &input->surfaces[0].material;
@@ -214,6 +216,24 @@ static void two_states_err_no_more_than_on_the_cpu(void **unused) {
     }
 }
 
+/* At the first level that is tried, the corners of all micro-triangles meet the same texel. With the most
+ * repeats, so do the centres of their pieces. */
+static void two_states_see_a_pattern_that_is_in_step_with_them(void **unused) {
+    (void)unused;
+    static uint8_t texels[32][32];
+    for (int y = 14; y < 28; y++)
+        memset(texels[y] + 14, 255, 14);
+    for (uint32_t repeats = 16; repeats <= 64; repeats *= 4) {
+        const float side = (float)repeats;
+        test_mesh *input = test_mesh_plain(texels[0], 32, 32, (const float[]){0, 0, side, 0, 0, side}, 1, 9);
+        input->surfaces[0].material.format = DAPPLE_FORMAT_2_STATE;
+        input->surfaces[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
+        assert_errs_as_little(
+            input, bake_to_host(&(dapple_vk_input){.meshes = &input->mesh, .mesh_count = 1}, NULL));
+        test_mesh_destroy(input);
+    }
+}
+
 /* Alpha rises with u alone, so each known state can be checked against one line. */
 static void the_highest_level(void **unused) {
     (void)unused;
@@ -247,6 +267,7 @@ int main(void) {
         cmocka_unit_test(stretched_bakes),
         cmocka_unit_test(large_bakes_match_the_cpu),
         cmocka_unit_test(two_states_err_no_more_than_on_the_cpu),
+        cmocka_unit_test(two_states_see_a_pattern_that_is_in_step_with_them),
         cmocka_unit_test(the_highest_level),
     };
     return run_on_device(tests, COUNT(tests));

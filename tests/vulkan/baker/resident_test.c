@@ -58,10 +58,11 @@ static void an_array_that_one_mesh_does_not_read_serves_another(void **unused) {
         test_mesh_destroy(inputs[m]);
 }
 
-static uint32_t spread(uint32_t bits) {
+/* A word whose states are `unset` or `set`, by 16 bits. */
+static uint32_t word_of(uint32_t bits, dapple_state unset, dapple_state set) {
     uint32_t word = 0;
     for (uint32_t i = 0; i < 16; i++)
-        word |= (bits >> i & 1) << 2 * i;
+        word |= (uint32_t)(bits >> i & 1 ? set : unset) << 2 * i;
     return word;
 }
 
@@ -70,13 +71,13 @@ static int compare_candidates(const void *a, const void *b) {
 }
 
 /* Two patterns of 32 states whose words have the same hash. */
-static void find_collision(uint32_t patterns[2]) {
+static void find_collision(dapple_state unset, dapple_state set, uint32_t patterns[2]) {
     static uint64_t tried[400000];
     for (uint32_t i = 0; i < COUNT(tried); i++) {
         const uint32_t pattern = i * 2654435761u;
-        tried[i] = (uint64_t)(dp_vk_word_hash(spread(pattern), 0) + dp_vk_word_hash(spread(pattern >> 16), 1))
-                       << 32 |
-                   pattern;
+        const uint32_t hash = dp_vk_word_hash(word_of(pattern, unset, set), 0) +
+                              dp_vk_word_hash(word_of(pattern >> 16, unset, set), 1);
+        tried[i] = (uint64_t)hash << 32 | pattern;
     }
     qsort(tried, COUNT(tried), sizeof *tried, compare_candidates);
     size_t i = 1;
@@ -94,7 +95,7 @@ static void equal_content_is_shared_but_an_equal_hash_is_not(void **unused) {
         SIZE = 128
     };
     uint32_t patterns[2];
-    find_collision(patterns);
+    find_collision(DAPPLE_TRANSPARENT, DAPPLE_OPAQUE, patterns);
     static uint8_t texels[SIZE][2 * SIZE];
     for (uint32_t y = 0; y < SIZE; y++)
         for (uint32_t x = 0; x < 2 * SIZE; x++) {
@@ -114,6 +115,47 @@ static void equal_content_is_shared_but_an_equal_hash_is_not(void **unused) {
     }
     dapple_set_destroy(set);
     test_mesh_destroy(input);
+}
+
+/* Two opaque triangles have a hole in the middle of each micro-triangle of their patterns. Beside a mesh of
+ * two states each keeps its own record; alone they share what both know. */
+static void an_equal_hash_makes_none_of_four_states_wrong(void **unused) {
+    (void)unused;
+    enum {
+        SIZE = 128,
+        EDGE = SIZE / 8
+    };
+    uint32_t patterns[2];
+    find_collision(DAPPLE_OPAQUE, DAPPLE_UNKNOWN_OPAQUE, patterns);
+    static uint8_t texels[SIZE][2 * SIZE];
+    memset(texels, 255, sizeof texels);
+    for (uint32_t y = 0; y < SIZE; y++)
+        for (uint32_t x = 0; x < 2 * SIZE; x++) {
+            const uint32_t place =
+                dapple_curve_index(((float)(x % SIZE) + 0.5f) / SIZE, ((float)y + 0.5f) / SIZE, 3);
+            const bool is_middle = x % EDGE == y % EDGE && (x % EDGE == EDGE / 3 || x % EDGE == 2 * EDGE / 3);
+            if (is_middle && x % SIZE + y < SIZE && place < 32 && patterns[x / SIZE] >> place & 1)
+                texels[y][x] = 0;
+        }
+    const float uvs[] = {0, 0, 0.5f, 0, 0, 1, 0.5f, 0, 1, 0, 0.5f, 1};
+    test_mesh *input = test_mesh_plain(*texels, 2 * SIZE, SIZE, uvs, 2, 3),
+              *other = test_mesh_foliage(1, 32, 1, 1, 0);
+    other->surfaces[0].material.format = DAPPLE_FORMAT_2_STATE;
+    for (uint32_t count = 1; count <= 2; count++) {
+        dapple_set *set = bake_on_device((const dapple_mesh[]){input->mesh, other->mesh}, count);
+        assert_int_equal(set->record_count, count);
+        assert_exact(input, set, 0);
+        for (uint32_t t = 0; t < 2; t++) {
+            const dapple_record record = set->records[dapple_triangle_record(set->meshes, t)];
+            const uint32_t holes = count == 2 ? patterns[t] : patterns[0] | patterns[1];
+            for (uint32_t place = 0; place < 32; place++)
+                assert_int_equal(dapple_record_state(set->states, record, place) > DAPPLE_OPAQUE,
+                                 holes >> place & 1);
+        }
+        dapple_set_destroy(set);
+    }
+    test_mesh_destroy(input);
+    test_mesh_destroy(other);
 }
 
 static double mean_level(const dapple_set *set, uint32_t mesh) {
@@ -390,6 +432,7 @@ int main(void) {
         cmocka_unit_test(many_meshes_share_records),
         cmocka_unit_test(an_array_that_one_mesh_does_not_read_serves_another),
         cmocka_unit_test(equal_content_is_shared_but_an_equal_hash_is_not),
+        cmocka_unit_test(an_equal_hash_makes_none_of_four_states_wrong),
         cmocka_unit_test(a_cap_lowers_all_meshes_alike),
         cmocka_unit_test(a_dense_mesh_gets_wide_indices),
         cmocka_unit_test(bad_indices_and_uvs_are_unknown_and_counted),

@@ -7,10 +7,6 @@ layout(push_constant) uniform Push {
     dp_vk_copy_constants push;
 };
 
-layout(buffer_reference, std430, buffer_reference_align = 16) buffer Quads {
-    uvec4 at[];
-};
-
 /* The destination is aligned to 16 bytes, and has room to round the size up to that. Of the source, only the
  * words that hold its bytes are read. */
 uvec4 read_quad(dp_vk_copy copy, uint quad) {

@@ -23,9 +23,15 @@ uvec3 read_vertices(Mesh mesh, uint triangle) {
     uvec3 vertices = topology == TRIANGLE_STRIP ? uvec3(t, t + 1 + t % 2, t + 2 - t % 2)
                      : topology == TRIANGLE_FAN ? uvec3(t + 1, t + 2, 0)
                                                 : 3 * t + uvec3(0, 1, 2);
-    if (!is_null(mesh.it.indices)) {
-        [[unroll]] for (uint c = 0; c < 3; c++)
-            vertices[c] = read_bytes(offset_by(mesh.it.indices, vertices[c], size), size);
+    if (is_null(mesh.it.indices))
+        return vertices;
+    /* An aligned index lies in one word, at an offset that fits 32 bits. */
+    const uint skipped = mesh.it.indices.x & 3;
+    ReadWords words = ReadWords(mesh.it.indices - uvec2(skipped, 0));
+    [[unroll]] for (uint c = 0; c < 3; c++) {
+        const uint byte = skipped + vertices[c] * size;
+        vertices[c] = IS_PLAIN ? words.at[byte / 4] >> byte % 4 * 8 & ~0u >> (32 - 8 * size)
+                               : read_bytes(offset_by(mesh.it.indices, vertices[c], size), size);
     }
     return vertices;
 }
@@ -56,14 +62,16 @@ vec3 read_component(dp_vk_attribute from, uvec3 vertices, uint component) {
     return read;
 }
 
-bool all_finite(vec3 values) {
-    return is_finite(values.x) && is_finite(values.y) && is_finite(values.z);
+/* Whether no value is larger than `most`, or is not a number. Shaders may not rely on comparisons of those.
+ */
+bool are_within(vec3 values, float most) {
+    const uvec3 sizes = floatBitsToUint(values) & 0x7fffffffu;
+    return max(max(sizes.x, sizes.y), sizes.z) <= floatBitsToUint(most);
 }
 
-/* As dp_round_to_grid(), whose additions would depend on the device's rounding mode. It never gives -0, which
- * would hash apart from 0. */
+/* As dp_round_to_grid(), whose additions would depend on the device's rounding mode. */
 vec3 round_to_grid(vec3 uvs, float grid, float per_grid) {
-    const vec3 rounded = vec3(ivec3(roundEven(uvs * per_grid))) * grid;
+    const vec3 rounded = roundEven(uvs * per_grid) * grid;
     return mix(uvs, rounded, lessThan(abs(uvs), vec3(grid * 3145728)));
 }
 
@@ -77,9 +85,8 @@ corners read_corners(Mesh mesh, uint number, uvec3 vertices, out bool finite) {
     }
     if (!IS_PLAIN && !is_null(surface.alphas.data))
         read.alpha = read_component(surface.alphas, vertices, 0);
-    const vec3 larger = max(abs(read.u), abs(read.v));
-    finite = all_finite(read.u) && all_finite(read.v) && all_finite(read.alpha) &&
-             all(lessThanEqual(larger, vec3(surface.largest_uv))) && !any(lessThan(read.alpha, vec3(0)));
+    finite = are_within(read.u, surface.largest_uv) && are_within(read.v, surface.largest_uv) &&
+             are_within(read.alpha, FLT_MAX) && !any(lessThan(read.alpha, vec3(0)));
     read.u = round_to_grid(read.u, surface.grid, surface.per_grid);
     read.v = round_to_grid(read.v, surface.grid, surface.per_grid);
     return read;

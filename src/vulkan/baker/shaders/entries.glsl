@@ -22,9 +22,25 @@ layout(buffer_reference, std430, buffer_reference_align = 8) buffer Totals {
 #define WORK Words(push.work).at
 #define TABLE Words(push.records).at
 #define SLOTS Words(push.indices).at
-#define COUNTS Totals(push.totals).it.counts
+#define TOTALS Totals(push.totals).it
+#define COUNTS TOTALS.counts
+
+/* Each workgroup of a scan has four totals for its records, and one for its words. Then come the starts: the
+ * triangle of every word that is a multiple of 2 to the power `start_shift`. */
+#define RECORD_SUMS Words(push.sums).at
+#define WORD_SUM(group) Words(push.sums).at[4 * push.scan_groups + (group)]
+#define START(number) Words(push.sums).at[5 * push.scan_groups + (number)]
 
 const uint LOW_BITS = 0x55555555u;
+
+/* The low bit of each of a word's 16 pairs. */
+uint low_bits_of(uint word) {
+    word &= LOW_BITS;
+    word = (word | word >> 1) & 0x33333333u;
+    word = (word | word >> 2) & 0x0f0f0f0fu;
+    word = (word | word >> 4) & 0x00ff00ffu;
+    return (word | word >> 8) & 0xffffu;
+}
 
 /* The bits of a job's entry. The low four are its level, but are 0 from measuring until it has been allotted.
  */
@@ -33,8 +49,10 @@ const uint JOB_2_STATE = 1u << 4;
 const uint JOB_WANTED_SHIFT = 5;   /* 7 bits: the level that it wants, in steps */
 const uint JOB_LENGTH_SHIFT = 12;  /* 5 bits: it is under 2 to this power texels long */
 const uint JOB_SEEN_SHIFT = 17;    /* 4 bits: the states that it has */
-const uint JOB_REPEATS = 1u << 21; /* an earlier job has its hash, and is named in place of that */
-const uint JOB_DIFFERS = 1u << 22; /* from that one, all the same */
+const uint JOB_DIFFERS = 1u << 21; /* from the first job with its hash */
+
+/* The bits of the entry of a record's owner. Its words tell the levels from 2 on. */
+const uint RECORD_2_STATE = 1, RECORD_LEVEL_1 = 2, RECORD_NUMBER_SHIFT = 2;
 
 uint make_entry(uint kind, uint rest) {
     return kind << DP_VK_KIND_SHIFT | rest;
@@ -85,8 +103,11 @@ Mesh mesh_of(uint triangle) {
 /* The triangle that a word belongs to. Triangles with no words share their first with the next. Three reads
  * at a time halve the waiting of a binary search. */
 uint triangle_of(uint word) {
-    uint low = 0;
-    for (uint step = 1u << (findMSB(push.triangle_count) & ~1); step > 0; step /= 4) {
+    const uint shift = TOTALS.start_shift, start = word >> shift;
+    uint low = START(start);
+    const uint next = start + 1 << shift < COUNTS.words ? START(start + 1) : push.triangle_count - 1;
+    const uint high = start << shift == word ? low : next;
+    for (uint step = low < high ? 1u << (findMSB(high - low) & ~1) : 0; step > 0; step /= 4) {
         const uvec3 at = min(low + step * uvec3(1, 2, 3), push.triangle_count);
         ReadWords firsts = ReadWords(push.firsts);
         low += step * (uint(firsts.at[at.x] <= word) + uint(firsts.at[at.y] <= word) +
@@ -111,11 +132,11 @@ uint first_in(uint slot, uint triangle) {
     return slot == NO_SLOT ? triangle : triangle_in(TABLE[slot]);
 }
 
-/* What a job adds to the scan that numbers the records: one, and its bytes in the third place or the second,
- * by whether they are less than a word. */
-uvec3 record_cost(uint job) {
+/* What a job adds to the scan that numbers the records. They lie in three runs, so that all are aligned:
+ * those of whole words, of two bytes and of one. The last term is the bytes of the first run. */
+uvec4 record_cost(uint job) {
     const uint bytes = record_bytes(job & JOB_LEVEL, format_of(job));
-    return bytes < 4 ? uvec3(1, 0, bytes) : uvec3(1, bytes, 0);
+    return uvec4(bytes > 2, bytes == 2, bytes == 1, bytes & ~3u);
 }
 
 /* Turns that a workgroup of a scan takes. */
@@ -123,4 +144,12 @@ uint scan_run() {
     return dp_vk_scan_is_one_to_one(push.triangle_count)
                ? 1
                : (push.triangle_count - 1) / (DP_VK_MOST_SCAN_GROUPS * DP_VK_GROUP) + 1;
+}
+
+void add_to_record_sums(uint triangle, uvec4 cost) {
+    const uint group = triangle / DP_VK_GROUP;
+    const uint sums = 4 * (dp_vk_scan_is_one_to_one(push.triangle_count) ? group : group / scan_run());
+    [[unroll]] for (uint i = 0; i < 4; i++)
+        if (cost[i] != 0)
+            atomicAdd(RECORD_SUMS[sums + i], cost[i]);
 }

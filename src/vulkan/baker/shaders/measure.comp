@@ -4,12 +4,13 @@
  * settles. The rest stay jobs. */
 #include "corners.glsl"
 
+const int BOX_ROWS = 8;
 #include "piece.glsl"
 
 shared uint jobs[2 * DP_VK_STEPS], group_words;
 
-uint measure(uint triangle, uint level) {
-    const uint first = first_in(FIRSTS[triangle], triangle);
+uint measure(uint triangle, uint level, uint slot) {
+    const uint first = first_in(slot, triangle);
     if (first != triangle)
         return make_entry(DP_VK_LINK, first);
 
@@ -44,18 +45,19 @@ uint measure(uint triangle, uint level) {
 }
 
 void main() {
+    const uint triangle = GROUP * DP_VK_GROUP + LANE, read = min(triangle, push.triangle_count - 1);
+    const uint entry = ENTRIES[read], slot = FIRSTS[read];
     for (uint i = LANE; i < 2 * DP_VK_STEPS; i += DP_VK_GROUP)
         jobs[i] = 0;
     if (LANE == 0)
         group_words = 0;
     barrier();
-    const uint triangle = GROUP * DP_VK_GROUP + LANE;
-    if (triangle < push.triangle_count && kind_of(ENTRIES[triangle]) == DP_VK_JOB)
-        ENTRIES[triangle] = measure(triangle, ENTRIES[triangle] & JOB_LEVEL);
+    if (triangle < push.triangle_count && kind_of(entry) == DP_VK_JOB)
+        ENTRIES[triangle] = measure(triangle, entry & JOB_LEVEL, slot);
     barrier();
     for (uint i = LANE; i < 2 * DP_VK_STEPS; i += DP_VK_GROUP)
         if (jobs[i] != 0)
-            atomicAdd(Totals(push.totals).it.jobs[i], jobs[i]);
-    if (LANE < 3 && dp_vk_scan_is_one_to_one(push.triangle_count))
-        Words(push.sums).at[3 * GROUP + LANE] = LANE == 0 ? group_words : 0;
+            atomicAdd(TOTALS.jobs[i], jobs[i]);
+    if (LANE == 0 && dp_vk_scan_is_one_to_one(push.triangle_count))
+        WORD_SUM(GROUP) = group_words;
 }

@@ -5,14 +5,17 @@
 
 #include "vulkan/baker/tables.h"
 
-layout(local_size_x = DP_VK_GROUP) in;
+#ifndef LANES
+#define LANES DP_VK_GROUP
+#endif
+layout(local_size_x = LANES) in;
 
 #define LANE gl_LocalInvocationIndex
 #define GROUP (push.first_group + gl_WorkGroupID.x)
 
-/* With PLAIN defined, a shader has only the code for the usual bake, which is under half of it. Such a bake has
- * lists with aligned indices and float UVs, no vertex alpha, four states, and linear, repeating views with
- * planes, whose texels are whole numbers and whose sizes are powers of two from 32. */
+/* With PLAIN defined, a shader has only the code for the usual bake, which is under half of it. Such a bake
+ * has lists with aligned indices and float UVs, no vertex alpha, four states, and linear, repeating views
+ * with planes, whose texels are whole numbers and whose sizes are powers of two from 32. */
 #ifdef PLAIN
 const bool IS_PLAIN = true;
 #else
@@ -35,8 +38,14 @@ layout(buffer_reference, std430, buffer_reference_align = 4) buffer Words {
 layout(buffer_reference, std430, buffer_reference_align = 4) readonly buffer ReadWords {
     uint at[];
 };
+layout(buffer_reference, std430, buffer_reference_align = 8) buffer Pairs {
+    uvec2 at[];
+};
 layout(buffer_reference, std430, buffer_reference_align = 8) readonly buffer ReadPairs {
     uvec2 at[];
+};
+layout(buffer_reference, std430, buffer_reference_align = 16) buffer Quads {
+    uvec4 at[];
 };
 
 uvec2 offset_by(uvec2 address, uint index, uint stride) {
@@ -55,13 +64,9 @@ uint read_bytes(uvec2 address, uint size) {
     const uint skipped = address.x & 3;
     ReadWords words = ReadWords(uvec2(address.x - skipped, address.y));
     uint value = words.at[0] >> 8 * skipped;
-    if (!IS_PLAIN && skipped + size > 4)
+    if (skipped + size > 4)
         value |= words.at[1] << (32 - 8 * skipped);
     return value & ~0u >> (32 - 8 * size);
-}
-
-bool is_finite(float value) {
-    return (floatBitsToUint(value) & 0x7f800000u) != 0x7f800000u;
 }
 
 /* A range is stored as two numbers that both grow as it widens, from 0 for an empty one. So ranges are joined

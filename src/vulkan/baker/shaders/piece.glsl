@@ -1,4 +1,5 @@
-/* A triangle, or a piece of one, in a view's texels; and what the texels of its box say about it. */
+/* A triangle, or a piece of one, in a view's texels; and what the texels of its box say about it. The
+ * includer defines BOX_ROWS: how many of those rows are read at a time, so that the reads overlap. */
 #include "texels.glsl"
 
 /* Under the linear filter texel centres lie at whole coordinates, and under the nearest one texel borders do.
@@ -62,21 +63,22 @@ struct location {
     bool mirrored; /* its curve starts at corner 1, and not at corner 0 */
 };
 
-/* The piece at place `index` along the curve, `levels` down. All of this is exact in floats. */
-location locate(uint index, uint levels, bool mirrored) {
-    /* In the smallest pieces' edges. */
-    ivec2 at = ivec2(0);
-    int step = 1 << levels;
-    uint mirror = mirrored ? 2 : 0;
-    for (uint shift = 2 * levels; shift > 0; shift -= 2) {
-        const uint child = index >> (shift - 2) & 3;
-        step >>= 1;
-        at += ivec2(child == 1 || child == 2 - mirror ? step : 0, (child & 1) != 0 ? step : 0);
-        step = child == 1 ? -step : step;
-        mirror ^= child << 1 & 2;
-    }
+/* Each bit becomes the parity of itself and the bits above. */
+uint running_parity(uint bits) {
+    [[unroll]] for (uint shift = 1; shift < 16; shift *= 2)
+        bits ^= bits >> shift;
+    return bits;
+}
+
+/* The piece at place `index` along a triangle's curve, `levels` down: child_of() in classify.comp for all
+ * levels at once, with a bit for each. All of this is exact in floats. */
+location locate(uint index, uint levels) {
+    const uint odd = low_bits_of(index), late = low_bits_of(index >> 1);
+    const uint mirrored = running_parity(odd), upside_down = running_parity(odd & ~late);
+    const uvec2 moves = uvec2((odd & ~late) | (~odd & (late ^ mirrored)), odd);
     const float edge = uintBitsToFloat((127 - levels) << 23);
-    return location(vec2(at) * edge, step * edge, mirror != 0);
+    return location(vec2(ivec2(moves - 2 * (moves & upside_down >> 1))) * edge,
+                    (upside_down & 1) != 0 ? -edge : edge, (mirrored & 1) != 0);
 }
 
 piece piece_at(piece whole, location where) {
@@ -153,15 +155,16 @@ uint judge_texels(source from, dp_thresholds thresholds, ivec2 first, ivec2 last
     const uint columns = ~0u >> (32 - count);
     uvec2 offenders = uvec2(0);
     plane_window window;
-    if (find_in_planes(from, first, last, window) &&
-        (IS_PLAIN || window.top + (last.y - first.y) < from.size.y)) {
+    if (find_in_planes(from, first, last, window)) {
         uvec2 left = uvec2(0), right = uvec2(0);
-        /* Four rows at a time, so that their reads overlap. */
-        for (int y = int(window.top), bottom = y + (last.y - first.y); y <= bottom; y += 4) {
-            [[unroll]] for (int i = 0; i < 4; i++) {
-                const uint row = IS_PLAIN ? modulo(min(y + i, bottom), from.size.y) : min(y + i, bottom);
-                left |= ReadPairs(from.planes).at[window.left + row];
-                right |= ReadPairs(from.planes).at[window.right + row];
+        [[dont_unroll]] for (int y = 0; y <= last.y - first.y; y += BOX_ROWS) {
+            ReadPairs lefts = ReadPairs(offset_by(from.planes, window.left + y, 8)),
+                      rights = ReadPairs(offset_by(from.planes, window.right + y, 8));
+            [[unroll]] for (int i = 0; i < BOX_ROWS; i++) {
+                const uvec2 left_row = lefts.at[i], right_row = rights.at[i];
+                const uint used = i == 0 || y + i <= last.y - first.y ? ~0u : 0;
+                left |= left_row & used;
+                right |= right_row & used;
             }
         }
         offenders = uvec2(join_words(window, left.x, right.x), join_words(window, left.y, right.y)) & columns;

@@ -9,11 +9,14 @@ layout(push_constant) uniform Push {
     dp_vk_prepare_constants push;
 };
 
-/* An invocation takes a strip that is 4 texels wide and a block high. */
-const uint STRIPS = DP_VK_TILE / 4;
+/* An invocation takes a strip that is 4 texels wide and a block high, this many rows at a time. */
+const uint STRIPS = DP_VK_TILE / 4, ROWS = 4;
 
-shared uvec2 strip_ranges[DP_VK_GROUP], quarter_ranges[16];
 shared uvec2 strip_offenders[DP_VK_GROUP]; /* for each side, four bits a row */
+
+/* The strips' ranges, and then those of the tile's levels. Each is in Z order, so that the ranges that make
+ * up one lie together. */
+shared uvec2 strip_ranges[DP_VK_GROUP], tile_ranges[64 + 16 + 4 + 1];
 
 /* Adding this rounds a small number to a whole one, and leaves that in the low bits. It is far quicker than a
  * conversion. */
@@ -30,31 +33,36 @@ bool is_as_described() {
 }
 
 /* With a constant channel, the device fetches only that. */
-void read_channel(uvec2 first, uint channel, out vec4 rows[DP_VK_BLOCK]) {
-    [[unroll]] for (uint i = 0; i < 4 * DP_VK_BLOCK; i++) {
+void read_channel(uvec2 first, uint channel, out vec4 rows[ROWS]) {
+    [[unroll]] for (uint i = 0; i < 4 * ROWS; i++) {
         const uvec2 at = min(first + uvec2(i % 4, i / 4), uvec2(push.mip.width, push.mip.height) - 1);
         rows[i / 4][i % 4] = texelFetch(image, ivec2(at), int(push.image_level))[channel];
     }
 }
 
 /* Gives raw values. Only 0 and 1 themselves may become 0 and 1, as the thresholds take those to be exact. */
-void read_strip(uvec2 first, out vec4 rows[DP_VK_BLOCK]) {
+void read_rows(uvec2 first, out vec4 rows[ROWS]) {
     [[unroll]] for (uint channel = 0; channel < 4; channel++)
         if (channel == push.channel)
             read_channel(first, channel, rows);
     if (push.mip.shift == 2)
         return;
     const float one = push.mip.shift == 0 ? 255 : 65535;
-    /* A normalised integer comes back within a rounding of itself, which the thresholds allow for. */
-    vec4 excess = vec4(0);
-    [[unroll]] for (uint row = 0; row < DP_VK_BLOCK; row++) {
-        precise vec4 scaled = rows[row] * one, raw = (scaled + WHOLE_BIAS) - WHOLE_BIAS;
-        if (push.rounding > 0)
-            raw = clamp(raw, vec4(greaterThan(scaled, vec4(0))), one - vec4(lessThan(scaled, vec4(one))));
-        excess = max(excess, abs(scaled - raw) - raw * (DP_ROUNDING / 2));
+    vec4 scaled[ROWS], excess = vec4(0);
+    [[unroll]] for (uint row = 0; row < ROWS; row++) {
+        precise vec4 product = rows[row] * one, raw = (product + WHOLE_BIAS) - WHOLE_BIAS;
+        scaled[row] = product;
         rows[row] = raw;
     }
-    is_bad = any(greaterThan(excess, vec4(push.rounding)));
+    [[dont_flatten]] if (push.rounding > 0) {
+        [[unroll]] for (uint row = 0; row < ROWS; row++)
+            rows[row] = clamp(rows[row], vec4(greaterThan(scaled[row], vec4(0))),
+                              one - vec4(lessThan(scaled[row], vec4(one))));
+    }
+    /* A normalised integer comes back within a rounding of itself, which the thresholds allow for. */
+    [[unroll]] for (uint row = 0; row < ROWS; row++)
+        excess = max(excess, abs(scaled[row] - rows[row]) - rows[row] * (DP_ROUNDING / 2));
+    is_bad = is_bad || any(greaterThan(excess, vec4(push.rounding)));
 }
 #else
 bool is_as_described() {
@@ -72,26 +80,26 @@ vec4 read_four(uvec2 at) {
     return uintBitsToFloat(uvec4(from.at[0], from.at[1], from.at[2], from.at[3]));
 }
 
-void read_strip(uvec2 first, out vec4 rows[DP_VK_BLOCK]) {
-    [[unroll]] for (uint row = 0; row < DP_VK_BLOCK; row++)
+void read_rows(uvec2 first, out vec4 rows[ROWS]) {
+    [[unroll]] for (uint row = 0; row < ROWS; row++)
         rows[row] = read_four(uvec2(first.x, min(first.y + row, push.mip.height - 1)));
 }
 #endif
 
 /* Rows past the mip's end repeat its last. Floats that are not finite become BAD_TEXEL. */
-void write_strip(uvec2 first, inout vec4 rows[DP_VK_BLOCK]) {
+void write_rows(uvec2 first, inout vec4 rows[ROWS]) {
     const uint pitch = dp_vk_pitch(push.mip.width) / 4 << push.mip.shift,
                last_row = push.mip.height - 1 - first.y;
     Words to = Words(offset_by(push.mip.texels, first.y * pitch + (first.x / 4 << push.mip.shift), 4));
     if (push.mip.shift == 0) {
-        [[unroll]] for (uint row = 0; row < DP_VK_BLOCK; row++) {
+        [[unroll]] for (uint row = 0; row < ROWS; row++) {
             const uvec4 whole = floatBitsToUint(rows[row] + WHOLE_BIAS);
             to.at[min(row, last_row) * pitch] =
                 (whole.x & 255) | (whole.y & 255) << 8 | whole.z << 16 | whole.w << 24;
         }
         return;
     }
-    [[unroll]] for (uint row = 0; row < DP_VK_BLOCK; row++) {
+    [[unroll]] for (uint row = 0; row < ROWS; row++) {
         const uint at = min(row, last_row) * pitch;
         if (push.mip.shift == 1) {
             const uvec4 whole = floatBitsToUint(rows[row] + WHOLE_BIAS);
@@ -107,21 +115,25 @@ void write_strip(uvec2 first, inout vec4 rows[DP_VK_BLOCK]) {
 }
 
 void copy_strip(uvec2 first, out uvec2 range, out uvec2 offenders) {
-    vec4 rows[DP_VK_BLOCK];
-    read_strip(first, rows);
-    write_strip(first, rows);
     float least = BAD_TEXEL, most = -BAD_TEXEL;
     const float transparent_below = min(push.transparent_below, BAD_TEXEL);
     offenders = uvec2(0);
-    [[unroll]] for (uint i = 0; i < 4 * DP_VK_BLOCK; i++) {
-        const float texel = rows[i / 4][i % 4];
-        least = min(least, texel);
-        most = max(most, texel);
-        offenders |= uvec2(texel >= transparent_below ? 1u << i : 0, texel < push.opaque_from ? 1u << i : 0);
-    }
-    if (most == BAD_TEXEL) {
-        [[unroll]] for (uint i = 0; i < 4 * DP_VK_BLOCK; i++)
-            offenders.y |= rows[i / 4][i % 4] == BAD_TEXEL ? 1u << i : 0;
+    [[dont_unroll]] for (uint row = 0; row < DP_VK_BLOCK && first.y + row < push.mip.height; row += ROWS) {
+        vec4 rows[ROWS];
+        read_rows(first + uvec2(0, row), rows);
+        write_rows(first + uvec2(0, row), rows);
+        uvec2 found = uvec2(0);
+        [[unroll]] for (uint i = 0; i < 4 * ROWS; i++) {
+            const float texel = rows[i / 4][i % 4];
+            least = min(least, texel);
+            most = max(most, texel);
+            found |= uvec2(texel >= transparent_below ? 1u << i : 0, texel < push.opaque_from ? 1u << i : 0);
+        }
+        if (most == BAD_TEXEL) {
+            [[unroll]] for (uint i = 0; i < 4 * ROWS; i++)
+                found.y |= rows[i / 4][i % 4] == BAD_TEXEL ? 1u << i : 0;
+        }
+        offenders |= found << 4 * row;
     }
     is_bad = is_bad || (push.mip.shift < 2 && (least < 0 || most > (push.mip.shift == 0 ? 255 : 65535)));
     range = encode_range(least, most);
@@ -136,10 +148,12 @@ void write_planes(uvec2 tile) {
             (strip_offenders[row / DP_VK_BLOCK * STRIPS + column * 8 + i] >> 4 * (row % DP_VK_BLOCK) & 15)
             << 4 * i;
     const uvec2 at = uvec2(tile.x * 2 + column, tile.y * DP_VK_TILE + row);
-    if (at.x * 32 < push.mip.width && at.y < push.mip.height) {
-        Words(push.mip.planes).at[2 * (at.x * push.mip.height + at.y)] = words.x;
-        Words(push.mip.planes).at[2 * (at.x * push.mip.height + at.y) + 1] = words.y;
-    }
+    if (at.x * 32 >= push.mip.width || at.y >= push.mip.height)
+        return;
+    Pairs to = Pairs(offset_by(push.mip.planes, at.x * dp_vk_column_rows(push.mip.height) + at.y, 8));
+    to.at[0] = words;
+    if (at.y < DP_VK_REPEATED_ROWS)
+        to.at[push.mip.height] = words;
 }
 
 /* Levels above a tile's own are shared with other workgroups. */
@@ -159,14 +173,44 @@ void add_range(uint level, uvec2 at, uvec2 range) {
     }
 }
 
-uvec2 block_range(uvec2 block) {
-    const uint strip = block.y * STRIPS + 2 * block.x;
-    return max(strip_ranges[strip], strip_ranges[strip + 1]);
+/* Where a level starts in tile_ranges. */
+uint level_start(uint level) {
+    return 0x54504000u >> 8 * level & 255;
+}
+
+uvec2 from_z_order(uint place) {
+    const uvec2 bits = uvec2(place, place >> 1);
+    return (bits & 1) | (bits >> 1 & 2) | (bits >> 2 & 4);
+}
+
+/* A lane for each of the tile's ranges, and for each level above. */
+void write_ranges(uvec2 tile) {
+    const uint top = DP_VK_TILE_LEVELS - 1;
+    if (LANE < 64) {
+        const uvec2 block = from_z_order(LANE);
+        const uint strip = block.y * STRIPS + 2 * block.x;
+        tile_ranges[LANE] = max(strip_ranges[strip], strip_ranges[strip + 1]);
+    }
+    [[dont_unroll]] for (uint level = 1; level <= top; level++) {
+        barrier();
+        const uint at = level_start(level - 1) + 4 * LANE;
+        if (at < level_start(level))
+            tile_ranges[level_start(level) + LANE] =
+                max(max(tile_ranges[at], tile_ranges[at + 1]), max(tile_ranges[at + 2], tile_ranges[at + 3]));
+    }
+    barrier();
+    const uint place = min(LANE, level_start(top)),
+               own = uint(place >= 64) + uint(place >= 80) + uint(place >= 84);
+    const uint level = own + LANE - place;
+    if (level <= push.mip.top_level)
+        add_range(level, (tile << top >> level) + from_z_order(place - level_start(own)), tile_ranges[place]);
 }
 
 void main() {
     const uint across = dp_vk_range_count(push.mip.width, DP_VK_TILE_LEVELS - 1);
-    const uvec2 tile = uvec2(GROUP % across, GROUP / across);
+    /* Far quicker than a division of integers, and with the half as exact. */
+    const uint down = uint((GROUP + 0.5) / across);
+    const uvec2 tile = uvec2(GROUP - down * across, down);
     const uvec2 first = tile * DP_VK_TILE + uvec2(LANE % STRIPS * 4, LANE / STRIPS * DP_VK_BLOCK);
     uvec2 range = uvec2(0), offenders = uvec2(0);
     is_bad = !is_as_described();
@@ -177,25 +221,6 @@ void main() {
     strip_ranges[LANE] = range;
     strip_offenders[LANE] = offenders;
     barrier();
-
     write_planes(tile);
-    if (LANE < 64) {
-        add_range(0, tile * 8 + uvec2(LANE % 8, LANE / 8), block_range(uvec2(LANE % 8, LANE / 8)));
-    } else if (LANE < 80) {
-        const uvec2 at = uvec2(LANE % 4, LANE / 4 % 4);
-        range = max(max(block_range(2 * at), block_range(2 * at + uvec2(1, 0))),
-                    max(block_range(2 * at + uvec2(0, 1)), block_range(2 * at + 1)));
-        quarter_ranges[LANE % 16] = range;
-        add_range(1, tile * 4 + at, range);
-    }
-    barrier();
-
-    /* Four lanes take level 2, and one takes each level from the tile's up. */
-    const uint level = max(LANE, 3) - 1;
-    if (level > push.mip.top_level)
-        return;
-    range = uvec2(0);
-    [[unroll]] for (uint i = 0; i < 16; i++)
-        range = max(range, level > 2 || LANE == i % 4 / 2 + i / 8 * 2 ? quarter_ranges[i] : uvec2(0));
-    add_range(level, level == 2 ? tile * 2 + uvec2(LANE % 2, LANE / 2) : tile >> (level - 3), range);
+    write_ranges(tile);
 }

@@ -1,6 +1,8 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-/* Enters each job that needs a record in the table, by its content. The others get their special index. */
+/* Enters each job that needs a record in the table, by its content. The others get their special index.
+ * That settles which triangles have a record, so this pass also counts the meshes' histograms, and leaves the
+ * totals for numbering. */
 #include "entries.glsl"
 
 /* Jobs are candidates if their level, format and hash are equal. */
@@ -29,18 +31,43 @@ uint special_state(uint triangle, uint job) {
     return UNKNOWN | uint(4 * bitCount(word & LOW_BITS) >= bitCount(word_mask(level)));
 }
 
+shared uint usage[DP_VK_LEVELS]; /* of the workgroup's first mesh, which is usually its only one */
+
+void share(uint triangle, uint job) {
+    uint repeat;
+    SLOTS[triangle] = insert(triangle, key_of(triangle), repeat);
+    if (repeat != triangle)
+        add_to_record_sums(triangle, record_cost(job));
+    if (repeat != triangle && repeat != NO_TRIANGLE)
+        add_to_record_sums(repeat, -record_cost(job));
+    if (repeat != NO_TRIANGLE && (job & JOB_LEVEL) > 2)
+        COUNTS.repeats = 1;
+}
+
 void main() {
-    const uint triangle = GROUP * DP_VK_GROUP + LANE;
-    if (LANE < 3 && GROUP < push.scan_groups)
-        Words(push.sums).at[3 * GROUP + LANE] = 0;
+    const uint triangle = GROUP * DP_VK_GROUP + LANE, first_mesh = mesh_number_of(GROUP * DP_VK_GROUP);
     const uint entry = triangle < push.triangle_count ? ENTRIES[triangle] : 0;
+    if (LANE < DP_VK_LEVELS)
+        usage[LANE] = 0;
+    barrier();
+    /* A linked job that is not mixed may have its special index already, or not yet. */
+    const uint job = kind_of(entry) == DP_VK_LINK ? ENTRIES[rest_of(entry)] : entry;
+    if (kind_of(job) == DP_VK_JOB && is_mixed(job)) {
+        const uint mesh = mesh_number_of(triangle);
+        if (mesh == first_mesh)
+            atomicAdd(usage[job & JOB_LEVEL], 1);
+        else
+            atomicAdd(Totals(push.totals).mesh_usage[mesh * DP_VK_LEVELS + (job & JOB_LEVEL)], 1);
+    }
+    barrier();
+    if (LANE < DP_VK_LEVELS && usage[LANE] != 0)
+        atomicAdd(Totals(push.totals).mesh_usage[first_mesh * DP_VK_LEVELS + LANE], usage[LANE]);
     if (kind_of(entry) != DP_VK_JOB)
         return;
-    bool repeated = false;
-    if (is_mixed(entry))
-        SLOTS[triangle] = insert(triangle, key_of(triangle), repeated);
-    else
+    if (is_mixed(entry)) {
+        share(triangle, entry);
+    } else {
+        SLOTS[triangle] = NO_SLOT;
         ENTRIES[triangle] = make_entry(DP_VK_SPECIAL, special_state(triangle, entry));
-    if (repeated && (entry & JOB_LEVEL) > 2)
-        COUNTS.repeats = 1;
+    }
 }

@@ -49,6 +49,13 @@ float footprint_of(corners read, dp_vk_surface surface) {
         max(dp_fade_footprint(read.alpha.y - read.alpha.x), dp_fade_footprint(read.alpha.z - read.alpha.x)));
 }
 
+/* -0 must hash as 0 does. */
+uint stir(uint hash, float value) {
+    const uint bits = floatBitsToUint(value);
+    hash = (hash ^ (bits << 1 == 0 ? 0 : bits)) * 0x9e3779b1u;
+    return hash ^ hash >> 15;
+}
+
 void main() {
     const uint triangle = GROUP * DP_VK_GROUP + LANE;
     if (triangle >= push.triangle_count)
@@ -64,8 +71,8 @@ void main() {
             first_corners = read;
         footprint = max(footprint, footprint_of(read, Surfaces(mesh.it.surfaces).at[s]));
         [[unroll]] for (uint c = 0; c < 3; c++) {
-            hash = dp_vk_scramble(hash + floatBitsToUint(read.u[c]));
-            hash = dp_vk_scramble(hash + floatBitsToUint(read.v[c])) + floatBitsToUint(read.alpha[c]);
+            hash = stir(stir(hash, read.u[c]), read.v[c]);
+            hash = IS_PLAIN ? hash : stir(hash, read.alpha[c]);
         }
     }
     own.hash = dp_vk_scramble(hash);
@@ -80,6 +87,6 @@ void main() {
     ENTRIES[triangle] =
         make_entry(DP_VK_JOB, mesh.it.per_texel > 0 ? min(by_footprint, own.level) : own.level);
     /* The next pass turns this into the first triangle there. */
-    bool repeated;
-    FIRSTS[triangle] = (push.flags & DP_VK_SHARE_UVS) != 0 ? insert(triangle, own, repeated) : NO_SLOT;
+    uint repeat;
+    FIRSTS[triangle] = (push.flags & DP_VK_SHARE_UVS) != 0 ? insert(triangle, own, repeat) : NO_SLOT;
 }

@@ -7,6 +7,11 @@
 /* The table is at most half full, where so many probes have no chance worth naming. */
 const uint MOST_PROBES = 1024;
 
+/* Among few triangles the unluckiest lane sets the time, so a lane that must go on looks this far ahead. */
+const uint PROBES_AHEAD = 3;
+
+const uint NO_TRIANGLE = ~0u;
+
 /* Each probe is independent of the last, so there are no long runs for the slowest lane to walk. */
 uint slot_at(uint hash, uint probe) {
     uint slot, unused;
@@ -14,20 +19,43 @@ uint slot_at(uint hash, uint probe) {
     return slot;
 }
 
-bool holds(uint held, uint hash, key wanted) {
-    return ((held ^ hash) & ~triangle_mask()) == 0 && has_key(triangle_in(held), wanted);
+/* Such a slot stays so. */
+bool has_other_hash(uint held, uint hash) {
+    return held != 0 && ((held ^ hash) & ~triangle_mask()) != 0;
 }
 
-/* Returns the key's slot. `repeated` is true for all but one of the triangles that have it. */
-uint insert(uint triangle, key wanted, out bool repeated) {
-    const uint hash = hash_of(wanted), own = (hash & ~triangle_mask()) | (push.triangle_count - triangle);
-    for (uint probe = 0; probe < MOST_PROBES; probe++) {
-        const uint slot = slot_at(hash, probe), held = atomicCompSwap(TABLE[slot], 0, own);
-        repeated = held != 0 && holds(held, hash, wanted);
-        if (repeated && held < own)
-            atomicMax(TABLE[slot], own);
-        if (held == 0 || repeated)
-            return slot;
+/* Goes on to a slot that was empty, and now holds `own`, or that may hold the key. Returns what it held. */
+uint probe_for(uint hash, uint own, inout uint probe, out uint slot) {
+    while (probe < MOST_PROBES) {
+        uint ahead[PROBES_AHEAD];
+        [[unroll]] for (uint i = 0; i < PROBES_AHEAD; i++)
+            ahead[i] = 0;
+        if (probe > 0 && dp_vk_scan_is_one_to_one(push.triangle_count)) {
+            [[unroll]] for (uint i = 0; i < PROBES_AHEAD; i++)
+                ahead[i] = atomicOr(TABLE[slot_at(hash, probe + 1 + i)], 0);
+        }
+        slot = slot_at(hash, probe++);
+        const uint held = atomicCompSwap(TABLE[slot], 0, own);
+        bool passes = has_other_hash(held, hash);
+        if (!passes)
+            return held;
+        [[unroll]] for (uint i = 0; i < PROBES_AHEAD; i++)
+            probe += uint(passes = passes && has_other_hash(ahead[i], hash));
     }
-    return NO_SLOT;
+    slot = NO_SLOT;
+    return 0;
+}
+
+/* Returns the key's slot. `repeat` is this triangle or the one that it displaces, so that all but the first
+ * with a key are named once. */
+uint insert(uint triangle, key wanted, out uint repeat) {
+    const uint hash = hash_of(wanted), own = (hash & ~triangle_mask()) | (push.triangle_count - triangle);
+    uint probe = 0, slot, held;
+    do
+        held = probe_for(hash, own, probe, slot);
+    while (held != 0 && !has_key(triangle_in(held), wanted));
+    repeat = held == 0 ? NO_TRIANGLE : triangle;
+    if (held != 0 && held < own)
+        repeat = triangle_in(min(atomicMax(TABLE[slot], own), own));
+    return slot;
 }

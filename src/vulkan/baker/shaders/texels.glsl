@@ -37,6 +37,11 @@ int modulo(int at, int period) {
     return at;
 }
 
+/* The same for a number that is known to be below two periods, and not below 0. */
+int wrap_once(int at, int period) {
+    return IS_PLAIN ? modulo(at, period) : at < period ? at : at - period;
+}
+
 /* The texel that a tap reads, or -1 for the border. */
 int wrap_tap(int at, int size, uint wrap) {
     if (IS_PLAIN)
@@ -54,28 +59,23 @@ int wrap_tap(int at, int size, uint wrap) {
 float read_texel(source from, int x, int y) {
     if (!IS_PLAIN && (x | y) < 0)
         return from.border;
-    const uint at = uint(y) * (IS_PLAIN ? from.size.x : dp_vk_pitch(from.size.x)) + uint(x);
-    const uint word = ReadWords(from.texels).at[at >> (2 - from.shift)];
+    const uint pitch = (IS_PLAIN ? from.size.x : dp_vk_pitch(from.size.x)) << from.shift,
+               byte = x << from.shift;
+    const uint word = ReadWords(from.texels).at[y * (pitch / 4) + byte / 4];
     if (!IS_PLAIN && from.shift == 2)
         return uintBitsToFloat(word);
-    return float(word >> (at << (3 + from.shift) & 31) & (from.shift == 0 ? 255 : 65535));
+    return float(word >> byte % 4 * 8 & (from.shift == 0 ? 255 : 65535));
 }
 
 /* Left and right on the upper row, then on the lower. */
 vec4 read_cell(source from, ivec2 cell) {
-    if (!IS_PLAIN && from.shift == 0 && from.reach != 0 && all(lessThan(uvec2(cell), uvec2(from.size - 1)))) {
-        const uint pitch = dp_vk_pitch(from.size.x) / 4, left = cell.y * pitch + (cell.x >> 2),
-                   skipped = (cell.x & 3) * 8;
-        const uint right = left + (skipped == 24 ? 1 : 0);
-        ReadWords words = ReadWords(from.texels);
-        const uvec4 read =
-            uvec4(words.at[left], words.at[right], words.at[left + pitch], words.at[right + pitch]);
-        return vec4(read >> (uvec4(0, 8, 0, 8) + skipped & 31) & 255);
+    int left = cell.x, right = cell.x + from.reach, top = cell.y, bottom = cell.y + from.reach;
+    if (IS_PLAIN || any(greaterThanEqual(uvec2(cell), uvec2(from.size - 1)))) {
+        left = wrap_tap(left, from.size.x, from.wrap.x);
+        right = wrap_tap(right, from.size.x, from.wrap.x);
+        top = wrap_tap(top, from.size.y, from.wrap.y);
+        bottom = wrap_tap(bottom, from.size.y, from.wrap.y);
     }
-    const int left = wrap_tap(cell.x, from.size.x, from.wrap.x),
-              right = wrap_tap(cell.x + from.reach, from.size.x, from.wrap.x),
-              top = wrap_tap(cell.y, from.size.y, from.wrap.y),
-              bottom = wrap_tap(cell.y + from.reach, from.size.y, from.wrap.y);
     return vec4(read_texel(from, left, top), read_texel(from, right, top), read_texel(from, left, bottom),
                 read_texel(from, right, bottom));
 }
@@ -121,22 +121,21 @@ uint find_offenders(source from, side wanted, int x, int count, int y) {
         run = in_planes && (column == x + i || from.wrap.x == WRAP_REPEAT)
                   ? min(from.size.x - column, 32 - (column & 31))
                   : 1;
-        const uint bits =
-            in_planes
-                ? ReadWords(from.planes).at[2 * ((column >> 5) * from.size.y + y) + int(wanted.opaque)] >>
-                      (column & 31)
-                : uint(!is_all_on(wanted, vec2(read_texel(from, column, y))));
+        const uint bits = in_planes ? ReadWords(from.planes)
+                                              .at[2 * ((column >> 5) * dp_vk_column_rows(from.size.y) + y) +
+                                                  int(wanted.opaque)] >>
+                                          (column & 31)
+                                    : uint(!is_all_on(wanted, vec2(read_texel(from, column, y))));
         offenders |= (bits & ~0u >> (32 - run)) << i;
     }
     return offenders;
 }
 
-/* The usual window, whose rows are each two words of the planes: it lies in the image, or repeats at a word's
- * end. */
+/* The usual window, whose rows are each two words of the planes: it lies in the image, or repeats once, at a
+ * word's end. */
 struct plane_window {
-    uint left, right; /* where the two columns start, in pairs of words */
+    uint left, right; /* where its first row lies in the two columns, in pairs of words */
     uint skipped;     /* bits */
-    uint top;         /* the rows wrap to 0 at the image's height */
 };
 
 /* Returns false if a box of texels, no wider than a window, is not the usual one. */
@@ -144,13 +143,12 @@ bool find_in_planes(source from, ivec2 first, ivec2 last, out plane_window found
     const bvec2 inside = bvec2(first.x >= 0 && last.x < from.size.x, first.y >= 0 && last.y < from.size.y);
     if (IS_PLAIN || !all(inside)) {
         if (!IS_PLAIN && ((!inside.x && (from.wrap.x != WRAP_REPEAT || (from.size.x & 31) != 0)) ||
-                          (!inside.y && from.wrap.y != WRAP_REPEAT)))
+                          (!inside.y && (from.wrap.y != WRAP_REPEAT || from.size.y <= WINDOW))))
             return false;
         first = ivec2(modulo(first.x, from.size.x), modulo(first.y, from.size.y));
     }
-    const uint left = (first.x >> 5) * from.size.y;
-    found =
-        plane_window(left, (first.x | 31) + 1 < from.size.x ? left + from.size.y : 0, first.x & 31, first.y);
+    const uint rows = dp_vk_column_rows(from.size.y), left = (first.x >> 5) * rows + first.y;
+    found = plane_window(left, (first.x | 31) + 1 < from.size.x ? left + rows : first.y, first.x & 31);
     return has_planes(from);
 }
 
@@ -158,14 +156,19 @@ uint join_words(plane_window window, uint left, uint right) {
     return left >> window.skipped | right << 1 << (31 - window.skipped);
 }
 
-uint next_row(source from, uint y) {
-    return y + 1 < from.size.y ? y + 1 : 0;
+/* For each of a window's rows from `first` on, a bit for each texel that is off the side. */
+uint read_offenders(source from, plane_window window, side wanted, uint first, uint row) {
+    ReadWords left = ReadWords(offset_by(from.planes, 2 * (window.left + first) + uint(wanted.opaque), 4)),
+              right = ReadWords(offset_by(from.planes, 2 * (window.right + first) + uint(wanted.opaque), 4));
+    return join_words(window, left.at[2 * row], right.at[2 * row]);
 }
 
 /* The texels that taps `first` to `last` read along one axis, as a first and a last. Under repeat the last
- * may lie in the next period. */
+ * may lie in the next period, and with PLAIN both in any. */
 ivec2 wrap_span(int first, int last, int size, uint wrap) {
-    if (!IS_PLAIN && first >= 0 && last < size)
+    if (IS_PLAIN)
+        return ivec2(first, min(last, first + size - 1));
+    if (first >= 0 && last < size)
         return ivec2(first, last);
     if (wrap <= WRAP_MIRROR) {
         if (last - first >= period_of(size, wrap) - 1)
@@ -195,24 +198,23 @@ vec2 range_over(View view, source from, ivec2 first, ivec2 last) {
                       : uvec2(0);
     const ivec2 across = wrap_span(first.x, last.x, from.size.x, from.wrap.x),
                 down = wrap_span(first.y, last.y, from.size.y, from.wrap.y);
-    const int span = max(across.y - across.x, down.y - down.x);
+    const uint span = max(across.y - across.x, down.y - down.x);
     const uint level = min(findMSB(span / (DP_VK_BLOCK * (DP_VK_RANGE_SPAN - 1))) + 1, view.it.mip.top_level);
     const int shift = findMSB(DP_VK_BLOCK) + int(level);
     const ivec2 counts = ((from.size - 1) >> shift) + 1, low = ivec2(across.x, down.x) >> shift;
     const ivec2 ends = ivec2(across.y, down.y);
-    const ivec2 high =
-        min(mix(ends >> shift, counts + ((ends - from.size) >> shift), greaterThanEqual(ends, from.size)),
-            low + counts - 1);
-    ReadPairs ranges =
-        ReadPairs(offset_by(view.it.mip.ranges, dp_vk_range_start(from.size.x, from.size.y, level), 8));
+    ivec2 high = ends >> shift;
+    if (!IS_PLAIN)
+        high = mix(high, counts + ((ends - from.size) >> shift), greaterThanEqual(ends, from.size));
+    high = min(high, low + counts - 1);
+    ReadPairs ranges = ReadPairs(view.it.mip.ranges);
+    const uint start = dp_vk_range_start(from.size.x, from.size.y, level);
     /* Four are read at once, so that the reads overlap. As two nested loops, drivers would unroll this into
      * more registers than all the rest needs. */
     for (ivec2 at = low; at.x <= high.x; at = at.y < high.y ? at + ivec2(0, 1) : ivec2(at.x + 4, low.y)) {
-        ivec4 columns = min(at.x + ivec4(0, 1, 2, 3), high.x);
-        columns -= mix(ivec4(0), ivec4(counts.x), greaterThanEqual(columns, ivec4(counts.x)));
-        columns += (at.y < counts.y ? at.y : at.y - counts.y) * counts.x;
-        range = max(range, max(max(ranges.at[columns.x], ranges.at[columns.y]),
-                               max(ranges.at[columns.z], ranges.at[columns.w])));
+        [[unroll]] for (int i = 0; i < 4; i++)
+            range = max(range, ranges.at[start + wrap_once(at.y, counts.y) * counts.x +
+                                         wrap_once(min(at.x + i, high.x), counts.x)]);
     }
     return decode_range(range);
 }
