@@ -21,7 +21,7 @@ static dapple_status open_device(const dp_call *call, dp_device_baker **baker, c
         return DP_OUT_OF_MEMORY(error);
     dp_stage("starting Vulkan");
     dp_gpu *gpu = &made->gpu;
-    DP_TRY(dp_gpu_open(gpu, &(dp_gpu_options){0}, error));
+    DP_TRY(dp_gpu_open(gpu, &(dp_gpu_options){.compute_queue = true}, error));
     DP_TRY(dapple_vk_baker_create(&gpu->support.gpu, gpu->device, VK_NULL_HANDLE, NULL, &call->host,
                                   &made->baker, error));
     *backend = dapple_vk_get_backend(made->baker, (dapple_vk_queue){gpu->queue, gpu->queue_family}, NULL, 0);

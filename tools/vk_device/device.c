@@ -53,8 +53,16 @@ static dapple_status choose_device(dp_gpu *gpu, const dp_gpu_options *options, d
     VkQueueFamilyProperties families[16];
     uint32_t count = DP_COUNT(families);
     vkGetPhysicalDeviceQueueFamilyProperties(gpu->physical_device, &count, families);
-    while (gpu->queue_family + 1 < count && !(families[gpu->queue_family].queueFlags & VK_QUEUE_COMPUTE_BIT))
-        gpu->queue_family++;
+    for (uint32_t family = 0, best_score = 0; family < count; family++) {
+        const VkQueueFlags flags = families[family].queueFlags;
+        const uint32_t score = !(flags & VK_QUEUE_COMPUTE_BIT)                              ? 0
+                               : options->compute_queue && !(flags & VK_QUEUE_GRAPHICS_BIT) ? 2
+                                                                                            : 1;
+        if (score > best_score) {
+            best_score = score;
+            gpu->queue_family = family;
+        }
+    }
     return DAPPLE_OK;
 }
 

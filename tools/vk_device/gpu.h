@@ -14,9 +14,10 @@
 typedef struct dp_gpu_options {
     bool ray_pipeline, ray_query; /* required; either brings acceleration structures */
     bool software;                /* require a device that runs on the CPU */
-    dapple_vk_path micromaps;     /* the best path to enable, as in dapple_vk_query */
-    uint32_t api_version;         /* 0 for 1.3 */
-    const char *const *layers;    /* the first is nearest to the application */
+    bool compute_queue;        /* take a queue that cannot draw, if there is one: it switches passes sooner */
+    dapple_vk_path micromaps;  /* the best path to enable, as in dapple_vk_query */
+    uint32_t api_version;      /* 0 for 1.3 */
+    const char *const *layers; /* the first is nearest to the application */
     uint32_t layer_count;
     /* Takes the layers' warnings and errors, and turns synchronization validation on. */
     dapple_vk_writer messages;

@@ -54,8 +54,10 @@ dapple_status bench_resident_open(bench_resident *resident, dp_gpu *gpu, dapple_
                                  .images = dp_alloc_zero(NULL, input->mesh_count, sizeof *resident->images)};
     if (!arrays || !images || !resident->images)
         return DP_OUT_OF_MEMORY(error);
-    const VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    DP_VK_TRY(vkCreateFence(gpu->device, &fence, NULL, &resident->fence), "vkCreateFence", error);
+    const VkSemaphoreTypeCreateInfo type = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                            .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
+    const VkSemaphoreCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, .pNext = &type};
+    DP_VK_TRY(vkCreateSemaphore(gpu->device, &info, NULL, &resident->timeline), "vkCreateSemaphore", error);
     DP_TRY(upload_images(resident, images, error));
     return upload_vertices(resident, arrays, error);
 }
@@ -65,29 +67,42 @@ void bench_resident_close(bench_resident *resident) {
     for (uint32_t m = 0; resident->images && m < resident->input.mesh_count; m++)
         dp_gpu_image_destroy(gpu, &resident->images[m]);
     dp_gpu_buffer_destroy(gpu, &resident->vertices);
-    vkDestroyFence(gpu->device, resident->fence, NULL);
+    vkDestroySemaphore(gpu->device, resident->timeline, NULL);
     dp_free(NULL, resident->images);
     dp_free(NULL, (void *)resident->input.arrays);
     dp_free(NULL, (void *)resident->input.images);
 }
 
-/* It polls the fence, as CUDA does when it waits for a stream. */
+/* It polls, as CUDA does when it waits for a stream. */
+static dapple_status submit_and_wait(bench_resident *resident, dapple_error *error) {
+    const dp_gpu *gpu = resident->gpu;
+    resident->submitted++;
+    const VkTimelineSemaphoreSubmitInfo values = {.sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
+                                                  .signalSemaphoreValueCount = 1,
+                                                  .pSignalSemaphoreValues = &resident->submitted};
+    const VkSubmitInfo submit = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                                 .pNext = &values,
+                                 .commandBufferCount = 1,
+                                 .pCommandBuffers = &gpu->commands,
+                                 .signalSemaphoreCount = 1,
+                                 .pSignalSemaphores = &resident->timeline};
+    DP_VK_TRY(vkEndCommandBuffer(gpu->commands), "vkEndCommandBuffer", error);
+    DP_VK_TRY(vkQueueSubmit(gpu->queue, 1, &submit, VK_NULL_HANDLE), "vkQueueSubmit", error);
+    for (uint64_t done = 0; done < resident->submitted;)
+        DP_VK_TRY(vkGetSemaphoreCounterValue(gpu->device, resident->timeline, &done),
+                  "vkGetSemaphoreCounterValue", error);
+    return DAPPLE_OK;
+}
+
 static dapple_status bake(void *context, dapple_error *error) {
     bench_resident *resident = context;
-    dp_gpu *gpu = resident->gpu;
+    if (!resident->has_begun)
+        DP_TRY(dp_gpu_begin(resident->gpu, error));
+    resident->has_begun = false;
     DP_TRY(
         dapple_vk_bake_begin(resident->baker, &resident->input, &resident->options, &resident->bake, error));
-    DP_TRY(dp_gpu_begin(gpu, error));
-    dapple_vk_baker_record(resident->baker, gpu->commands, 0);
-    DP_VK_TRY(vkEndCommandBuffer(gpu->commands), "vkEndCommandBuffer", error);
-    const VkSubmitInfo submit = {
-        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &gpu->commands};
-    DP_VK_TRY(vkQueueSubmit(gpu->queue, 1, &submit, resident->fence), "vkQueueSubmit", error);
-    VkResult result;
-    while ((result = vkGetFenceStatus(gpu->device, resident->fence)) == VK_NOT_READY)
-        continue;
-    DP_VK_TRY(result, "vkGetFenceStatus", error);
-    DP_VK_TRY(vkResetFences(gpu->device, 1, &resident->fence), "vkResetFences", error);
+    dapple_vk_baker_record(resident->baker, resident->gpu->commands, 0);
+    DP_TRY(submit_and_wait(resident, error));
     dapple_vk_baker_idle(resident->baker);
     return dapple_vk_bake_get_result(resident->bake, &resident->result, error);
 }
@@ -97,6 +112,13 @@ static void release(void *context) {
     dapple_vk_bake_release(resident->bake);
     resident->bake = NULL;
     dapple_vk_baker_idle(resident->baker);
+}
+
+/* An engine's command buffer is open before it calls the baker, as the peer's stream is. */
+static void prepare_next(void *context) {
+    bench_resident *resident = context;
+    release(resident);
+    resident->has_begun = dp_gpu_begin(resident->gpu, NULL) == DAPPLE_OK;
 }
 
 static dapple_status allocate(dp_gpu *gpu, uint64_t size, dp_gpu_buffer *buffer, dapple_vk_region *region,
@@ -118,8 +140,8 @@ static dapple_status time_bakes(bench_resident *resident, double *milliseconds, 
     *scratch_bytes = sizes.scratch + sizes.packing;
     DP_TRY(allocate(resident->gpu, sizes.scratch, &resident->scratch, &options->scratch, error));
     DP_TRY(allocate(resident->gpu, sizes.output, &resident->output, &options->output, error));
-    DP_TRY(
-        bench_time(&(bench_task){.work = bake, .undo = release, .context = resident}, milliseconds, error));
+    DP_TRY(bench_time(&(bench_task){.work = bake, .undo = prepare_next, .context = resident}, milliseconds,
+                      error));
     if (resident->result.lowered)
         return DP_FAIL(error, DAPPLE_ERROR_LIMIT, "the bake does not fit 2 GiB");
     const dapple_vk_queue queue = {resident->gpu->queue, resident->gpu->queue_family};

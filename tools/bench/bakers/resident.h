@@ -16,7 +16,9 @@ typedef struct bench_resident {
     /* The rest is private. */
     dp_gpu_image *images;
     dp_gpu_buffer vertices, scratch, output;
-    VkFence fence;
+    VkSemaphore timeline;
+    uint64_t submitted;
+    bool has_begun; /* the command buffer */
     dapple_vk_bake_options options;
     dapple_vk_bake *bake;
     dapple_vk_bake_result result;

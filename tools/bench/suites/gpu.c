@@ -164,7 +164,7 @@ static dapple_status measure_input(bench *run, const bench_common_input *input, 
 
 static dapple_status measure(bench *run, const bench_model *model, dapple_error *error) {
     if (!baker) {
-        const dapple_status status = dp_gpu_open(&gpu, &(dp_gpu_options){0}, error);
+        const dapple_status status = dp_gpu_open(&gpu, &(dp_gpu_options){.compute_queue = true}, error);
         if (status == DAPPLE_ERROR_UNSUPPORTED) {
             bench_remark(run, "left_out", "%s: %s", model->name, error->message);
             return DAPPLE_OK;
