@@ -84,9 +84,8 @@ DP_INLINE void queued_cells(const cell_queue *queue, size_t first, wide cell[2])
     cell[1] = add(wide_load(queue->windows[1] + first), wide_from_int(wide_int_and(bits, wide_int_of(7))));
 }
 
-/* Reads the texels of all the queue's cells. */
-DP_INLINE void read_queue(const triangle *tri, cell_queue *queue, cell_read reads[QUEUE_ROOM / WIDTH]) {
-    pad_queue(queue);
+/* Reads the texels of all of a padded queue's cells. */
+DP_INLINE void read_queue(const triangle *tri, const cell_queue *queue, cell_read reads[QUEUE_ROOM / WIDTH]) {
     for (size_t first = 0; first < queue->count; first += WIDTH) {
         wide cell[2];
         queued_cells(queue, first, cell);
@@ -101,14 +100,40 @@ DP_INLINE wide sign_of_flag(wide_int codes, int32_t flag) {
     return mad(wide_from_int(wide_int_and(codes, wide_int_of(flag))), -2 / (float)flag, 1.0f);
 }
 
-DP_INLINE uint32_t pairs_that_hold(const batch *b, size_t first, dp_quad past) {
-    const triangle *tri = b->tri;
-    const cell_queue *queue = &b->pairs;
+/* Each pair's child, from its cell's first corner. `sign` is -1 if it is upside down. */
+typedef struct placed_pairs {
+    wide x, y, sign;
+} placed_pairs;
+
+DP_INLINE placed_pairs place_pairs(const cell_queue *queue, size_t first) {
     wide cell[2];
     queued_cells(queue, first, cell);
+    return (placed_pairs){sub(wide_load(queue->anchors[0] + first), cell[0]),
+                          sub(wide_load(queue->anchors[1] + first), cell[1]),
+                          sign_of_flag(wide_int_load(queue->codes + first), CODE_UPSIDE_DOWN)};
+}
 
-    const wide_int codes = wide_int_load(queue->codes + first);
-    const wide sign = sign_of_flag(codes, CODE_UPSIDE_DOWN), away = sign_of_flag(codes, CODE_OPAQUE);
+/* Under the nearest filter a cell is flat, so a child holds at a miss only by keeping clear of it. Its box
+ * reaches the cell, which leaves its edges to part them. */
+DP_INLINE uint32_t pairs_apart(const batch *b, placed_pairs pairs) {
+    const dp_placements *placed = b->tri->placed;
+    const size_t lane = b->tri->lane;
+    const wide x = mul(sub(0.5f, pairs.x), pairs.sign), y = mul(sub(0.5f, pairs.y), pairs.sign);
+    uint32_t apart = 0;
+    UNROLLED for (int e = 0; e < 3; e++) {
+        const wide inward = mad(x, placed->normals[0][e][lane], mul(y, placed->normals[1][e][lane]));
+        apart |= wide_bits(wide_less(inward, wide_of(-0.5f - edge_reach(b->tri, e, b->size))));
+    }
+    return apart;
+}
+
+DP_INLINE uint32_t pairs_that_hold(const batch *b, size_t first, const cell_read *read) {
+    const triangle *tri = b->tri;
+    const cell_queue *queue = &b->pairs;
+    const placed_pairs pairs = place_pairs(queue, first);
+    if (tri->mip->nearest && !tri->has_alpha)
+        return pairs_apart(b, pairs);
+    const wide away = sign_of_flag(wide_int_load(queue->codes + first), CODE_OPAQUE);
     const wide_mask opaque = wide_less(away, wide_of(0));
     wide threshold = wide_select(opaque, tri->limits[1], tri->limits[0]);
     if (tri->alpha_varies) {
@@ -118,11 +143,13 @@ DP_INLINE uint32_t pairs_that_hold(const batch *b, size_t first, dp_quad past) {
                 first + lane < queue->count ? b->thresholds[queue->codes[first + lane] & CODE_NUMBER] : 0;
         threshold = wide_load(own);
     }
+    dp_quad past = texels_in(read);
     for (int corner = 0; corner < 4; corner++)
         past.at[corner] = mul(sub(threshold, past.at[corner]), away);
-    const wide x = sub(wide_load(queue->anchors[0] + first), cell[0]),
-               y = sub(wide_load(queue->anchors[1] + first), cell[1]);
-    const uint32_t holding = wide_bits(dp_cell_holds(tri->cell, past, x, y, mul(sign, b->size)));
+    const uint32_t holding =
+        tri->mip->nearest
+            ? pairs_apart(b, pairs)
+            : wide_bits(dp_cell_holds(tri->cell, past, pairs.x, pairs.y, mul(pairs.sign, b->size)));
     if (!tri->has_alpha)
         return holding;
     /* Planes for vertex alpha also yield cells that are wholly on this child's side, and so need no margin.
@@ -139,14 +166,15 @@ DP_INLINE uint32_t pairs_that_hold(const batch *b, size_t first, dp_quad past) {
 static void test_pairs(batch *b) {
     const size_t count = b->pairs.count;
     cell_read reads[QUEUE_ROOM / WIDTH];
-    read_queue(b->tri, &b->pairs, reads);
+    pad_queue(&b->pairs);
+    if (!b->tri->mip->nearest || b->tri->has_alpha)
+        read_queue(b->tri, &b->pairs, reads);
     for (size_t start = 0; start < count; start += 64) {
         const size_t length = DP_MIN(count - start, 64);
         uint64_t failing = 0;
         for (size_t lane = 0; lane < length; lane += WIDTH)
             failing |=
-                (uint64_t)(pairs_that_hold(b, start + lane, texels_in(&reads[(start + lane) / WIDTH])) ^
-                           ALL_LANES)
+                (uint64_t)(pairs_that_hold(b, start + lane, &reads[(start + lane) / WIDTH]) ^ ALL_LANES)
                 << lane;
         for (failing &= UINT64_MAX >> (64 - length); failing; failing &= failing - 1)
             fail_if(b, b->pairs.codes[start + dp_lowest_bit(failing)], true);

@@ -155,6 +155,7 @@ static void test_cells(batch *b, cell_walk *walk) {
     const size_t count = walk->cells.count;
     cell_read reads[QUEUE_ROOM / WIDTH];
     cell_planes planes;
+    pad_queue(&walk->cells);
     read_queue(b->tri, &walk->cells, reads);
     for (size_t first = 0; first < count; first += WIDTH)
         find_planes(b, walk, first, texels_in(&reads[first / WIDTH]), &planes);

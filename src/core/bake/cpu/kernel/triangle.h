@@ -84,6 +84,11 @@ DP_INLINE float width_of(const triangle *tri, float size) {
     return fabsf(tri->shape.area) * size / tri->extent;
 }
 
+/* How far a subtriangle's samples may lie behind its anchor, along an edge's inward normal. */
+DP_INLINE float edge_reach(const triangle *tri, int edge, float size) {
+    return tri->placed->reaches[edge][tri->lane] + (edge == 2 ? size * tri->placed->height[tri->lane] : 0);
+}
+
 DP_INLINE node node_at(const triangle *tri, float u, float v, float step, const layout *children) {
     return (node){u, v, step, {position(tri, 0, u, v), position(tri, 1, u, v)}, children};
 }

@@ -61,8 +61,7 @@ DP_NOINLINE void find_window_terms(const triangle *tri, uint32_t level, float si
     out->row_mask = wide_int_of(DP_WINDOW - 1);
     out->middle = wide_of(4 * entry - early / 2);
     UNROLLED for (int e = 0; e < 3; e++) {
-        const float reach =
-            (entry + early) / 2 + placed->reaches[e][lane] + (e == 2 ? size * placed->height[lane] : 0);
+        const float reach = (entry + early) / 2 + edge_reach(tri, e, size);
         out->slopes[0][e] = wide_of(placed->normals[0][e][lane] * -per_texel);
         out->slopes[1][e] = wide_of(placed->normals[1][e][lane] * -per_texel);
         out->bases[e] =
