@@ -6,6 +6,10 @@
 #include "core/bake/cpu/kernel/pyramid_query.h"
 #include "core/bake/cpu/kernel/sample.h"
 
+/* In texels, tuned with the speed suite. */
+#define SHORTEST_THIN_BOX 14
+#define LONGEST_THIN_BOX 256
+
 DP_INLINE wide wide_floor(wide value) {
     const wide whole = wide_whole(value);
     return wide_select(wide_less(value, whole), sub(whole, 1.0f), whole);
@@ -45,6 +49,20 @@ DP_INLINE uint32_t place_lanes(const dp_sampled_mip *mip, const dp_uv_mapping *m
         in_range, wide_and(wide_at_most(wide_of(0), start), wide_less(end, wide_of((float)along->size)))));
 }
 
+/* Whether a box that is no wider than a window, and is longer `along` the other axis, has a miss. */
+DP_INLINE bool thin_box_has_miss(const dp_pyramid_level *level, uint32_t side, const dp_box *box,
+                                 bool along) {
+    const uint32_t spans[2] = {(uint32_t)(box->last[0] - box->first[0]),
+                               (uint32_t)(box->last[1] - box->first[1])};
+    const uint64_t mask = window_mask(DP_MIN(spans[0], DP_WINDOW - 1), DP_MIN(spans[1], DP_WINDOW - 1));
+    const uint32_t x = (uint32_t)box->first[0], y = (uint32_t)box->first[1],
+                   last = spans[along] - (DP_WINDOW - 1);
+    uint64_t misses = read_window(level, side, x + last * !along, y + last * along);
+    for (uint32_t at = 0; at < last && !(misses & mask); at += DP_WINDOW)
+        misses |= read_window(level, side, x + at * !along, y + at * along);
+    return misses & mask;
+}
+
 static void test_boxes(const dp_sampled_mip *mip, const dp_uv_mapping *mapping,
                        const dp_corner_batch *corners, uint32_t sides[2]) {
     int32_t firsts[2][DP_BATCH], lasts[2][DP_BATCH];
@@ -57,11 +75,24 @@ static void test_boxes(const dp_sampled_mip *mip, const dp_uv_mapping *mapping,
                 wide_at_most(wide_abs(sub(wide_load(corners->alphas[c] + lane), 1.0f)), wide_of(0)));
         placed |= lanes << lane;
     }
-    for (; placed; placed &= placed - 1) {
-        const uint32_t i = dp_lowest_bit(placed);
+    for (uint32_t left = placed; left; left &= left - 1) {
+        const uint32_t i = dp_lowest_bit(left);
         const dp_box box = {{firsts[0][i], firsts[1][i]}, {lasts[0][i], lasts[1][i]}};
         clear |= (uint32_t)!placed_misses(mip, DAPPLE_TRANSPARENT, &box) << i;
         opaque |= (uint32_t)!placed_misses(mip, DAPPLE_OPAQUE, &box) << i;
+    }
+    /* The entries of a thin box's window are far wider than it is, so it gets a second look. */
+    for (uint32_t left = placed & ~(clear | opaque); left; left &= left - 1) {
+        const uint32_t i = dp_lowest_bit(left);
+        const dp_box box = {{firsts[0][i], firsts[1][i]}, {lasts[0][i], lasts[1][i]}};
+        const int32_t across = box.last[0] - box.first[0], down = box.last[1] - box.first[1];
+        if (DP_MIN(across, down) >= DP_WINDOW || DP_MAX(across, down) < SHORTEST_THIN_BOX ||
+            DP_MAX(across, down) > LONGEST_THIN_BOX)
+            continue;
+        const uint32_t side = read_window(mip->levels, 0, (uint32_t)box.first[0], (uint32_t)box.first[1]) & 1;
+        const uint32_t holds = (uint32_t)!thin_box_has_miss(mip->levels, side, &box, down > across) << i;
+        clear |= side ? 0 : holds;
+        opaque |= side ? holds : 0;
     }
     sides[DAPPLE_TRANSPARENT] = clear;
     sides[DAPPLE_OPAQUE] = opaque;
