@@ -36,11 +36,6 @@ DP_INLINE bool suits_small_children(const triangle *tri, const node *n) {
            tri->thresholds.transparent_below <= tri->mip->thresholds.opaque_from;
 }
 
-/* Where the children of an upright node lie, from its anchor. Arrays go by axis. */
-typedef struct child_places {
-    float anchors[2][CHILDREN], centres[2][CHILDREN]; /* the centres are of their bounding boxes */
-} child_places;
-
 /* Cells wait in a queue, with their node's anchor. A cell's code has the node's number, CODE_UPSIDE_DOWN, and
  * this flag if its layout is not that of the batch's first node. */
 #define CODE_OTHER_LAYOUT CODE_OPAQUE
@@ -48,20 +43,24 @@ typedef struct child_places {
 typedef struct cell_walk {
     window_terms terms; /* for whole nodes */
     wide reach[2];      /* how far apart the centres of a cell and of a child's box that touches it may be */
-    child_places places[2];
-    const child_sets *found;
+    /* Where children lie from their node's anchor, by the flags of its code and then by axis. The centres are
+     * those of their boxes, in an upright node. */
+    float anchors[4][2][CHILDREN], centres[2][2][CHILDREN];
+    uint32_t flags[BATCH_NODES];      /* two bits for each child: those of its own code */
     uint32_t candidates[BATCH_NODES]; /* with one bit for each child */
     cell_queue cells;
 } cell_walk;
 
-DP_INLINE void find_places(const triangle *tri, const layout *children, float size, child_places *out) {
+DP_INLINE void find_places(const triangle *tri, const layout *children, float size, int other,
+                           cell_walk *out) {
     const node upright = {.step = size};
     UNROLLED for (int lane = 0; lane < CHILDREN; lane += WIDTH) {
         wide at[2];
         lattice_points(tri, &upright, children->child_i + lane, children->child_j + lane, at);
         UNROLLED for (int a = 0; a < 2; a++) {
-            wide_store(out->anchors[a] + lane, at[a]);
-            wide_store(out->centres[a] + lane,
+            wide_store(out->anchors[other][a] + lane, at[a]);
+            wide_store(out->anchors[other + 2][a] + lane, sub(0.0f, at[a]));
+            wide_store(out->centres[other][a] + lane,
                        mad(wide_load(child_signs + lane), size * tri->centre[a], at[a]));
         }
     }
@@ -116,12 +115,11 @@ DP_INLINE void find_planes(const batch *b, const cell_walk *walk, size_t first, 
 
 /* The children whose boxes reach a cell, and on which its plane comes near the thresholds. From corners on
  * its side, a child can reach the other side only through such a place. NaN is near. */
-DP_INLINE uint32_t children_near(const cell_walk *walk, const child_places *places, const cell_planes *p,
-                                 size_t i) {
+DP_INLINE uint32_t children_near(const cell_walk *walk, uint32_t other, const cell_planes *p, size_t i) {
     uint32_t near = 0;
     UNROLLED for (int lane = 0; lane < CHILDREN; lane += WIDTH) {
-        const wide x = sub(wide_load(places->centres[0] + lane), p->centres[0][i]),
-                   y = sub(wide_load(places->centres[1] + lane), p->centres[1][i]);
+        const wide x = sub(wide_load(walk->centres[other][0] + lane), p->centres[0][i]),
+                   y = sub(wide_load(walk->centres[other][1] + lane), p->centres[1][i]);
         const wide value = mad(x, p->slopes[0][i],
                                mad(y, p->slopes[1][i], mul(wide_load(child_signs + lane), p->shifts[i])));
         const wide_mask reaches =
@@ -137,17 +135,13 @@ DP_INLINE uint32_t children_near(const cell_walk *walk, const child_places *plac
 DP_INLINE void enqueue_child(batch *b, const cell_walk *walk, size_t i, uint32_t child, size_t at) {
     const cell_queue *cells = &walk->cells;
     const uint32_t code = (uint32_t)cells->codes[i], number = code % BATCH_NODES;
-    const child_places *places = &walk->places[code / CODE_OTHER_LAYOUT & 1];
-    static const float signs[2] = {1, -1};
     for (int a = 0; a < 2; a++) {
-        b->pairs.anchors[a][at] =
-            cells->anchors[a][i] + signs[code / CODE_UPSIDE_DOWN & 1] * places->anchors[a][child];
+        b->pairs.anchors[a][at] = cells->anchors[a][i] + walk->anchors[code / CODE_OTHER_LAYOUT][a][child];
         b->pairs.windows[a][at] = cells->windows[a][i];
     }
     b->pairs.bits[at] = cells->bits[i];
     b->pairs.codes[at] =
-        (int32_t)(number * CHILDREN + child + (walk->found[number].lean >> 2 * child & 1) * CODE_OPAQUE +
-                  ((code ^ (UPSIDE_DOWN >> 2 * child) * CODE_UPSIDE_DOWN) & CODE_UPSIDE_DOWN));
+        (int32_t)(number * CHILDREN + child + (walk->flags[number] >> 2 * child & 3) * CODE_OPAQUE);
 }
 
 /* Empties the queue of cells. */
@@ -164,9 +158,8 @@ static void test_cells(batch *b, cell_walk *walk) {
     size_t listed = 0;
     for (size_t i = 0; i < count; i++) {
         const uint32_t code = (uint32_t)walk->cells.codes[i];
-        const uint32_t children =
-            walk->candidates[code % BATCH_NODES] &
-            children_near(walk, &walk->places[code / CODE_OTHER_LAYOUT & 1], &planes, i);
+        const uint32_t children = walk->candidates[code % BATCH_NODES] &
+                                  children_near(walk, code / CODE_OTHER_LAYOUT & 1, &planes, i);
         open[listed] = (uint32_t)i << CHILDREN | children;
         listed += children != 0;
     }
@@ -242,14 +235,13 @@ static void test_small_children(batch *b, uint32_t count, const child_sets *foun
     const layout *first_layout = b->nodes->layout;
     const float scale = b->size * first_layout->span;
     cell_walk walk;
-    walk.found = found;
     walk.cells.count = 0;
     UNROLLED for (int a = 0; a < 2; a++) walk.reach[a] =
         wide_of(b->size * tri->half[a] + tri->shape.guard[a] + 0.5f);
     /* The nodes of a batch have the two full layouts, and a root is alone. */
-    find_places(tri, first_layout, b->size, &walk.places[0]);
+    find_places(tri, first_layout, b->size, 0, &walk);
     if (count > 1)
-        find_places(tri, &full_layouts[first_layout == full_layouts], b->size, &walk.places[1]);
+        find_places(tri, &full_layouts[first_layout == full_layouts], b->size, 1, &walk);
     find_window_terms(tri, 0, scale, &walk.terms);
     const uint32_t across = windows_along(tri, 0, scale), down = windows_along(tri, 1, scale);
     windows w;
@@ -268,6 +260,7 @@ static void test_small_children(batch *b, uint32_t count, const child_sets *foun
             const uint32_t code = i + (uint32_t)((n->step < 0) * CODE_UPSIDE_DOWN +
                                                  (n->layout != first_layout) * CODE_OTHER_LAYOUT);
             walk.candidates[i] = dp_even_bits(found[i].candidates);
+            walk.flags[i] = found[i].lean | (upside_down(n) & DP_LOW_BITS) << 1;
             UNROLLED for (size_t lane = 0; lane < MOST_WINDOWS; lane += WIDTH) {
                 wide_store(w.anchors[0] + listed + lane, wide_of(n->anchor[0]));
                 wide_store(w.anchors[1] + listed + lane, wide_of(n->anchor[1]));

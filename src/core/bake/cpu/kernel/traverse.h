@@ -15,10 +15,11 @@
 
 /* Above the leaves, a long child is cheaper to split than to test exactly. A sliver is not, as its own
  * children lie side by side, and would each search the same texels. */
-DP_INLINE bool is_worth_testing(const triangle *tri, float size) {
+DP_INLINE effort effort_above_leaves(const triangle *tri, float size) {
     const float extent = tri->extent * size;
-    return extent <= LONGEST_TESTED ||
-           (extent > SHORTEST_SLIVER && extent < LONGEST_SEARCHED && width_of(tri, size) < WIDEST_SLIVER);
+    const bool is_sliver =
+        extent > SHORTEST_SLIVER && extent < LONGEST_SEARCHED && width_of(tri, size) < WIDEST_SLIVER;
+    return extent <= LONGEST_TESTED || is_sliver ? SHORT_SEARCH : NO_SEARCH;
 }
 
 /* A node's word, and its children that are unknown all the way down. */
@@ -42,7 +43,7 @@ static uint32_t failing_by_box(const triangle *tri, const node *n, const child_s
 
 /* Adds the candidates that hold to the known children. */
 DP_INLINE void test_candidates(const triangle *tri, const node *nodes, uint32_t count, child_sets *found,
-                               bool is_small, bool exactly) {
+                               bool is_small, effort how) {
     batch b;
     b.tri = tri;
     b.nodes = nodes;
@@ -55,7 +56,7 @@ DP_INLINE void test_candidates(const triangle *tri, const node *nodes, uint32_t 
     else if (is_small)
         test_small_children(&b, count, found);
     else
-        test_windows(&b, count, found, exactly);
+        test_windows(&b, count, found, how);
     if (b.pairs.count)
         test_pairs(&b);
     for (uint32_t i = 0; i < count; i++)
@@ -78,7 +79,8 @@ static void classify_nodes(const triangle *tri, const node *nodes, uint32_t coun
         any_candidates |= found[i].candidates;
     if (any_candidates && (exact || !leaves || extent > LONGEST_BY_CORNERS))
         test_candidates(tri, nodes, count, found, suits_small_children(tri, nodes),
-                        last ? exact : is_worth_testing(tri, fabsf(nodes->step)));
+                        last ? (exact ? FULL_SEARCH : NO_SEARCH)
+                             : effort_above_leaves(tri, fabsf(nodes->step)));
     if (last && tri->mode == DP_CLASSIFY_EXACT) {
         for (uint32_t i = 0; i < count; i++)
             states[i] = (node_states){found[i].lean | (~found[i].known & DP_LOW_BITS) << 1, DP_LOW_BITS};

@@ -15,7 +15,16 @@
 #define LOWEST_SAMPLED 4       /* a level of the pyramid */
 #define SHORTEST_SAMPLED 13.0f /* texels, for thin children below that level */
 #define WIDEST_SAMPLED 4.0f
+#define MOST_IN_SHORT_SEARCH 5  /* cells in a first window; with more, few children hold */
 #define SHORTEST_ENCLOSING 6.0f /* texels */
+
+/* How far a candidate that touches a miss is followed. Above the leaves, one that fails is only subdivided.
+ */
+typedef enum effort {
+    NO_SEARCH,
+    SHORT_SEARCH,
+    FULL_SEARCH
+} effort;
 
 typedef enum window_kind {
     MIXED_CELLS, /* level 0 under the linear filter, with one plane for both sides */
@@ -150,9 +159,13 @@ DP_INLINE bool encloses_often(const batch *b) {
            b->tri->shape.guard[0] + b->tri->shape.guard[1] > 1;
 }
 
-DP_INLINE void enqueue_open_cells(batch *b, const windows *w, const open_list *open) {
+DP_INLINE void enqueue_open_cells(batch *b, const windows *w, const open_list *open, effort how) {
     for (size_t k = 0; k < open->count; k++) {
         const size_t i = open->boxes[k];
+        if (how == SHORT_SEARCH && dp_bit_count(open->entries[k]) > MOST_IN_SHORT_SEARCH) {
+            fail_if(b, w->codes[i], true);
+            continue;
+        }
         enqueue(&b->pairs, w->codes[i], w->anchors[0][i], w->anchors[1][i], w->starts[0][i], w->starts[1][i],
                 open->entries[k]);
         if (b->pairs.count >= FLUSH_AT)
@@ -163,8 +176,8 @@ DP_INLINE void enqueue_open_cells(batch *b, const windows *w, const open_list *o
 static void search_below(batch *b, uint32_t level, const windows *w, open_list *open);
 
 /* Takes the open boxes on to the next test, or fails them if there is to be none. */
-DP_INLINE void test_open_boxes(batch *b, uint32_t level, const windows *w, open_list *open, bool further) {
-    if (!further || (b->tri->by_planes && level <= b->tri->finest_level)) {
+DP_INLINE void test_open_boxes(batch *b, uint32_t level, const windows *w, open_list *open, effort how) {
+    if (how == NO_SEARCH || (b->tri->by_planes && level <= b->tri->finest_level)) {
         for (size_t k = 0; k < open->count; k++)
             fail_if(b, w->codes[open->boxes[k]], true);
     } else if (level) {
@@ -172,7 +185,7 @@ DP_INLINE void test_open_boxes(batch *b, uint32_t level, const windows *w, open_
     } else {
         if (encloses_often(b))
             drop_failed(b, w, true, open);
-        enqueue_open_cells(b, w, open);
+        enqueue_open_cells(b, w, open, how);
     }
 }
 
@@ -206,7 +219,7 @@ DP_INLINE void search_boxes(batch *b, uint32_t level, windows *w, size_t count) 
         apply_own_thresholds(b, level, w, false, &open);
     if (unplaced & all)
         read_unplaced(tri, w, unplaced & all, &open);
-    test_open_boxes(b, level, w, &open, true);
+    test_open_boxes(b, level, w, &open, FULL_SEARCH);
 }
 
 /* Level 0 gets a copy of its own, in which the compiler knows the level. */
@@ -330,7 +343,7 @@ DP_INLINE void sample_open_boxes(batch *b, uint32_t level, const windows *w, ope
 }
 
 DP_INLINE void test_windows_of_kind(batch *b, uint32_t level, window_kind kind, uint32_t count,
-                                    const child_sets *found, bool exactly) {
+                                    const child_sets *found, effort how) {
     window_terms terms;
     find_window_terms(b->tri, level, b->size, &terms);
     windows w;
@@ -349,25 +362,24 @@ DP_INLINE void test_windows_of_kind(batch *b, uint32_t level, window_kind kind, 
             read_unplaced(b->tri, &w, boxes & unplaced, &open);
         if (b->tri->has_alpha)
             apply_own_thresholds(b, level, &w, true, &open);
-        if (exactly && level)
+        if (how != NO_SEARCH && level)
             sample_open_boxes(b, level, &w, &open);
-        test_open_boxes(b, level, &w, &open, exactly);
+        test_open_boxes(b, level, &w, &open, how);
     }
 }
 
-/* Unless they are tested `exactly`, candidates fail as soon as they touch a miss. */
-static void test_windows(batch *b, uint32_t count, const child_sets *found, bool exactly) {
+static void test_windows(batch *b, uint32_t count, const child_sets *found, effort how) {
     const triangle *tri = b->tri;
     /* A box is no longer than the child and its guard band, and a little for rounding. */
     const float span = tri->extent * (b->size + DP_BARYCENTRIC_ERROR) + 0.01f +
                        2 * DP_MAX(tri->shape.guard[0], tri->shape.guard[1]);
     const uint32_t level = dp_bit_length(((uint32_t)span + 1) / WINDOW_CELLS);
     if (level)
-        test_windows_of_kind(b, level, ENTRIES, count, found, exactly);
+        test_windows_of_kind(b, level, ENTRIES, count, found, how);
     else if (kind_at(tri, 0) == MIXED_CELLS)
-        test_windows_of_kind(b, 0, MIXED_CELLS, count, found, exactly);
+        test_windows_of_kind(b, 0, MIXED_CELLS, count, found, how);
     else
-        test_windows_of_kind(b, 0, kind_at(tri, 0), count, found, exactly);
+        test_windows_of_kind(b, 0, kind_at(tri, 0), count, found, how);
 }
 
 #endif
