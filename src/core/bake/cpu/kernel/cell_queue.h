@@ -4,8 +4,6 @@
 
 #include "core/bake/cpu/kernel/sample.h"
 
-#define BATCH_NODES 64 /* tuned with the speed suite */
-
 /* A child's code is 16 times its node's place in the batch, plus its own number, plus these flags. */
 enum {
     CODE_NUMBER = BATCH_NODES * CHILDREN - 1,

@@ -91,9 +91,32 @@ DP_INLINE wide most_allowance(const triangle *tri, dp_bilinear f, float scale) {
                dp_allowance_at(tri->cell, steepest_x, steepest_y, f.twist));
 }
 
+/* A cell as the nodes of one size within it see it. Neighbours on the curve mostly share one. */
+typedef struct held_cell {
+    dp_bilinear f;
+    wide clear_below, opaque_above; /* for a child's corners */
+    int32_t place[2];
+} held_cell;
+
+DP_INLINE void hold_cell(const triangle *tri, const int32_t cell[2], float step, held_cell *out) {
+    memcpy(out->place, cell, sizeof out->place);
+    float at[4];
+    fetch_one(tri, cell[0], cell[1], at);
+    const dp_bilinear f = out->f =
+        dp_bilinear_of((dp_quad){{wide_of(at[0]), wide_of(at[1]), wide_of(at[2]), wide_of(at[3])}});
+    const wide allowance = most_allowance(tri, f, step);
+    /* A cell that is wholly on one side needs no allowance. With NaN, neither comparison holds. */
+    const wide lowest = add(DP_MIN(DP_MIN(at[0], at[1]), DP_MIN(at[2], at[3])), mul(f.twist, 0.0f));
+    const wide highest = add(DP_MAX(DP_MAX(at[0], at[1]), DP_MAX(at[2], at[3])), mul(f.twist, 0.0f));
+    out->clear_below =
+        wide_select(wide_less(highest, tri->limits[0]), wide_of(INFINITY), sub(tri->limits[0], allowance));
+    out->opaque_above =
+        wide_select(wide_at_most(tri->limits[1], lowest), wide_of(-INFINITY), add(tri->limits[1], allowance));
+}
+
 /* Far below a texel's size, most nodes lie within one cell. The corners then settle every child, as alpha
  * strays little from the plane through them. Returns false for any other node. */
-DP_INLINE bool settle_in_one_cell(const triangle *tri, const node *n, child_sets *sets) {
+DP_INLINE bool settle_in_one_cell(const triangle *tri, const node *n, held_cell *held, child_sets *sets) {
     const float scale = n->step * n->layout->span;
     int32_t cell[2];
     bool within = true;
@@ -105,18 +128,8 @@ DP_INLINE bool settle_in_one_cell(const triangle *tri, const node *n, child_sets
     }
     if (!within)
         return false;
-    float at[4];
-    fetch_one(tri, cell[0], cell[1], at);
-    const dp_bilinear f =
-        dp_bilinear_of((dp_quad){{wide_of(at[0]), wide_of(at[1]), wide_of(at[2]), wide_of(at[3])}});
-    const wide allowance = most_allowance(tri, f, n->step);
-    /* A cell that is wholly on one side needs no allowance. With NaN, neither comparison holds. */
-    const wide lowest = add(DP_MIN(DP_MIN(at[0], at[1]), DP_MIN(at[2], at[3])), mul(f.twist, 0.0f));
-    const wide highest = add(DP_MAX(DP_MAX(at[0], at[1]), DP_MAX(at[2], at[3])), mul(f.twist, 0.0f));
-    const wide clear =
-        wide_select(wide_less(highest, tri->limits[0]), wide_of(INFINITY), sub(tri->limits[0], allowance));
-    const wide opaque =
-        wide_select(wide_at_most(tri->limits[1], lowest), wide_of(-INFINITY), add(tri->limits[1], allowance));
+    if (cell[0] != held->place[0] || cell[1] != held->place[1])
+        hold_cell(tri, cell, n->step, held);
     node moved = *n;
     for (int a = 0; a < 2; a++)
         moved.anchor[a] -= (float)cell[a];
@@ -124,16 +137,28 @@ DP_INLINE bool settle_in_one_cell(const triangle *tri, const node *n, child_sets
     UNROLLED for (int lane = 0; lane < CHILDREN; lane += WIDTH) {
         wide point[2];
         lattice_points(tri, &moved, n->layout->vertex_i + lane, n->layout->vertex_j + lane, point);
-        const wide value = dp_value_at(f, point[0], point[1]);
+        const wide value = dp_value_at(held->f, point[0], point[1]);
         wide_store(sets->values + lane, value);
-        c.clear |= wide_bits(wide_less(value, clear)) << lane;
-        c.opaque |= wide_bits(wide_less(opaque, value)) << lane;
+        c.clear |= wide_bits(wide_less(value, held->clear_below)) << lane;
+        c.opaque |= wide_bits(wide_less(held->opaque_above, value)) << lane;
         c.leaning |= wide_bits(wide_at_most(tri->limits[2], value)) << lane;
     }
     combine_corners(n, c, sets);
     sets->known = sets->candidates;
     sets->candidates = 0;
     return true;
+}
+
+/* Lists the nodes that are left, and returns their count. */
+DP_NOINLINE uint32_t settle_in_cells(const triangle *tri, const node *nodes, uint32_t count,
+                                     child_sets *found, uint8_t *left) {
+    held_cell held = {.place = {-1, -1}};
+    uint32_t listed = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        left[listed] = (uint8_t)i;
+        listed += !settle_in_one_cell(tri, &nodes[i], &held, &found[i]);
+    }
+    return listed;
 }
 
 /* Lengths of a child in texels, tuned with the speed suite. */
@@ -166,15 +191,13 @@ static void test_corners(const triangle *tri, const node *nodes, uint32_t count,
     const bool allowing =
         !tri->alpha_varies && !tri->mip->nearest && extent <= DP_MAX(LONGEST_ALLOWING, guards);
     const bool in_cells = allowing && extent <= LONGEST_IN_CELL && guards <= LONGEST_IN_CELL / 2;
-    uint8_t numbers[MOST_SAMPLED];
-    for (uint32_t i = 0; i < count;) {
-        uint32_t listed = 0;
-        for (; i < count && listed < MOST_SAMPLED; i++) {
-            numbers[listed] = (uint8_t)i;
-            listed += !in_cells || !settle_in_one_cell(tri, &nodes[i], &found[i]);
-        }
-        sample_nodes(tri, nodes, numbers, listed, allowing, found);
-    }
+#define SAME(number) (number)
+    static const uint8_t all[BATCH_NODES] = {TABLE_64(SAME, 0)};
+    uint8_t left[BATCH_NODES];
+    const uint8_t *numbers = in_cells ? left : all;
+    const uint32_t listed = in_cells ? settle_in_cells(tri, nodes, count, found, left) : count;
+    for (uint32_t first = 0; first < listed; first += MOST_SAMPLED)
+        sample_nodes(tri, nodes, numbers + first, DP_MIN(listed - first, MOST_SAMPLED), allowing, found);
 }
 
 #endif

@@ -11,6 +11,8 @@
 
 #include "shared/cell_test.h"
 
+#define BATCH_NODES 64 /* that are classified together; tuned with the speed suite */
+
 /* Reads cells that lie within a packed image, with two loads each. */
 typedef struct direct_reader {
     wide_int stride;
