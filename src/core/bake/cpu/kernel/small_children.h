@@ -246,14 +246,9 @@ static void test_small_children(batch *b, uint32_t count, const child_sets *foun
     const uint32_t across = windows_along(tri, 0, scale), down = windows_along(tri, 1, scale);
     windows w;
     float places[WINDOW_ROOM];
-    /* The last vector of a list may reach past what its nodes have set. */
-    for (size_t at = 0; count > 1 && at < WINDOW_ROOM; at++) {
-        w.anchors[0][at] = w.anchors[1][at] = places[at] = 0;
-        w.codes[at] = 0;
-    }
     for (uint32_t i = 0; i < count;) {
         size_t listed = 0;
-        for (; i < count && listed + CHILDREN <= WINDOW_ROOM; i++) {
+        for (; i < count && listed + MOST_WINDOWS + CHILDREN <= WINDOW_ROOM; i++) {
             if (!found[i].candidates)
                 continue;
             const node *n = &b->nodes[i];
@@ -268,6 +263,13 @@ static void test_small_children(batch *b, uint32_t count, const child_sets *foun
                 wide_store(places + listed + lane, wide_load(lane_numbers + lane));
             }
             listed += DP_MAX(across, down);
+        }
+        /* The last vector may reach past what the nodes have set. */
+        if (count > 1) {
+            wide_store(w.anchors[0] + listed, wide_of(0));
+            wide_store(w.anchors[1] + listed, wide_of(0));
+            wide_int_store(w.codes + listed, wide_int_of(0));
+            wide_store(places + listed, wide_of(0));
         }
         if (listed)
             find_mixed_cells(b, &walk, &w, places, down > 1, listed);

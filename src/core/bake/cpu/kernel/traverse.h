@@ -49,7 +49,7 @@ DP_INLINE void test_candidates(const triangle *tri, const node *nodes, uint32_t 
     b.nodes = nodes;
     b.size = fabsf(nodes->step);
     b.pairs.count = 0;
-    memset(b.failed, 0, sizeof b.failed);
+    memset(b.failed, 0, count * sizeof *b.failed);
     if (tri->by_box)
         for (uint32_t i = 0; i < count; i++)
             b.failed[i] = failing_by_box(tri, &nodes[i], &found[i]);

@@ -211,7 +211,8 @@ DP_INLINE void search_boxes(batch *b, uint32_t level, windows *w, size_t count) 
     open.count = open.unplaced = 0;
     if (kind_at(tri, level) == ENTRIES)
         read_windows(tri, level, ENTRIES, w, all & ~unplaced, &open);
-    else if (kind_at(tri, level) == MIXED_CELLS)
+    else if (kind_at(tri, level) == MIXED_CELLS &&
+             width_of(tri, b->size) < 1) /* too thin to enclose a miss */
         read_windows(tri, level, MIXED_CELLS, w, all, &open);
     else
         read_windows(tri, level, MISSED_CELLS, w, all, &open);
@@ -331,14 +332,15 @@ static void fail_by_samples(batch *b, const windows *w, uint32_t round, open_lis
     open->count = kept;
 }
 
-/* Long children get more samples for as long as those fail a third of them. */
+/* Slivers get more samples for as long as those fail a third of them. */
 DP_INLINE void sample_open_boxes(batch *b, uint32_t level, const windows *w, open_list *open) {
     bool pays = level >= LOWEST_SAMPLED ||
                 (b->tri->extent * b->size > SHORTEST_SAMPLED && width_of(b->tri, b->size) < WIDEST_SAMPLED);
     for (uint32_t round = 0; pays && open->count; round++) {
         const size_t before = open->count;
         fail_by_samples(b, w, round, open);
-        pays = level >= LOWEST_SAMPLED && 3 * open->count < 2 * before;
+        pays = level >= LOWEST_SAMPLED && width_of(b->tri, b->size) < WIDEST_SAMPLED &&
+               3 * open->count < 2 * before;
     }
 }
 
