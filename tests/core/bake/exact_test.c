@@ -127,6 +127,21 @@ static void thin_triangles(void **unused) {
     }
 }
 
+/* Each of the three edges in turn has no length. */
+static void triangles_with_two_corners_alike(void **unused) {
+    (void)unused;
+    const seed_range seeds = seeds_to_try(30);
+    for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
+        test_mesh *input = test_mesh_foliage(seed, 64, 3, seed % 2 ? 0.9 : 0.2, 1 + seed % 5);
+        test_surface *own = input->surfaces;
+        for (size_t t = 0; t < 3; t++)
+            memcpy(own->uvs[3 * t + t], own->uvs[3 * t + (t + 1) % 3], sizeof *own->uvs);
+        check_exact(input);
+        check_tight(input);
+        test_mesh_destroy(input);
+    }
+}
+
 /* Guard bands from an eighth of a texel to four texels, around micro-triangles far smaller and far longer. */
 static void half_uvs_away_from_the_origin(void **unused) {
     (void)unused;
@@ -283,6 +298,7 @@ int main(void) {
         cmocka_unit_test(a_rough_gpu_agrees),
         cmocka_unit_test(half_uvs_away_from_the_origin),
         cmocka_unit_test(stretched_vertex_alpha),
+        cmocka_unit_test(triangles_with_two_corners_alike),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

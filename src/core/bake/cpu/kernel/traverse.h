@@ -2,6 +2,7 @@
 #ifndef DP_TRAVERSE_H
 #define DP_TRAVERSE_H
 
+#include "core/bake/cpu/kernel/collapsed.h"
 #include "core/bake/cpu/kernel/flat_test.h"
 #include "core/bake/cpu/kernel/majority.h"
 #include "core/bake/cpu/kernel/precision.h"
@@ -50,6 +51,10 @@ DP_INLINE void test_candidates(const triangle *tri, const node *nodes, uint32_t 
     b.size = fabsf(nodes->step);
     b.pairs.count = 0;
     memset(b.failed, 0, count * sizeof *b.failed);
+    const uint32_t collapsed = collapsed_edge(tri);
+    uint32_t candidates[BATCH_NODES];
+    for (uint32_t i = 0; collapsed != NO_EDGE && i < count; i++)
+        candidates[i] = keep_one_of_each_row(rows_along(&nodes[i], collapsed), &found[i]);
     if (tri->by_box)
         for (uint32_t i = 0; i < count; i++)
             b.failed[i] = failing_by_box(tri, &nodes[i], &found[i]);
@@ -61,6 +66,8 @@ DP_INLINE void test_candidates(const triangle *tri, const node *nodes, uint32_t 
         test_pairs(&b);
     for (uint32_t i = 0; i < count; i++)
         found[i].known |= found[i].candidates & ~b.failed[i];
+    for (uint32_t i = 0; collapsed != NO_EDGE && i < count; i++)
+        share_within_rows(rows_along(&nodes[i], collapsed), candidates[i], &found[i]);
 }
 
 /* Many nodes are classified together: their work overlaps in the processor, and their pairs fill the lanes.
