@@ -45,11 +45,14 @@ void dp_want_level(dapple_baker *baker, uint32_t g, double price, uint32_t least
 }
 
 /* While micro-triangles span several texels, any of them may hide detail. Below that, what the last level
- * removed is also about what all the finer ones can. A trace is always left, for an aim that needs it all. */
+ * removed is also about what all the finer ones can. Where that is most of what is left, the rest is hoped
+ * for too, as a gloomy forecast is never put to the test. A trace is always left, for an aim that needs it
+ * all. */
 void dp_set_forecast(dapple_baker *baker, uint32_t g, uint32_t level, float unknown, float last_gain) {
     const dp_group *group = &baker->groups[g];
     dp_forecast *forecast = &baker->pending.forecasts[g];
-    const float reducible = is_below_texel(group, level) ? DP_MAX(last_gain, unknown / 1024) : unknown;
+    const float hoped = last_gain < unknown ? last_gain * (1 + last_gain / unknown) : unknown;
+    const float reducible = is_below_texel(group, level) ? DP_MAX(hoped, unknown / 1024) : unknown;
     forecast->unknown = unknown;
     forecast->reducible =
         level < group->max_level || level > group->classified ? DP_MIN(reducible, unknown) : 0;

@@ -17,7 +17,8 @@ enum {
     RECORDS_PER_TASK = 1024,
     COVERAGE_LEVEL = 3,
     LOWEST_JUDGED = 2, /* level */
-    BUCKET = 32
+    BUCKET = 32,
+    FEW_ENTRIES = 16
 };
 
 /* This, BUCKET and LOWEST_JUDGED are the best of a few values tried on the benchmark's budget suite. None
@@ -156,19 +157,31 @@ static bool store(task *t, dp_pending_record *merged, const dp_tree *both) {
     return merged->stored != NULL;
 }
 
-/* `lost` is the share that the signatures show to turn unknown for both. */
-static bool try_merge(task *t, dp_merge_entry *a_entry, dp_merge_entry *b_entry, float lost) {
-    const dp_merger *m = t->m;
+static double cost_apart(const dp_merger *m, const dp_merge_entry *a, const dp_merge_entry *b) {
+    return least_cost(m, &m->records->all[a->record]) + least_cost(m, &m->records->all[b->record]);
+}
+
+/* Whether a merge would pay, if it lost only what the signatures show. */
+static bool looks_cheaper(const dp_merger *m, const dp_merge_entry *a_entry, const dp_merge_entry *b_entry,
+                          double apart) {
     const dp_pending_record *a = &m->records->all[a_entry->record], *b = &m->records->all[b_entry->record];
+    const uint32_t less = DP_MIN(a_entry->known, b_entry->known),
+                   shared = (a_entry->known + b_entry->known - distance(a_entry, b_entry)) / 2;
+    const float lost = (float)(less - shared) / (float)DP_MAX(less, 1);
     dp_pending_record merged = begin_merge(m, a_entry->record, b_entry->record);
-    const double apart = least_cost(m, a) + least_cost(m, b);
     for (uint32_t level = 0; level <= merged.max_level; level++) {
         const float worse = DP_MAX(a->unknown[level], b->unknown[level]);
         merged.unknown[level] = worse + (level < COVERAGE_LEVEL ? 0 : lost * (1 - worse));
     }
-    if (least_cost(m, &merged) >= apart)
-        return false;
+    return least_cost(m, &merged) < apart;
+}
 
+static bool try_merge(task *t, dp_merge_entry *a_entry, dp_merge_entry *b_entry) {
+    const dp_merger *m = t->m;
+    const double apart = cost_apart(m, a_entry, b_entry);
+    if (!looks_cheaper(m, a_entry, b_entry, apart))
+        return false;
+    dp_pending_record merged = begin_merge(m, a_entry->record, b_entry->record);
     dp_tree both;
     if (!intersect(t, &merged, &both))
         return false;
@@ -195,6 +208,10 @@ static float signature_loss(const dp_merger *m, const dp_merge_entry *a, const d
                 more = (float)a->known - (float)b->known;
     if ((a->refused == b->record && now < a->refused_until) ||
         (b->refused == a->record && now < b->refused_until))
+        return INFINITY;
+    /* A light record is near to all others, and may keep two that would merge from ever meeting. Among few
+     * records that matters, and there is time to look. */
+    if (m->count <= FEW_ENTRIES && !looks_cheaper(m, a, b, cost_apart(m, a, b)))
         return INFINITY;
     return a->worth * (apart + more) + b->worth * (apart - more);
 }
@@ -241,10 +258,7 @@ static void merge_bucket(task *t, const dp_ranked *bucket, uint32_t count) {
                        j = taken >> i & 1 ? count : nearest_of(losses[i], count, taken);
         if (j == count || losses[i][j] > ALMOST_AS_NEAR * least[i])
             continue;
-        dp_merge_entry *a = &entries[bucket[i].value], *b = &entries[bucket[j].value];
-        const uint32_t less = DP_MIN(a->known, b->known), shared = (a->known + b->known - distance(a, b)) / 2;
-        const float lost = (float)(less - shared) / (float)DP_MAX(less, 1);
-        if (try_merge(t, a, b, lost))
+        if (try_merge(t, &entries[bucket[i].value], &entries[bucket[j].value]))
             taken |= (uint64_t)1 << i | (uint64_t)1 << j;
         losses[j][i] = INFINITY;
     }

@@ -150,11 +150,12 @@ static void assert_budget_does_as_well(uint32_t seed, double aim, uint32_t level
     test_mesh_destroy(input);
 }
 
-/* In each, one triangle gains next to nothing at its first level, and much at the next two. */
+/* In each, one triangle gains little at one level, and much at the next. */
 static void one_poor_level_does_not_hold_a_triangle_back(void **unused) {
     (void)unused;
     assert_budget_does_as_well(340, 0.011748, 0);
     assert_budget_does_as_well(472, 0.017717, 0);
+    assert_budget_does_as_well(2721, 0.0557896, 0);
 }
 
 /* In each, two of three like triangles should share a record, and the closest pair is the wrong one. */
@@ -163,6 +164,11 @@ static void the_first_pairing_is_not_the_only_one(void **unused) {
     assert_budget_does_as_well(350, NO_AIM, 0);
     assert_budget_does_as_well(566, 0.0293155, 0);
     assert_budget_does_as_well(614, 0.0301745, 0);
+}
+
+static void a_light_record_does_not_keep_two_heavy_ones_apart(void **unused) {
+    (void)unused;
+    assert_budget_does_as_well(5606, 0.0316082, 0);
 }
 
 static void a_budget_of_a_few_bytes_finds_the_records_that_are_equal_at_level_1(void **unused) {
@@ -300,6 +306,7 @@ int main(void) {
         cmocka_unit_test(a_budget_of_any_bakes_size_does_as_well),
         cmocka_unit_test(one_poor_level_does_not_hold_a_triangle_back),
         cmocka_unit_test(the_first_pairing_is_not_the_only_one),
+        cmocka_unit_test(a_light_record_does_not_keep_two_heavy_ones_apart),
         cmocka_unit_test(a_budget_of_a_few_bytes_finds_the_records_that_are_equal_at_level_1),
         cmocka_unit_test(a_budget_too_small_for_an_aim_is_refused_with_two_states),
         cmocka_unit_test(an_aim_that_a_budget_reaches_is_met_within_it),
