@@ -118,9 +118,24 @@ static texel_scale texel_scale_of(const dapple_baker *baker, const dp_mip_view *
     return made;
 }
 
+/* Half UVs widen the guard band with their magnitude, and no detail can be known that is not two bands
+ * across. Where that is over a texel, it takes the texel's place. */
+static void count_in_guard_bands(texel_scale r, float uv_error, const dp_corner_batch *batch,
+                                 float *restrict squares) {
+    for (int i = 0; i < DP_BATCH; i++) {
+        float most[2] = {0, 0};
+        for (int k = 0; k < 6; k++)
+            most[k % 2] = DP_MAX(fabsf(batch->uvs[k / 2][k % 2][i]), most[k % 2]);
+        const float along_u = fabsf(r.rows[0][0]) * most[0] + fabsf(r.rows[0][1]) * most[1],
+                    along_v = fabsf(r.rows[1][0]) * most[0] + fabsf(r.rows[1][1]) * most[1];
+        const float detail = 2 * uv_error * DP_MIN(along_u, along_v);
+        squares[i] /= detail > 1 ? detail * detail : 1;
+    }
+}
+
 /* The squares of the triangles' sizes in texels. A size goes by area, or by length if the triangle is thin.
  */
-static void find_sizes(texel_scale r, const dp_corner_batch *batch, float *restrict squares,
+static void find_sizes(texel_scale r, float uv_error, const dp_corner_batch *batch, float *restrict squares,
                        float *restrict areas) {
     for (int i = 0; i < DP_BATCH; i++) {
         float edges[3][2];
@@ -134,6 +149,8 @@ static void find_sizes(texel_scale r, const dp_corner_batch *batch, float *restr
         squares[i] =
             dp_footprint(edges[0][0], edges[0][1], edges[1][0], edges[1][1], edges[2][0], edges[2][1]);
     }
+    if (uv_error > 0)
+        count_in_guard_bands(r, uv_error, batch, squares);
     for (int c = 1; batch->has_alphas && c < 3; c++)
         for (int i = 0; i < DP_BATCH; i++) {
             const float fade = dp_fade_footprint(batch->alphas[c][i] - batch->alphas[0][i]);
@@ -179,7 +196,8 @@ static uint64_t note_sizes(const dapple_baker *baker, uint32_t m, const dp_mip_v
     const float per_texel = by_footprint ? 1 / (material->texels_per_edge * material->texels_per_edge) : 1;
     float squares[DP_BATCH], areas[DP_BATCH];
     uint64_t covered = 0;
-    find_sizes(r, batch, squares, areas);
+    find_sizes(r, !by_footprint && dp_has_half_uvs(&view->mapping) ? view->mapping.uv_error : 0, batch,
+               squares, areas);
     for (uint32_t i = 0; i < count; i++) {
         const int32_t level = level_for(squares[i] * per_texel) + LEVEL_BIAS;
         groups[i].texel_level = (uint8_t)DP_MAX(level, groups[i].texel_level);
