@@ -3,12 +3,17 @@
 #include "base/bits.h"
 #include "base/memory.h"
 
-/* Until the planner has weighed the default's limit on size, a group keeps to its own part of it: a 16th of a
- * texel for each micro-triangle, or twice the bytes of an equal share. */
-static uint32_t affordable_level(const dapple_baker *baker, const dp_group *group) {
-    const uint32_t by_share =
-        (dp_bit_length(8 * baker->aims.size_limit / baker->pending.group_count | 1) - 1) / 2;
-    return DP_MAX(group->texel_level + 2u, by_share);
+/* The finest level whose record takes at most twice a share of the default's limit on size. */
+static uint32_t level_for_share(const dapple_baker *baker, double share) {
+    return (dp_bit_length((uint64_t)(8 * share * (double)baker->aims.size_limit) | 1) - 1) / 2;
+}
+
+/* Until the planner has weighed that limit, a group keeps to its own part of it: an equal share, or its share
+ * of the area, down to a 16th of a texel for each micro-triangle. */
+static uint32_t affordable_level(const dapple_baker *baker, uint32_t g) {
+    const uint32_t by_area = level_for_share(baker, baker->pending.weights[g].area),
+                   by_count = level_for_share(baker, 1.0 / baker->pending.group_count);
+    return DP_MAX(DP_MIN(baker->groups[g].texel_level + 2u, by_area), by_count);
 }
 
 static bool is_below_texel(const dp_group *group, uint32_t level) {
@@ -28,7 +33,7 @@ void dp_want_level(dapple_baker *baker, uint32_t g, double price, uint32_t least
     float shares[DAPPLE_MAX_LEVEL + 1];
     dp_forecast_shares(forecast, shares);
     const uint32_t finest =
-        baker->looks_ahead ? DP_MAX(affordable_level(baker, group), forecast->level) : DAPPLE_MAX_LEVEL;
+        baker->looks_ahead ? DP_MAX(affordable_level(baker, g), forecast->level) : DAPPLE_MAX_LEVEL;
     /* An aim is first sought without its budget. */
     const uint64_t most_bytes = baker->aims.strict ? UINT64_MAX : baker->aims.goal.bytes;
     group->wanted = (uint8_t)DP_MAX(least, group->classified);

@@ -162,6 +162,7 @@ dapple_status dp_classify_first(dapple_baker *baker, dp_tree_source *source, dap
     /* Only the defaults have a price that is known beforehand. */
     baker->looks_ahead = !baker->aims.strict && baker->options.target.max_bytes == DAPPLE_NO_BUDGET;
     baker->price = baker->looks_ahead ? defaults.goal.least_price : 1;
+    pending->work_price = baker->looks_ahead ? baker->price : 0;
     baker->aims = baker->looks_ahead ? defaults : baker->aims;
     *source = (dp_tree_source){baker, deepen, sample_finest,
                                all.leaves > QUICK_LEAVES ? defaults.goal.least_price : 0};

@@ -127,6 +127,7 @@ static dp_pending_record begin_merge(const dp_merger *m, uint32_t first, uint32_
     return (dp_pending_record){
         .weight = {a->weight.worth + b->weight.worth, a->weight.area + b->weight.area},
         .children = {a->level <= b->level ? first : second, a->level <= b->level ? second : first},
+        .groups = a->groups + b->groups,
         .level = DP_MIN(a->level, b->level),
         .max_level = DP_MIN(a->max_level, b->max_level),
         .format = DAPPLE_FORMAT_4_STATE};
@@ -148,6 +149,7 @@ static bool intersect(task *t, dp_pending_record *merged, dp_tree *both) {
     *both = dp_tree_intersect(&first, &second, scratch->words[0]);
     dp_unknown_shares(both, merged->unknown);
     forecast_merge(merged, both->level, a, b);
+    dp_skip_slow_levels(merged, t->m->records->pending->work_price);
     return true;
 }
 

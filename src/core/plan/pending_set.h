@@ -51,6 +51,7 @@ typedef struct dp_pending_set {
     bool *pinned;           /* the group keeps its tree, unless the pinned ones alone pass the budget */
     dp_weight *weights;     /* NULL until dp_weigh_groups() */
     dp_forecast *forecasts; /* NULL unless finer trees can be had */
+    double work_price;      /* see dp_skip_slow_levels(); 0 for none */
     dp_weight lost;         /* what meshes with no micromap weigh */
     dp_weight_scale scale;
 } dp_pending_set;

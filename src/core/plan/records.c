@@ -11,6 +11,9 @@
  */
 #define LEAST_KNOWN 0.04f
 
+/* From here on a triangle that stays mostly unknown takes milliseconds to classify. */
+#define LOWEST_SLOW_LEVEL 8u
+
 #define PREFETCHED 16
 
 void dp_unknown_shares(const dp_tree *tree, float *shares) {
@@ -41,6 +44,15 @@ void dp_forecast_shares(const dp_forecast *forecast, float *shares) {
     }
 }
 
+void dp_skip_slow_levels(dp_pending_record *record, double work_price) {
+    for (uint32_t level = DP_MAX(record->level + 1u, LOWEST_SLOW_LEVEL); level <= record->max_level;
+         level++) {
+        const double repeated = (double)record->unknown[level] * (1u << 2 * level) * (record->groups - 1);
+        if (record->unknown[level] > 0.5f && repeated * work_price > record->weight.worth)
+            record->unknown[level] = record->unknown[level - 1];
+    }
+}
+
 static void find_shares(dp_pending_record *record, const dp_forecast *forecast) {
     const dp_tree tree = dp_tree_of(record->stored);
     dp_unknown_shares(&tree, record->unknown);
@@ -60,6 +72,7 @@ static void find_shares(dp_pending_record *record, const dp_forecast *forecast) 
 typedef struct group_total {
     dp_weight_sum weight;
     uint32_t group; /* the one that may go to the finest level */
+    uint32_t count;
     uint8_t max_level;
     bool pinned;
 } group_total;
@@ -94,6 +107,7 @@ static void sum_groups(const record_maker *maker) {
             count++;
         }
         dp_add_weight(&total->weight, pending->weights[g].worth, pending->weights[g].area);
+        total->count++;
         total->pinned |= pending->pinned[g];
         if (may_improve(pending, g) && pending->forecasts[g].max_level > total->max_level) {
             total->max_level = pending->forecasts[g].max_level;
@@ -116,11 +130,13 @@ static dapple_status make_records(void *context, uint32_t first, uint32_t end, u
             (dp_pending_record){.stored = stored,
                                 .weight = {(float)total->weight.worth, (float)total->weight.area},
                                 .children = {DP_NO_RECORD, DP_NO_RECORD},
+                                .groups = total->count,
                                 .level = stored->level,
                                 .max_level = DP_MAX(total->max_level, stored->level),
                                 .format = forecast ? forecast->format : stored->format,
                                 .pinned = total->pinned};
         find_shares(&maker->records->all[i], forecast);
+        dp_skip_slow_levels(&maker->records->all[i], pending->work_price);
         maker->records->parents[i] = DP_NO_RECORD;
     }
     return DAPPLE_OK;

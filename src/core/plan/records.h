@@ -11,6 +11,7 @@ typedef struct dp_pending_record {
     dp_stored_tree *stored;
     dp_weight weight;
     uint32_t children[2]; /* DP_NO_RECORD unless it is a merge; they come before it in the list */
+    uint32_t groups;      /* that it serves */
     uint8_t level;        /* of the stored tree */
     uint8_t max_level, format;
     bool pinned;
@@ -54,6 +55,11 @@ float dp_unknown_share(const dp_stored_tree *stored);
 
 /* Fills in the unknown shares from the forecast's level to its max_level. */
 void dp_forecast_shares(const dp_forecast *forecast, float *shares);
+
+/* A finer level takes the bytes of one record, but the time of all its groups. This forecasts no gain at a
+ * high level that leaves most unknown, if those micro-triangles at `work_price` cost more than the record is
+ * worth. */
+void dp_skip_slow_levels(dp_pending_record *record, double work_price);
 
 /* Level 0 takes a special index, and so no record. */
 static inline uint32_t dp_level_bytes(uint32_t level, uint32_t format) {

@@ -113,45 +113,81 @@ static void another_back_end_gives_the_same_set_or_a_clear_error(void **unused) 
     test_mesh_destroy(b);
 }
 
-/* Checks a texel wide leave nothing known at any level that a card, or a long fence, could pay for. */
-static void triangles_that_can_gain_nothing_are_given_up_early(void **unused) {
-    (void)unused;
-    static uint8_t checks[64 * 64];
-    for (uint32_t i = 0; i < sizeof checks; i++)
-        checks[i] = (i + i / 64) % 2 ? 255 : 0;
-    for (int fence = 0; fence < 2; fence++) {
-        const float u = fence ? 993 : 64, v = fence ? 1 : 64, uvs[] = {0, 0, u, 0, u, v, 0, 0, u, v, 0, v};
-        test_mesh *input = test_mesh_plain(checks, 64, 64, uvs, 2, DAPPLE_MAX_LEVEL);
-        input->surfaces[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
-        test_backend state = {.meshes = &input->mesh};
-        dapple_bake_options options = dapple_default_bake_options();
-        options.backend = &(dapple_backend){open_one, classify, count_close, &state, 7};
-        dapple_set *set = bake_meshes(&input->mesh, 1, &options);
-        assert_int_equal(set->record_count, 0);
-        assert_in_range(state.leaves, 1, 1 << 12);
-        dapple_set_destroy(set);
-        test_mesh_destroy(input);
-    }
-}
+typedef struct effort {
+    uint64_t classified, kept; /* micro-triangles */
+} effort;
 
-/* Squares of 4 texels, repeated so often that the first gains come at level 8, whose records take 16 KiB. */
-static void no_level_is_classified_that_a_budget_cannot_hold(void **unused) {
-    (void)unused;
-    static uint8_t squares[64 * 64];
-    for (uint32_t i = 0; i < sizeof squares; i++)
-        squares[i] = (i / 4 + i / 64 / 4) % 2 ? 255 : 0;
-    test_mesh *input =
-        test_mesh_plain(squares, 64, 64, (const float[]){0, 0, 9, 0, 9, 9}, 1, DAPPLE_MAX_LEVEL);
+/* Destroys the mesh. */
+static effort bake_by_value(test_mesh *input, uint64_t budget) {
     input->surfaces[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
     test_backend state = {.meshes = &input->mesh};
     dapple_bake_options options = dapple_default_bake_options();
     options.backend = &(dapple_backend){open_one, classify, count_close, &state, 7};
-    options.target.max_bytes = 60000;
+    options.target.max_bytes = budget;
     dapple_set *set = bake_meshes(&input->mesh, 1, &options);
-    assert_int_equal(set->record_count, 1);
-    assert_in_range(state.leaves, 1 << 16, (1 << 18) - 1);
+    const effort spent = {state.leaves, 4 * set->state_bytes};
     dapple_set_destroy(set);
     test_mesh_destroy(input);
+    return spent;
+}
+
+static test_mesh *over_checks(uint32_t texels_wide, const float *uvs, uint32_t triangles) {
+    static uint8_t checks[64 * 64];
+    for (uint32_t i = 0; i < sizeof checks; i++)
+        checks[i] = (i / texels_wide + i / 64 / texels_wide) % 2 ? 255 : 0;
+    return test_mesh_plain(checks, 64, 64, uvs, triangles, DAPPLE_MAX_LEVEL);
+}
+
+/* Checks a texel wide leave nothing known at any level that a card, or a long fence, could pay for. */
+static void triangles_that_can_gain_nothing_are_given_up_early(void **unused) {
+    (void)unused;
+    for (int fence = 0; fence < 2; fence++) {
+        const float u = fence ? 993 : 64, v = fence ? 1 : 64, uvs[] = {0, 0, u, 0, u, v, 0, 0, u, v, 0, v};
+        const effort spent = bake_by_value(over_checks(1, uvs, 2), DAPPLE_NO_BUDGET);
+        assert_int_equal(spent.kept, 0);
+        assert_in_range(spent.classified, 1, 1 << 12);
+    }
+}
+
+/* The first gains come at level 8, whose records take 16 KiB. */
+static void no_level_is_classified_that_a_budget_cannot_hold(void **unused) {
+    (void)unused;
+    const effort spent = bake_by_value(over_checks(4, (const float[]){0, 0, 9, 0, 9, 9}, 1), 60000);
+    assert_int_equal(spent.kept, 1 << 16);
+    assert_in_range(spent.classified, spent.kept, 2 * spent.kept);
+}
+
+/* Panels of a fence with a solid rail, whose weave is mostly too fine for any level. They lie whole textures
+ * apart, so they could share one record, but each must be classified for it. */
+static void a_poor_level_is_not_classified_for_many_copies(void **unused) {
+    (void)unused;
+    static uint8_t texels[64 * 64];
+    static float uvs[100][6];
+    for (uint32_t i = 0; i < sizeof texels; i++) {
+        const uint32_t row = i / 64, check = row < 16 ? 8 : 1;
+        texels[i] = row > 52 || (i / check + row / check) % 2 ? 255 : 0;
+    }
+    for (size_t t = 0; t < COUNT(uvs); t++)
+        memcpy(uvs[t], (const float[]){0, (float)t, 45.0f, (float)t, 0, (float)t + 1}, sizeof uvs[t]);
+    const effort one = bake_by_value(test_mesh_plain(texels, 64, 64, *uvs, 1, DAPPLE_MAX_LEVEL),
+                                     DAPPLE_NO_BUDGET),
+                 all = bake_by_value(
+                     test_mesh_plain(texels, 64, 64, (const float *)uvs, COUNT(uvs), DAPPLE_MAX_LEVEL),
+                     DAPPLE_NO_BUDGET);
+    assert_true(one.kept > 0);
+    assert_in_range(all.classified, 1, 10 * one.classified);
+}
+
+/* The bands are several texels wide, so what the last levels leave unknown is theirs, and hides no detail. */
+static void half_uvs_are_not_followed_far_into_their_guard_band(void **unused) {
+    (void)unused;
+    for (uint32_t seed = 0; seed < 4; seed++) {
+        test_mesh *input = test_mesh_foliage(seed, 512, 1, 1, DAPPLE_MAX_LEVEL);
+        memcpy(input->surfaces[0].uvs, (const float[]){3, 3, 4, 3, 4, 4}, 6 * sizeof(float));
+        input->surfaces[0].material.sampler.half_uvs = true;
+        const effort spent = bake_by_value(input, DAPPLE_NO_BUDGET);
+        assert_in_range(spent.classified, spent.kept, 2 * spent.kept);
+    }
 }
 
 int main(void) {
@@ -159,6 +195,8 @@ int main(void) {
         cmocka_unit_test(another_back_end_gives_the_same_set_or_a_clear_error),
         cmocka_unit_test(triangles_that_can_gain_nothing_are_given_up_early),
         cmocka_unit_test(no_level_is_classified_that_a_budget_cannot_hold),
+        cmocka_unit_test(a_poor_level_is_not_classified_for_many_copies),
+        cmocka_unit_test(half_uvs_are_not_followed_far_into_their_guard_band),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
