@@ -47,19 +47,20 @@ static dp_classify_mode mode_of(const dapple_job *job, const dp_mip_view *view) 
     return view->hides_opaque ? DP_CLASSIFY_HIDE_OPAQUE : DP_CLASSIFY_EXACT;
 }
 
-static dp_tree classify_placed(const pass *p, const dapple_job *job, const dp_mip_view *view,
-                               const dp_corner_batch *corners, dp_kernel_input input, uint32_t *words) {
+/* `input` has the triangle's place and part, and gets the rest here. */
+DP_INLINE dp_tree classify_placed(const pass *p, const dapple_job *job, const dp_mip_view *view,
+                                  const dp_corner_batch *corners, dp_kernel_input *input, uint32_t *words) {
     bool has_alpha = false;
     for (int c = 0; c < 3; c++) {
-        input.alphas[c] = corners->has_alphas ? corners->alphas[c][input.lane] : 1;
-        has_alpha |= input.alphas[c] != 1;
+        input->alphas[c] = corners->has_alphas ? corners->alphas[c][input->lane] : 1;
+        has_alpha |= input->alphas[c] != 1;
     }
-    input.mip = &p->mips[view->use][has_alpha];
-    input.mapping = &view->mapping;
-    input.mode = mode_of(job, view);
-    input.level = job->level;
-    input.probe_depth = job->probe ? p->baker->probes[job->id].depth : 0;
-    return p->kernel->classify(&input, words);
+    input->mip = &p->mips[view->use][has_alpha];
+    input->mapping = &view->mapping;
+    input->mode = mode_of(job, view);
+    input->level = job->level;
+    input->probe_depth = job->probe ? p->baker->probes[job->id].depth : 0;
+    return p->kernel->classify(input, words);
 }
 
 /* For any job, on its own. Leaves the tree in the scratch's first or second words. */
@@ -83,7 +84,7 @@ static dp_tree classify_views(const pass *p, const dapple_job *job, uint32_t par
         p->kernel->place(p->mips[view->use], &view->mapping, &corners, 1, &placed);
         const dp_tree seen =
             classify_placed(p, job, view, &corners,
-                            (dp_kernel_input){.placed = &placed, .part_tiers = part_tiers, .part = part},
+                            &(dp_kernel_input){.placed = &placed, .part_tiers = part_tiers, .part = part},
                             scratch->words[v ? 2 : 0]);
         tree = v ? dp_tree_intersect(&tree, &seen, scratch->words[v % 2]) : seen;
     }
@@ -157,7 +158,7 @@ static dapple_status classify_light_jobs(void *context, size_t task, uint32_t wo
                 together >> dp_lowest_bit(left) & 1
                     ? classify_placed(
                           p, job, kind->views, &batch,
-                          (dp_kernel_input){.placed = &placed, .lane = lane++, .box_is_mixed = true},
+                          &(dp_kernel_input){.placed = &placed, .lane = lane++, .box_is_mixed = true},
                           scratch->words[0])
                     : classify_views(p, job, 0, 0, scratch);
             if (!dp_keep_tree(p->baker, job, &tree, worker, &bytes))

@@ -44,13 +44,14 @@ DP_INLINE bool has_failed(const batch *b, int32_t code) {
     return b->failed[(code & CODE_NUMBER) / CHILDREN] >> 2 * (code & (CHILDREN - 1)) & 1;
 }
 
-/* Writes four pairs at a time, whether there are that many or not, as counting them would cost branches. */
+/* Writes `step` pairs at a time, up to 8, whether there are that many or not, as counting them would cost
+ * branches. */
 DP_INLINE void enqueue(cell_queue *queue, int32_t code, float x, float y, float column, float row,
-                       uint64_t cells) {
+                       uint64_t cells, size_t step) {
     size_t at = queue->count;
     queue->count += dp_bit_count(cells);
     do {
-        for (size_t i = 0; i < 4; i += WIDTH) {
+        for (size_t i = 0; i < step; i += WIDTH) {
             const size_t lane = at + i;
             wide_store(queue->anchors[0] + lane, wide_of(x));
             wide_store(queue->anchors[1] + lane, wide_of(y));
@@ -58,11 +59,11 @@ DP_INLINE void enqueue(cell_queue *queue, int32_t code, float x, float y, float 
             wide_store(queue->windows[1] + lane, wide_of(row));
             wide_int_store(queue->codes + lane, wide_int_of(code));
         }
-        for (size_t i = 0; i < 4; i++, cells &= cells - 1) {
+        UNROLLED for (size_t i = 0; i < step; i++, cells &= cells - 1) {
             queue->bits[at + i] = (int32_t)lowest_bit_if_any(cells);
             WIDE_READ_BACK(queue->bits[at + i]);
         }
-        at += 4;
+        at += step;
     } while (cells);
 }
 

@@ -41,7 +41,8 @@ DP_INLINE void choose_precision(triangle *tri, const dp_kernel_input *input) {
 /* Whether each leaf holds a whole period, and so is no better known than the texture is. */
 static bool leaves_hold_periods(const triangle *tri, uint32_t level) {
     const dp_axis *axes = tri->mip->axes;
-    if (!axes[0].period || !axes[1].period || tri->has_alpha)
+    if (tri->extent <= (float)DP_MIN(axes[0].period, axes[1].period) || !axes[0].period || !axes[1].period ||
+        tri->has_alpha)
         return false;
     /* Two states approximate, and a leaf with the area of 16 periods leans as the whole texture does. */
     const float across = (float)axes[0].period * (float)(1u << level),

@@ -224,7 +224,7 @@ DP_INLINE void find_mixed_cells(batch *b, cell_walk *walk, windows *w, const flo
     for (size_t k = 0; k < listed; k++) {
         const size_t i = open.boxes[k];
         enqueue(&walk->cells, w->codes[i], w->anchors[0][i], w->anchors[1][i], w->starts[0][i],
-                w->starts[1][i], open.entries[k]);
+                w->starts[1][i], open.entries[k], 8);
         if (walk->cells.count >= FLUSH_AT)
             test_cells(b, walk);
     }

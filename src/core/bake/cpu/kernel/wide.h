@@ -49,7 +49,7 @@ WIDE_TYPES(DECLARE_WIDE)
 #define UNROLLED
 #else
 #define DP_NOINLINE static __attribute__((noinline))
-#define UNROLLED _Pragma("GCC unroll 4")
+#define UNROLLED _Pragma("GCC unroll 8")
 #endif
 
 #define ALL_LANES ((1u << WIDTH) - 1)

@@ -167,7 +167,7 @@ DP_INLINE void enqueue_open_cells(batch *b, const windows *w, const open_list *o
             continue;
         }
         enqueue(&b->pairs, w->codes[i], w->anchors[0][i], w->anchors[1][i], w->starts[0][i], w->starts[1][i],
-                open->entries[k]);
+                open->entries[k], 4);
         if (b->pairs.count >= FLUSH_AT)
             test_pairs(b);
     }
