@@ -20,8 +20,9 @@
 #define BYTES_PER_TRIANGLE 16
 #define LEAST_DEFAULT_BYTES (256u << 10)
 
-/* Each wave of packing costs a barrier, and needs its share of the work area to spare. A byte for each texel,
- * or this, is spent before a second wave is. */
+/* Each wave of packing costs a barrier, and needs its share of the work area to spare. The mips' copies can
+ * lie there until then. Besides their size, a byte for each texel, or this, is spent before a second wave is.
+ */
 #define LEAST_WAVE_BYTES (96u << 10)
 
 /* A barrier takes as long as moving about this many words, so more than a few waves must be this large. */
@@ -33,7 +34,7 @@
 typedef struct layout {
     dp_vk_tables tables;
     dp_vk_bake_constants constants; /* the addresses are offsets */
-    bool has_2_state;
+    bool has_2_state, mips_are_in_output;
     uint64_t index_bytes;
     uint64_t counts_bytes, uploaded_bytes; /* the latter are the tables and then the totals */
     uint64_t staged_tables, staged_entries;
@@ -104,13 +105,20 @@ static dapple_status set_cap(layout *l, const dp_vk_request *request, uint64_t t
     const uint64_t words = c->max_bytes / (wanted.has_2_state ? 2 : 4) + triangles;
     c->max_words = (uint32_t)DP_MIN(DP_MIN(words, wanted.words), MOST_WORDS);
     l->has_2_state = wanted.has_2_state;
-    const uint32_t packed = DP_MIN(c->max_words, c->max_bytes / 4 + 1);
-    const uint32_t waves =
-        dp_vk_groups_for(packed, (uint32_t)DP_MIN(DP_MAX(texels, LEAST_WAVE_BYTES) / 4, MOST_WORDS));
-    const uint32_t most_waves = DP_MIN(DP_MAX(packed / WAVE_WORDS, FEW_WAVES), MOST_WAVES);
-    c->wave_words =
-        (uint32_t)dp_align(dp_vk_groups_for(packed, DP_MIN(DP_MAX(waves, 1), most_waves)), DP_VK_GROUP);
     return DAPPLE_OK;
+}
+
+static void choose_waves(layout *l, const dp_vk_mips *mips) {
+    dp_vk_bake_constants *c = &l->constants;
+    const uint32_t packed = DP_MIN(c->max_words, c->max_bytes / 4 + 1);
+    const uint64_t mip_words = mips->device_bytes / 4;
+    const uint64_t allowed = mip_words + DP_MAX(mips->texels, LEAST_WAVE_BYTES) / 4;
+    const uint32_t most_waves = DP_MIN(DP_MAX(packed / WAVE_WORDS, FEW_WAVES), MOST_WAVES);
+    const uint32_t waves =
+        DP_MIN(dp_vk_groups_for(packed, (uint32_t)DP_MIN(allowed, MOST_WORDS)), most_waves);
+    l->mips_are_in_output = mip_words <= packed;
+    const uint32_t words = dp_vk_groups_for(packed, DP_MAX(waves, 1));
+    c->wave_words = (uint32_t)dp_align(l->mips_are_in_output ? DP_MAX(words, mip_words) : words, DP_VK_GROUP);
 }
 
 static void lay_out_triangles(layout *l, const dp_vk_request *request) {
@@ -157,14 +165,17 @@ static dapple_status lay_out(layout *l, const dp_vk_request *request, dp_vk_mips
     *l = (layout){
         .tables = {.input = request->input, .limits = request->options.limits, .modes = request->modes}};
     dp_vk_mips_lay_out(mips);
-    take(&l->sizes.scratch, mips->device_bytes, 16);
     take(&l->sizes.staging, mips->staging_bytes, 16);
-    if (request->purpose == DP_VK_MIPS_ONLY)
+    if (request->purpose == DP_VK_MIPS_ONLY) {
+        l->sizes.scratch = mips->device_bytes;
         return DAPPLE_OK;
+    }
     if (request->options.limits)
         DP_TRY(dapple_check_limits(request->options.limits, error));
     DP_TRY(dp_vk_tables_lay_out(&l->tables, host, error));
     DP_TRY(set_cap(l, request, mips->texels, error));
+    choose_waves(l, mips);
+    l->sizes.scratch = l->mips_are_in_output ? 0 : mips->device_bytes;
     lay_out_triangles(l, request);
     return DAPPLE_OK;
 }
@@ -241,8 +252,8 @@ static dapple_status add_steps(dapple_vk_bake *bake, const dp_vk_request *reques
     }
     bake->has_bad_image = memset(staging->mapped, 0, sizeof *bake->has_bad_image);
     if (bake->mips.count)
-        DP_TRY(dp_vk_mips_place(&bake->mips, bake->scratch.address, *staging, &bake->baker->pipelines,
-                                &bake->image_sets, steps, error));
+        DP_TRY(dp_vk_mips_place(&bake->mips, l->mips_are_in_output ? c->states : bake->scratch.address,
+                                *staging, &bake->baker->pipelines, &bake->image_sets, steps, error));
     if (request->purpose == DP_VK_MIPS_ONLY)
         return DAPPLE_OK;
     /* The counts come back to where their zeros were uploaded from. */

@@ -7,7 +7,7 @@
 #define MOVE_WORK 1
 
 /* Up to this many workgroups classify only DP_VK_EVEN_WORDS each. */
-#define EVEN_GROUPS (6 * DP_VK_BUSY_GROUPS)
+#define EVEN_GROUPS (4 * DP_VK_BUSY_GROUPS)
 
 /* Past this many workgroups that move or compare, each takes several words for a lane, up to the second
  * number, to share their job's look-up. */

@@ -68,8 +68,14 @@ static const VkShaderModuleCreateInfo modules[DP_VK_SHADERS] = {
 
 static dapple_status create_layouts(dp_vk_pipelines *p, dapple_error *error) {
     const dp_vk_device *device = p->device;
-    const VkDescriptorSetLayoutBinding binding = {0, VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, 1,
-                                                  VK_SHADER_STAGE_COMPUTE_BIT, NULL};
+    const VkSamplerCreateInfo sampler = {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+                                         .addressModeU = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
+                                         .addressModeV = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
+                                         .maxLod = VK_LOD_CLAMP_NONE};
+    DP_VK_TRY(p->vkCreateSampler(device->handle, &sampler, device->callbacks, &p->sampler), "vkCreateSampler",
+              error);
+    const VkDescriptorSetLayoutBinding binding = {0, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1,
+                                                  VK_SHADER_STAGE_COMPUTE_BIT, &p->sampler};
     const VkDescriptorSetLayoutCreateInfo set = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                                  .bindingCount = 1,
                                                  .pBindings = &binding};
@@ -125,6 +131,7 @@ void dp_vk_pipelines_destroy(dp_vk_pipelines *pipelines) {
     pipelines->vkDestroyDescriptorPool(device->handle, pipelines->spare.pool, device->callbacks);
     pipelines->vkDestroyPipelineLayout(device->handle, pipelines->layout, device->callbacks);
     pipelines->vkDestroyDescriptorSetLayout(device->handle, pipelines->image_layout, device->callbacks);
+    pipelines->vkDestroySampler(device->handle, pipelines->sampler, device->callbacks);
 }
 
 dapple_status dp_vk_image_sets_take(dp_vk_pipelines *pipelines, uint32_t count, dp_vk_image_sets *sets,
@@ -136,7 +143,8 @@ dapple_status dp_vk_image_sets_take(dp_vk_pipelines *pipelines, uint32_t count, 
         pipelines->spare = (dp_vk_image_sets){0};
         return DAPPLE_OK;
     }
-    const VkDescriptorPoolSize size = {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, DP_MAX(count, LEAST_IMAGE_SETS)};
+    const VkDescriptorPoolSize size = {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+                                       DP_MAX(count, LEAST_IMAGE_SETS)};
     const VkDescriptorPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                              .maxSets = size.descriptorCount,
                                              .poolSizeCount = 1,
@@ -161,7 +169,7 @@ dapple_status dp_vk_image_sets_add(const dp_vk_pipelines *pipelines, const dp_vk
     const VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                         .dstSet = *set,
                                         .descriptorCount = 1,
-                                        .descriptorType = VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
+                                        .descriptorType = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
                                         .pImageInfo = &image};
     pipelines->vkUpdateDescriptorSets(pipelines->device->handle, 1, &write, 0, NULL);
     return DAPPLE_OK;

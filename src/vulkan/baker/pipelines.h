@@ -26,6 +26,8 @@ typedef enum dp_vk_shader {
 #define DP_VK_COMPUTE_FUNCTIONS(X)  \
     X(vkCreateShaderModule)         \
     X(vkDestroyShaderModule)        \
+    X(vkCreateSampler)              \
+    X(vkDestroySampler)             \
     X(vkCreateDescriptorSetLayout)  \
     X(vkDestroyDescriptorSetLayout) \
     X(vkCreatePipelineLayout)       \
@@ -55,6 +57,7 @@ typedef struct dp_vk_image_sets {
 
 typedef struct dp_vk_pipelines {
     const dp_vk_device *device;
+    VkSampler sampler;
     VkDescriptorSetLayout image_layout;
     VkPipelineLayout layout;
     VkPipeline of[DP_VK_SHADERS];

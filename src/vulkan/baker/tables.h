@@ -231,8 +231,8 @@ DP_INLINE uint32_t dp_vk_words_to_move(uint32_t words, uint32_t groups) {
 #define DP_VK_CLASSIFY_GROUP 128
 #define DP_VK_CLASSIFY_GRAIN (DP_VK_CLASSIFY_GROUP / 16)
 
-/* About as many of those as a large GPU runs at once. */
-#define DP_VK_BUSY_GROUPS (114688 / DP_VK_CLASSIFY_GROUP)
+/* A few more of those than a large GPU runs at once. */
+#define DP_VK_BUSY_GROUPS (163840 / DP_VK_CLASSIFY_GROUP)
 
 /* How many words each of `groups` workgroups classifies. The host dispatches for the most words that the cap
  * allows. Fewer are spread over all groups, as a few along the contour can be most of the work, but below

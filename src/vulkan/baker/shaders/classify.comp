@@ -104,9 +104,13 @@ void main() {
         const uint opened = open_count;
         if (opened == 0)
             break;
+        const bool has_quarter = LANE / 4 < opened - first;
+        if (has_quarter)
+            sample_vertices();
+        barrier();
         /* Where one turn of the lanes takes all micro-triangles, trying quarters would only add a turn. */
-        if (LANE / 4 < opened - first)
-            sample_quarter(LANE / 4, LANE % 4, opened > DP_VK_CLASSIFY_GRAIN);
+        if (has_quarter)
+            list_quarter(opened > DP_VK_CLASSIFY_GRAIN);
         barrier();
         classify_parts();
         if (first + BATCH >= opened)

@@ -45,7 +45,7 @@ shared uint pairs[PAIR_ROOM];
 shared uint part_count, pairs_wanted, pairs_refused_from;
 
 /* Rows of cells that a search takes at a time, so that their reads overlap. */
-const int ROWS = 3;
+const int ROWS = 2;
 
 uint pair_owner; /* the place of the part whose cells this lane lists */
 
@@ -114,29 +114,6 @@ side wanted_by(uint part, piece p) {
     return side_of(thresholds_over(view_of(part), p), (part & IS_OPAQUE) != 0);
 }
 
-/* Gives a quarter's four micro-triangles the side of their corners, or else unknown. */
-uint judge_corners(View view, piece quarter, bool mirrored) {
-    const source from = source_of(view, false);
-    const dp_thresholds thresholds = sample_thresholds(view, quarter);
-    /* A bit for each vertex. They lie in rows of 3, 2 and 1. */
-    uint transparent = 0, opaque = 0, leaning = 0;
-    [[dont_unroll]] for (uint i = 0; i < 6; i++) {
-        const float value = sample_at(from, quarter, vec2(0x010210 >> 4 * i & 3, 0x211000 >> 4 * i & 3) / 2);
-        transparent |= value < thresholds.transparent_below ? 1u << i : 0;
-        opaque |= value >= thresholds.opaque_from ? 1u << i : 0;
-        leaning |= value >= thresholds.middle ? 1u << i : 0;
-    }
-    leaning = opaque | (leaning & ~transparent);
-    const uvec4 corners = uvec4(mirrored ? 0x16 : 0x0b, 0x1a, mirrored ? 0x0b : 0x16, 0x38);
-    uint states = 0;
-    [[unroll]] for (uint i = 0; i < 4; i++) {
-        const bool lean = bitCount(leaning & corners[i]) >= 2;
-        states |= (((lean ? opaque : transparent) & corners[i]) == corners[i] ? 0 : UNKNOWN << 2 * i) |
-                  uint(lean) << 2 * i;
-    }
-    return states;
-}
-
 /* A part keeps the side of its corners unless its search fails, or a cell that it lists. */
 uint classify(uint place, inout cursor c) {
     const uint part = parts[place];
@@ -175,19 +152,71 @@ void list_children(uint quarter, uint listed) {
             parts[place++] = child_of(quarter, i);
 }
 
+uint part_of_word(uint place) {
+    return place | (shape_of(place) & MIRRORED) | 4u << SCALE_SHIFT;
+}
+
+uint levels_of(uint part) {
+    return shape_of(part) >> LEVELS_SHIFT & 3;
+}
+
+/* For each of three kinds, and each lane: bit x + 5 y for each of its vertices that is of that kind. The
+ * pairs are not yet in use. */
+#define vertex_bits(kind, lane) pairs[(kind)*LANES + (lane)]
+
+/* A lane takes 4 of its word's 15 vertices. */
+void sample_vertices() {
+    const uint place = LANE / 4;
+    View view = view_of(place);
+    const source from = source_of(view, false);
+    const piece p = piece_of(place | 1u << SCALE_SHIFT);
+    const dp_thresholds thresholds = sample_thresholds(view, p);
+    /* A byte for each, of y and then x. */
+    const uint vertices =
+        LANE % 4 < 2 ? (LANE % 2 == 0 ? 0x11100100 : 0x13120302) : (LANE % 2 == 0 ? 0x31302120 : 0x22400404);
+    uint transparent = 0, opaque = 0, leaning = 0;
+    [[dont_unroll]] for (uint i = 0; i < 4; i++) {
+        const uvec2 at = uvec2(vertices >> 8 * i, vertices >> 8 * i + 4) & 7;
+        const float value = sample_at(from, p, min(at, 1u << levels_of(place)));
+        const uint bit = 1u << at.x + 5 * at.y;
+        transparent |= value < thresholds.transparent_below ? bit : 0;
+        opaque |= value >= thresholds.opaque_from ? bit : 0;
+        leaning |= value >= thresholds.middle ? bit : 0;
+    }
+    vertex_bits(0, LANE) = transparent;
+    vertex_bits(1, LANE) = opaque;
+    vertex_bits(2, LANE) = opaque | (leaning & ~transparent);
+}
+
+/* Gives the four micro-triangles of this lane's quarter the side of their corners, or else unknown. */
+uint judge_corners(uint quarter) {
+    uint bits[3] = uint[3](0, 0, 0), states = 0;
+    [[unroll]] for (uint i = 0; i < 12; i++)
+        bits[i / 4] |= vertex_bits(i / 4, LANE / 4 * 4 + i % 4);
+    [[unroll]] for (uint i = 0; i < 4; i++) {
+        const uint child = child_of(quarter, i),
+                   first = (child >> X_SHIFT & 15) + 5 * (child >> Y_SHIFT & 15);
+        const uint corners = (scale_of(child) > 0 ? 0x460 : 0x31) << first >> 5;
+        const bool lean = bitCount(bits[2] & corners) >= 2;
+        states |= (((lean ? bits[1] : bits[0]) & corners) == corners ? 0 : UNKNOWN << 2 * i) | uint(lean)
+                                                                                                   << 2 * i;
+    }
+    return states;
+}
+
 /* Lists the micro-triangles that have their corners on one side, or for two states all. Any two of a quarter
  * share a corner, so those have one side. */
-void sample_quarter(uint place, uint number, bool tries_quarters) {
-    const uint shape = shape_of(place), levels = shape >> LEVELS_SHIFT & 3;
+void list_quarter(bool tries_quarters) {
+    const uint place = LANE / 4, number = LANE % 4, levels = levels_of(place);
     if (number > 0 && levels < 2)
         return;
-    uint quarter = child_of(place | (shape & MIRRORED) | 4u << SCALE_SHIFT, number);
-    const piece p = piece_of(quarter);
-    const uint states = judge_corners(view_of(quarter), p, (quarter & MIRRORED) != 0);
-    atomicOr(words[shape % LANES], states << 8 * number);
+    uint quarter = child_of(part_of_word(place), number);
+    const uint states = judge_corners(quarter);
+    atomicOr(words[shape_of(place) % LANES], states << 8 * number);
     const uint listed = (levels > 0 ? 0x55 : 1) & (mode_of(quarter) == MODE_4_STATE ? ~states >> 1 : ~0u);
     quarter |= (states & listed) != 0 ? IS_OPAQUE : 0;
-    if (tries_quarters && listed == 0x55 && mode_of(quarter) == MODE_4_STATE && extent_of(p) <= SMALL_QUARTER)
+    if (tries_quarters && listed == 0x55 && mode_of(quarter) == MODE_4_STATE &&
+        extent_of(piece_of(quarter)) <= SMALL_QUARTER)
         parts[atomicAdd(part_count, 1)] = quarter;
     else
         list_children(quarter, listed);

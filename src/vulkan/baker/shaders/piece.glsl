@@ -117,15 +117,23 @@ void find_cells(piece p, out ivec2 first, out ivec2 last) {
     last = ivec2(floor(high));
 }
 
-/* Moves the corner to the piece, and into the first period, where reads need no wrapping. */
+/* Moves the corner to the piece, and both into the image, where reads need no wrapping. */
 void recentre(View view, inout piece p) {
     const source from = source_of(view, false);
     const vec2 whole = floor(p.origin);
     p.origin -= whole;
     p.corner += ivec2(whole);
-    [[unroll]] for (uint axis = 0; axis < 2; axis++)
-        if (!IS_PLAIN && from.wrap[axis] <= WRAP_MIRROR && uint(p.corner[axis]) >= uint(from.size[axis]))
-            p.corner[axis] = modulo(p.corner[axis], period_of(from.size[axis], from.wrap[axis]));
+    [[unroll]] for (uint axis = 0; axis < 2; axis++) {
+        if (IS_PLAIN || from.wrap[axis] > WRAP_MIRROR || uint(p.corner[axis]) < uint(from.size[axis]))
+            continue;
+        p.corner[axis] = modulo(p.corner[axis], period_of(from.size[axis], from.wrap[axis]));
+        if (p.corner[axis] >= from.size[axis]) { /* in the mirror image */
+            p.corner[axis] = 2 * from.size[axis] - from.reach - p.corner[axis];
+            p.origin[axis] = -p.origin[axis];
+            p.edge_u[axis] = -p.edge_u[axis];
+            p.edge_v[axis] = -p.edge_v[axis];
+        }
+    }
 }
 
 bool has_vertex_alpha(piece p) {

@@ -1,6 +1,5 @@
 #version 460
 #extension GL_GOOGLE_include_directive : require
-#extension GL_EXT_samplerless_texture_functions : require
 /* Copies a tile of one channel, from an image if FROM_IMAGE is defined or else from memory, and adds it to
  * the planes and the ranges. All later passes read these, so they need no descriptors. */
 #include "memory.glsl"
@@ -25,7 +24,7 @@ const float WHOLE_BIAS = 12582912;
 bool is_bad = false;
 
 #ifdef FROM_IMAGE
-layout(set = 0, binding = 0) uniform texture2D image;
+layout(set = 0, binding = 0) uniform sampler2D image;
 
 bool is_as_described() {
     return push.image_level < textureQueryLevels(image) &&
@@ -40,11 +39,31 @@ void read_channel(uvec2 first, uint channel, out vec4 rows[ROWS]) {
     }
 }
 
+/* The same, four texels at a time, which only a view's first mip allows. */
+void gather_channel(uvec2 first, out vec4 rows[ROWS]) {
+    [[unroll]] for (uint i = 0; i < ROWS; i++) {
+        const uint column = i % 2 * 2, row = i / 2 * 2;
+        const vec2 at = (vec2(first) + vec2(column + 1, row + 1)) / vec2(push.mip.width, push.mip.height);
+        const vec4 four = push.channel == 0   ? textureGather(image, at, 0)
+                          : push.channel == 1 ? textureGather(image, at, 1)
+                          : push.channel == 2 ? textureGather(image, at, 2)
+                                              : textureGather(image, at, 3);
+        rows[row][column] = four.w;
+        rows[row][column + 1] = four.z;
+        rows[row + 1][column] = four.x;
+        rows[row + 1][column + 1] = four.y;
+    }
+}
+
 /* Gives raw values. Only 0 and 1 themselves may become 0 and 1, as the thresholds take those to be exact. */
 void read_rows(uvec2 first, out vec4 rows[ROWS]) {
-    [[unroll]] for (uint channel = 0; channel < 4; channel++)
-        if (channel == push.channel)
-            read_channel(first, channel, rows);
+    if (push.image_level == 0) {
+        gather_channel(first, rows);
+    } else {
+        [[unroll]] for (uint channel = 0; channel < 4; channel++)
+            if (channel == push.channel)
+                read_channel(first, channel, rows);
+    }
     if (push.mip.shift == 2)
         return;
     const float one = push.mip.shift == 0 ? 255 : 65535;

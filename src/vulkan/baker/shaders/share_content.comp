@@ -8,8 +8,8 @@
 /* Jobs are candidates if their level, format and hash are equal. */
 #define key uvec2
 
-key key_of(uint triangle) {
-    return key(ENTRIES[triangle] & (JOB_LEVEL | JOB_2_STATE), HASHES[triangle]);
+key key_of(uint job, uint hash) {
+    return key(job & (JOB_LEVEL | JOB_2_STATE), hash);
 }
 
 uint hash_of(key wanted) {
@@ -17,7 +17,7 @@ uint hash_of(key wanted) {
 }
 
 bool has_key(uint triangle, key wanted) {
-    return key_of(triangle) == wanted;
+    return key_of(ENTRIES[triangle], HASHES[triangle]) == wanted;
 }
 
 #include "table.glsl"
@@ -33,9 +33,9 @@ uint special_state(uint triangle, uint job) {
 
 shared uint usage[DP_VK_LEVELS]; /* of the workgroup's first mesh, which is usually its only one */
 
-void share(uint triangle, uint job) {
+void share(uint triangle, uint job, uint hash) {
     uint repeat;
-    SLOTS[triangle] = insert(triangle, key_of(triangle), repeat);
+    SLOTS[triangle] = insert(triangle, key_of(job, hash), repeat);
     if (repeat != triangle)
         add_to_record_sums(triangle, record_cost(job));
     if (repeat != triangle && repeat != NO_TRIANGLE)
@@ -46,7 +46,8 @@ void share(uint triangle, uint job) {
 
 void main() {
     const uint triangle = GROUP * DP_VK_GROUP + LANE, first_mesh = mesh_number_of(GROUP * DP_VK_GROUP);
-    const uint entry = triangle < push.triangle_count ? ENTRIES[triangle] : 0;
+    const uint entry = triangle < push.triangle_count ? ENTRIES[triangle] : 0,
+               hash = HASHES[min(triangle, push.triangle_count - 1)];
     if (LANE < DP_VK_LEVELS)
         usage[LANE] = 0;
     barrier();
@@ -65,7 +66,7 @@ void main() {
     if (kind_of(entry) != DP_VK_JOB)
         return;
     if (is_mixed(entry)) {
-        share(triangle, entry);
+        share(triangle, entry, hash);
     } else {
         SLOTS[triangle] = NO_SLOT;
         ENTRIES[triangle] = make_entry(DP_VK_SPECIAL, special_state(triangle, entry));

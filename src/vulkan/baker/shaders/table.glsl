@@ -7,9 +7,6 @@
 /* The table is at most half full, where so many probes have no chance worth naming. */
 const uint MOST_PROBES = 1024;
 
-/* Among few triangles the unluckiest lane sets the time, so a lane that must go on looks this far ahead. */
-const uint PROBES_AHEAD = 3;
-
 const uint NO_TRIANGLE = ~0u;
 
 /* Each probe is independent of the last, so there are no long runs for the slowest lane to walk. */
@@ -19,28 +16,14 @@ uint slot_at(uint hash, uint probe) {
     return slot;
 }
 
-/* Such a slot stays so. */
-bool has_other_hash(uint held, uint hash) {
-    return held != 0 && ((held ^ hash) & ~triangle_mask()) != 0;
-}
-
-/* Goes on to a slot that was empty, and now holds `own`, or that may hold the key. Returns what it held. */
+/* Goes on to a slot that was empty, and now holds `own`, or that may hold the key. Returns what it held.
+ * Lanes leave this loop together, so they compare their keys together. */
 uint probe_for(uint hash, uint own, inout uint probe, out uint slot) {
     while (probe < MOST_PROBES) {
-        uint ahead[PROBES_AHEAD];
-        [[unroll]] for (uint i = 0; i < PROBES_AHEAD; i++)
-            ahead[i] = 0;
-        if (probe > 0 && dp_vk_scan_is_one_to_one(push.triangle_count)) {
-            [[unroll]] for (uint i = 0; i < PROBES_AHEAD; i++)
-                ahead[i] = atomicOr(TABLE[slot_at(hash, probe + 1 + i)], 0);
-        }
         slot = slot_at(hash, probe++);
         const uint held = atomicCompSwap(TABLE[slot], 0, own);
-        bool passes = has_other_hash(held, hash);
-        if (!passes)
+        if (held == 0 || ((held ^ hash) & ~triangle_mask()) == 0)
             return held;
-        [[unroll]] for (uint i = 0; i < PROBES_AHEAD; i++)
-            probe += uint(passes = passes && has_other_hash(ahead[i], hash));
     }
     slot = NO_SLOT;
     return 0;
