@@ -70,9 +70,12 @@ static dp_interval widen_by_bytes(dp_interval range, const dapple_image *image) 
     return (dp_interval){fminf(least, range.least), fmaxf(most, range.most)};
 }
 
+static bool has_border(const dp_sampled_mip *mip) {
+    return mip->axes[0].wrap == DAPPLE_WRAP_BORDER || mip->axes[1].wrap == DAPPLE_WRAP_BORDER;
+}
+
 static dp_interval texel_range(const dp_sampled_mip *mip) {
-    const bool bordered = mip->axes[0].wrap == DAPPLE_WRAP_BORDER || mip->axes[1].wrap == DAPPLE_WRAP_BORDER;
-    const float first = bordered ? mip->border : dp_mip_texel(mip, 0, 0);
+    const float first = has_border(mip) ? mip->border : dp_mip_texel(mip, 0, 0);
     dp_interval range = {first, first};
     if (mip->packed)
         return widen_by_bytes(range, &mip->image);
@@ -89,8 +92,11 @@ static dp_interval texel_range(const dp_sampled_mip *mip) {
 void dp_mip_bind(dp_sampled_mip *mip, const dapple_image *image) {
     mip->image = *image;
     mip->half_planes = dp_half_plane_table();
-    mip->packed = image->type == DAPPLE_UNORM8 && image->pixel_stride == 1 && !mip->nearest &&
-                  image->row_stride <= INT32_MAX / image->height;
+    const bool bytes =
+        image->type == DAPPLE_UNORM8 && image->row_stride <= INT32_MAX / image->height &&
+        image->pixel_stride <= (INT32_MAX - image->row_stride * (image->height - 1)) / image->width;
+    mip->of_bytes = bytes && !has_border(mip);
+    mip->packed = bytes && image->pixel_stride == 1 && !mip->nearest;
     mip->one = image->type == DAPPLE_UNORM8 ? 255.0f : image->type == DAPPLE_UNORM16 ? 65535.0f : 1;
     mip->border = mip->border_alpha * mip->one;
     if (image->type == DAPPLE_FLOAT32 && mip->test.tolerance > 0) {

@@ -47,7 +47,8 @@ typedef struct dp_sampled_mip {
     bool unbounded; /* it has a tolerance and texels outside 0 to 1, so `test` is from
                        dp_test_for_any_texels() */
     dp_alpha_test given_test;
-    bool packed;              /* a cell is two pairs of bytes, at offsets that fit 31 bits */
+    bool of_bytes;            /* a texel is a byte, at an offset that fits 31 bits, and there is no border */
+    bool packed;              /* a cell is two pairs of bytes, at such offsets */
     float one, border;        /* raw values */
     dp_thresholds thresholds; /* that the planes hold */
     dp_interval texels;       /* for vertex alpha: the least and most raw value, or NaN if not known */

@@ -76,6 +76,36 @@ DP_NOINLINE void fetch_wrapped(const dp_sampled_mip *mip, const wide cell[2], dp
         q->at[1] = q->at[2] = q->at[3] = q->at[0];
 }
 
+DP_INLINE void fetch_bytes(const dp_sampled_mip *mip, const wide cell[2], int taps, int32_t *restrict quads) {
+    const size_t strides[2] = {mip->image.pixel_stride, mip->image.row_stride};
+    wide_int along[2][2];
+    UNROLLED for (int a = 0; a < 2; a++) {
+        const wide at = wide_modulo(cell[a], &mip->axes[a]);
+        UNROLLED for (int tap = 0; tap < taps; tap++) along[a][tap] = wide_int_mul(
+            wide_truncate(wide_wrap(add(at, (float)tap), &mip->axes[a])), wide_int_of((int32_t)strides[a]));
+    }
+    int32_t offsets[4][WIDTH];
+    UNROLLED for (int tap = 0; tap < taps * taps; tap++)
+        wide_int_store(offsets[tap], wide_int_add(along[0][tap % 2], along[1][tap / 2]));
+    WIDE_READ_BACK(offsets);
+    const uint8_t *pixels = mip->image.pixels;
+    UNROLLED for (size_t lane = 0; lane < WIDTH; lane++) {
+        uint32_t quad = 0;
+        UNROLLED for (int tap = 0; tap < taps * taps; tap++) quad |=
+            (uint32_t)pixels[(uint32_t)offsets[tap][lane]] << 8 * tap;
+        quads[lane] = (int32_t)(taps == 1 ? quad * 0x01010101u : quad);
+        WIDE_READ_BACK(quads[lane]);
+    }
+}
+
+/* The same for a mip that is `of_bytes`. It gives each cell's four in one number. */
+DP_NOINLINE void fetch_wrapped_bytes(const dp_sampled_mip *mip, const wide cell[2], int32_t *quads) {
+    if (mip->nearest)
+        fetch_bytes(mip, cell, 1, quads);
+    else
+        fetch_bytes(mip, cell, 2, quads);
+}
+
 DP_INLINE void choose_reader(triangle *tri) {
     const dp_sampled_mip *mip = tri->mip;
     direct_reader *r = &tri->reader;
@@ -93,21 +123,26 @@ DP_INLINE void choose_reader(triangle *tri) {
     r->lower = r->upper + (mip->packed ? mip->image.row_stride : 0);
 }
 
+enum {
+    HOLDS_OFFSETS,
+    HOLDS_QUADS,
+    HOLDS_TEXELS
+};
+
 /* A vector of cells on its way from memory. Each step waits long for the one before, so callers take many
  * vectors through one step at a time: locate_cells(), load_cells(), and then texels_in(). */
 typedef struct cell_read {
     union {
-        int32_t offsets[WIDTH];
-        wide_int bytes;
-        dp_quad texels; /* unless `packed` */
+        int32_t offsets[WIDTH], quads[WIDTH];
+        dp_quad texels;
     };
-    bool packed;
+    uint8_t holds; /* which of those */
 } cell_read;
 
 /* Cells count from the corner of the triangle's box. Nearest cells are flat. */
 DP_INLINE void locate_cells(const triangle *tri, wide_int column, wide_int row, cell_read *read) {
     const direct_reader *r = &tri->reader;
-    read->packed = true;
+    read->holds = HOLDS_OFFSETS;
     if (!r->inside) {
         wide at[2] = {wide_from_int(column), wide_from_int(row)};
         wide_mask within[2];
@@ -116,8 +151,12 @@ DP_INLINE void locate_cells(const triangle *tri, wide_int column, wide_int row, 
             within[a] = wide_and(wide_at_most(wide_of(0), at[a]), wide_less(at[a], wide_of(r->cells[a])));
         }
         if (wide_bits(wide_and(within[0], within[1])) != ALL_LANES) {
-            read->packed = false;
-            fetch_wrapped(tri->mip, (const wide[]){at[0], at[1]}, &read->texels);
+            const wide cell[2] = {at[0], at[1]};
+            read->holds = tri->mip->of_bytes ? HOLDS_QUADS : HOLDS_TEXELS;
+            if (tri->mip->of_bytes)
+                fetch_wrapped_bytes(tri->mip, cell, read->quads);
+            else
+                fetch_wrapped(tri->mip, cell, &read->texels);
             return;
         }
         column = wide_truncate(at[0]);
@@ -128,14 +167,15 @@ DP_INLINE void locate_cells(const triangle *tri, wide_int column, wide_int row, 
 
 DP_INLINE void load_cells(const triangle *tri, cell_read *read) {
     WIDE_READ_BACK(read->offsets);
-    if (read->packed)
-        read->bytes = wide_load_quads(tri->reader.upper, tri->reader.lower, (const uint32_t *)read->offsets);
+    if (read->holds == HOLDS_OFFSETS)
+        wide_int_store(read->quads, wide_load_quads(tri->reader.upper, tri->reader.lower,
+                                                    (const uint32_t *)read->offsets));
 }
 
 DP_INLINE dp_quad texels_in(const cell_read *read) {
-    if (!read->packed)
+    if (read->holds == HOLDS_TEXELS)
         return read->texels;
-    const wide_int bytes = read->bytes, low = wide_int_of(255);
+    const wide_int bytes = wide_int_load(read->quads), low = wide_int_of(255);
     return (dp_quad){{wide_from_int(wide_int_and(bytes, low)),
                       wide_from_int(wide_int_and(wide_int_shift_down(bytes, 8), low)),
                       wide_from_int(wide_int_and(wide_int_shift_down(bytes, 16), low)),
