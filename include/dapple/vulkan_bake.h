@@ -42,7 +42,7 @@ typedef struct dapple_vk_image {
     const dapple_texture *texture; /* as the materials name it */
     VkImageView view;              /* 2D, sampled as floats; it starts at the texture's first resident mip */
     VkImageLayout layout;          /* when the commands run; 0 for SHADER_READ_ONLY_OPTIMAL */
-    /* The view's. It chooses how many bytes a texel takes in scratch memory: VK_FORMAT_UNDEFINED is safe
+    /* The view's. It chooses how many bytes a texel takes while baking: VK_FORMAT_UNDEFINED is safe
      * for any image, and takes the most. */
     VkFormat format;
     uint32_t channel; /* 0 to 3 for red, green, blue and alpha, after the view's swizzle */
@@ -100,7 +100,6 @@ typedef struct dapple_vk_bake_options {
 
 typedef struct dapple_vk_bake_sizes {
     uint64_t scratch, output; /* device-local bytes */
-    uint64_t packing;         /* the part of `output` that is needed only while baking */
     uint64_t staging;         /* host-visible bytes, for what is read from the host and for the counts */
 } dapple_vk_bake_sizes;
 

@@ -20,9 +20,8 @@
 #define BYTES_PER_TRIANGLE 16
 #define LEAST_DEFAULT_BYTES (256u << 10)
 
-/* Each wave of packing costs a barrier, and needs its share of the work area to spare. The mips' copies can
- * lie there until then. Besides their size, a byte for each texel, or this, is spent before a second wave is.
- */
+/* Packing in place needs spare room of one wave, and each wave costs a barrier. A wave may be as large as the
+ * mips' copies, which lie in that room until then, and a byte for each texel, but at least this much more. */
 #define LEAST_WAVE_BYTES (96u << 10)
 
 /* A barrier takes as long as moving about this many words, so more than a few waves must be this large. */
@@ -147,9 +146,9 @@ static void lay_out_triangles(layout *l, const dp_vk_request *request) {
     }
     c->flags = DP_VK_SHARE_UVS | (request->options.lookup ? DP_VK_LOOKUP : 0) |
                DP_MIN(request->options.min_level, DAPPLE_MAX_LEVEL) << DP_VK_MIN_LEVEL_SHIFT;
-    sizes->packing = c->wave_words * 4ull;
-    c->states = take(&sizes->output, sizes->packing + c->max_words * 4ull, DP_VK_ALIGNMENT);
-    c->work = c->states + sizes->packing;
+    const uint64_t wave_bytes = c->wave_words * 4ull;
+    c->states = take(&sizes->output, wave_bytes + c->max_words * 4ull, DP_VK_ALIGNMENT);
+    c->work = c->states + wave_bytes;
     c->records = take(&sizes->output, triangles * sizeof(dapple_record), DP_VK_ALIGNMENT);
     c->indices = take(&sizes->output,
                       request->options.lookup

@@ -77,9 +77,9 @@ static void ask_for_words(dapple_vk_bake *bake, dp_vk_bake_recording recording) 
         return;
     dp_vk_step list[1];
     dp_vk_steps copy = {.list = list, .room = DP_COUNT(list)};
-
+    /* A copy writes 16 bytes at least, and may come after that of all counts. These are final by now. */
     dp_vk_steps_copy(&copy, true, bake->counts_address, bake->steps.constants.totals + DP_VK_COUNTS_START,
-                     sizeof bake->counts->words);
+                     offsetof(dp_vk_counts, broken_triangles));
     recording.work = UINT64_MAX;
     dp_vk_steps_record(&copy, &recording);
     bake->words_asked = true;

@@ -23,7 +23,7 @@ static uint32_t groups_for_words(uint32_t words, uint32_t least_per_group, uint3
 void dp_vk_count_groups(dp_vk_bake_constants *c) {
     c->scan_groups = DP_MIN(dp_vk_groups_for(c->triangle_count, DP_VK_GROUP), DP_VK_MOST_SCAN_GROUPS);
     c->classify_groups =
-        DP_MAX(groups_for_words(c->max_words, DP_VK_CLASSIFY_GRAIN, DP_VK_BUSY_GROUPS, DP_VK_CLASSIFY_GROUP),
+        DP_MAX(groups_for_words(c->max_words, DP_VK_CLASSIFY_GRAIN, DP_VK_BUSY_GROUPS, DP_VK_GROUP),
                DP_MIN(c->max_words / DP_VK_EVEN_WORDS, EVEN_GROUPS));
     c->word_groups = groups_for_words(c->max_words, DP_VK_GROUP, MOVING_GROUPS, DP_VK_GROUP * WORDS_PER_LANE);
 }

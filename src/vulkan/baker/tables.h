@@ -226,18 +226,16 @@ DP_INLINE uint32_t dp_vk_words_to_move(uint32_t words, uint32_t groups) {
     return (words + groups * DP_VK_GROUP - 1) / (groups * DP_VK_GROUP) * DP_VK_GROUP;
 }
 
-/* Classifying has small workgroups, as their lanes often wait for one another. The 16 states of a grain of
- * words fill one. */
-#define DP_VK_CLASSIFY_GROUP 128
-#define DP_VK_CLASSIFY_GRAIN (DP_VK_CLASSIFY_GROUP / 16)
+/* The 16 states of this many words fill a workgroup that classifies. */
+#define DP_VK_CLASSIFY_GRAIN (DP_VK_GROUP / 16)
 
-/* A few more of those than a large GPU runs at once. */
-#define DP_VK_BUSY_GROUPS (163840 / DP_VK_CLASSIFY_GROUP)
+/* A few more workgroups than a large GPU runs at once. */
+#define DP_VK_BUSY_GROUPS (163840 / DP_VK_GROUP)
 
 /* How many words each of `groups` workgroups classifies. The host dispatches for the most words that the cap
  * allows. Fewer are spread over all groups, as a few along the contour can be most of the work, but below
  * DP_VK_EVEN_WORDS each only over as many as run at once. */
-#define DP_VK_EVEN_WORDS (DP_VK_CLASSIFY_GROUP / 4)
+#define DP_VK_EVEN_WORDS (DP_VK_GROUP / 4)
 
 DP_INLINE uint32_t dp_vk_words_to_classify(uint32_t words, uint32_t groups) {
     const uint32_t over_all = (words + groups - 1) / groups,

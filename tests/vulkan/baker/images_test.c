@@ -151,6 +151,21 @@ static void an_image_that_is_not_as_described_is_an_error(void **unused) {
     dp_gpu_image_destroy(device.gpu, &image);
 }
 
+static void a_texel_that_is_no_number_is_not_as_described(void **unused) {
+    (void)unused;
+    test_mesh *input = test_mesh_foliage(1, SIZE, 3, 0.3, 4);
+    const float texels[TEXELS] = {[700] = NAN};
+    dp_gpu_image image;
+    assert_ok(dp_gpu_image_create(device.gpu, VK_FORMAT_R32_SFLOAT, SIZE, SIZE,
+                                  &(dp_gpu_mip){texels, sizeof texels}, 1, &image, &error));
+    dapple_set *set;
+    assert_int_equal(bake_image(input, (dapple_vk_image){.view = image.view, .format = VK_FORMAT_R8_UNORM},
+                                sized, &set, NULL),
+                     DAPPLE_ERROR_ARGUMENT);
+    test_mesh_destroy(input);
+    dp_gpu_image_destroy(device.gpu, &image);
+}
+
 static void a_back_end_keeps_its_images_through_another_bake(void **unused) {
     (void)unused;
     test_mesh *input = test_mesh_foliage(1, SIZE, 3, 0.3, 4), *other = test_mesh_foliage(2, SIZE, 3, 0.3, 4);
@@ -175,6 +190,7 @@ int main(void) {
         cmocka_unit_test(a_back_end_keeps_its_images_through_another_bake),
         cmocka_unit_test(finer_mips_need_not_be_resident),
         cmocka_unit_test(an_image_that_is_not_as_described_is_an_error),
+        cmocka_unit_test(a_texel_that_is_no_number_is_not_as_described),
     };
     return run_on_device(tests, COUNT(tests));
 }

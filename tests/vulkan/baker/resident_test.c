@@ -10,8 +10,7 @@ static dapple_vk_input input_of(const dapple_mesh *meshes, uint32_t count) {
     return (dapple_vk_input){.meshes = meshes, .mesh_count = count};
 }
 
-/* More meshes than one workgroup reads back, empty ones among them, in both formats and with shared arrays.
- */
+/* Empty meshes are among them, in both formats and with shared arrays. */
 static void many_meshes_share_records(void **unused) {
     (void)unused;
     enum {
@@ -335,7 +334,8 @@ static void the_callers_memory_is_enough(void **unused) {
     dapple_vk_bake_options options = {.lookup = true};
     dapple_vk_bake_sizes sizes;
     assert_ok(dapple_vk_get_bake_sizes(device.baker, &on_host, &options, &sizes, &error));
-    assert_true(2 * sizes.packing < sizes.output);
+    assert_true(sizes.output <
+                40ull * dapple_record_bytes(7, DAPPLE_FORMAT_4_STATE) * 7 / 4); /* several waves */
     dp_gpu_buffer buffers[2];
     dapple_vk_region *regions[2] = {&options.scratch, &options.output};
     for (int i = 0; i < 2; i++) {

@@ -137,7 +137,7 @@ static dapple_status time_bakes(bench_resident *resident, double *milliseconds, 
     release(resident);
     dapple_vk_bake_sizes sizes;
     DP_TRY(dapple_vk_get_bake_sizes(resident->baker, &resident->input, options, &sizes, error));
-    *scratch_bytes = sizes.scratch + sizes.packing;
+    *scratch_bytes = sizes.scratch + sizes.output - options->max_bytes;
     DP_TRY(allocate(resident->gpu, sizes.scratch, &resident->scratch, &options->scratch, error));
     DP_TRY(allocate(resident->gpu, sizes.output, &resident->output, &options->output, error));
     DP_TRY(bench_time(&(bench_task){.work = bake, .undo = prepare_next, .context = resident}, milliseconds,

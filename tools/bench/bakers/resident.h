@@ -30,7 +30,7 @@ dapple_status bench_resident_open(bench_resident *resident, dp_gpu *gpu, dapple_
 void bench_resident_close(bench_resident *resident);
 
 /* Times a bake at the materials' levels, from the first call to the result. Its memory is allocated
- * beforehand, for the least cap that lowers nothing. `scratch_bytes` has all that it needs only while baking.
+ * beforehand, for the least cap that lowers nothing. `scratch_bytes` is all device memory beyond that cap.
  */
 dapple_status bench_time_resident(bench_resident *resident, double *milliseconds, uint64_t *scratch_bytes,
                                   dapple_set **set, dapple_error *error);

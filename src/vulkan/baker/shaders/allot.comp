@@ -130,13 +130,13 @@ void main() {
             FIRSTS[t] = first;
             HASHES[t] = TABLE[t] = TABLE[push.triangle_count + t] = 0;
         }
-        if (words == 0)
-            continue;
-        ENTRIES[t] = entry | level;
-        long_words += (entry >> JOB_LENGTH_SHIFT & 31) > level + SHORT_LENGTH ? words : 0;
-        const uint shift = find_start_shift(lowered_steps);
-        for (uint start = first + (1u << shift) - 1 >> shift; start << shift < first + words; start++)
-            START(start) = t;
+        if (words != 0) {
+            ENTRIES[t] = entry | level;
+            long_words += (entry >> JOB_LENGTH_SHIFT & 31) > level + SHORT_LENGTH ? words : 0;
+            const uint shift = find_start_shift(lowered_steps);
+            for (uint start = first + (1u << shift) - 1 >> shift; start << shift < first + words; start++)
+                START(start) = t;
+        }
     }
     if (LANE < 4)
         RECORD_SUMS[4 * GROUP + LANE] = 0;

@@ -2,7 +2,6 @@
 #extension GL_GOOGLE_include_directive : require
 /* Classifies some words in view number `argument` of their meshes, and intersects that with the earlier
  * views. A lane takes a word. Most are settled by their box, and the rest are open. */
-#define LANES DP_VK_CLASSIFY_GROUP
 #include "corners.glsl"
 
 const int BOX_ROWS = 4;

@@ -5,10 +5,7 @@
 
 #include "vulkan/baker/tables.h"
 
-#ifndef LANES
-#define LANES DP_VK_GROUP
-#endif
-layout(local_size_x = LANES) in;
+layout(local_size_x = DP_VK_GROUP) in;
 
 #define LANE gl_LocalInvocationIndex
 #define GROUP (push.first_group + gl_WorkGroupID.x)

@@ -20,7 +20,7 @@ struct open_word {
 /* A shape is the word's lane, and these. */
 const uint LEVELS_SHIFT = 8, MODE_SHIFT = 10, MIRRORED = 1u << 12;
 
-const uint BATCH = LANES / 4;
+const uint BATCH = DP_VK_GROUP / 4;
 
 /* A quarter of up to this many texels is tried as a whole first. On an H100 there is little to choose from 6
  * to 16. */
@@ -33,11 +33,11 @@ const uint INDEX_SHIFT = 8, IS_OPAQUE = 1u << 13, FAILED = 1u << 14, X_SHIFT = 2
 
 /* A pair is a part's place in the list, and a cell from that of the part's corner 0, with signs. */
 const uint COLUMN_SHIFT = 10, ROW_SHIFT = 21;
-const uint PAIR_ROOM = 4 * LANES;
+const uint PAIR_ROOM = 4 * DP_VK_GROUP;
 const int FARTHEST_LISTED = 1023;
 
 /* The less of this there is, the more workgroups run at once. */
-shared uint words[LANES];
+shared uint words[DP_VK_GROUP];
 shared open_word open_words[BATCH];
 shared vec4 open_alphas[IS_PLAIN ? 1 : BATCH];
 shared uint parts[20 * BATCH];
@@ -121,9 +121,9 @@ uint classify(uint place, inout cursor c) {
     const piece p = piece_of(part);
     if (mode_of(part) != MODE_4_STATE) {
         /* Marks only guide the choice of a level, so they need no proof. */
-        const uint state = words[shape_of(part) % LANES] >> shift_of(part) & 3;
+        const uint state = words[shape_of(part) % DP_VK_GROUP] >> shift_of(part) & 3;
         const uint voted = vote(view, p, state) & (mode_of(part) == MODE_2_STATE ? 1 : 3);
-        atomicXor(words[shape_of(part) % LANES], (state ^ voted) << shift_of(part));
+        atomicXor(words[shape_of(part) % DP_VK_GROUP], (state ^ voted) << shift_of(part));
         return SEARCH_DONE;
     }
     if ((part & FAILED) != 0) /* by a cell that it listed earlier */
@@ -162,7 +162,7 @@ uint levels_of(uint part) {
 
 /* For each of three kinds, and each lane: bit x + 5 y for each of its vertices that is of that kind. The
  * pairs are not yet in use. */
-#define vertex_bits(kind, lane) pairs[(kind)*LANES + (lane)]
+#define vertex_bits(kind, lane) pairs[(kind)*DP_VK_GROUP + (lane)]
 
 /* A lane takes 4 of its word's 15 vertices. */
 void sample_vertices() {
@@ -212,7 +212,7 @@ void list_quarter(bool tries_quarters) {
         return;
     uint quarter = child_of(part_of_word(place), number);
     const uint states = judge_corners(quarter);
-    atomicOr(words[shape_of(place) % LANES], states << 8 * number);
+    atomicOr(words[shape_of(place) % DP_VK_GROUP], states << 8 * number);
     const uint listed = (levels > 0 ? 0x55 : 1) & (mode_of(quarter) == MODE_4_STATE ? ~states >> 1 : ~0u);
     quarter |= (states & listed) != 0 ? IS_OPAQUE : 0;
     if (tries_quarters && listed == 0x55 && mode_of(quarter) == MODE_4_STATE &&
@@ -224,7 +224,7 @@ void list_quarter(bool tries_quarters) {
 
 void give_up(uint part) {
     if ((scale_of(part) & 1) != 0)
-        atomicOr(words[shape_of(part) % LANES], UNKNOWN << shift_of(part));
+        atomicOr(words[shape_of(part) % DP_VK_GROUP], UNKNOWN << shift_of(part));
     else
         list_children(part - FAILED, 0x55);
 }
@@ -239,21 +239,21 @@ void classify_parts() {
             if (found == SEARCH_STOPPED)
                 break;
             if (found != SEARCH_GOES_ON) {
-                next += LANES;
+                next += DP_VK_GROUP;
                 c = NEW_CURSOR;
             }
         }
         barrier();
         const uint pair_count = min(pairs_wanted, pairs_refused_from);
         const bool all_listed = pair_count == pairs_wanted;
-        for (uint i = LANE; i < pair_count; i += LANES)
+        for (uint i = LANE; i < pair_count; i += DP_VK_GROUP)
             test_pair(pairs[i]);
         barrier();
         if (LANE == 0) {
             pairs_wanted = 0;
             pairs_refused_from = ~0u;
         }
-        [[dont_unroll]] for (uint i = first + LANE; all_listed && i < end; i += LANES)
+        [[dont_unroll]] for (uint i = first + LANE; all_listed && i < end; i += DP_VK_GROUP)
             if ((parts[i] & FAILED) != 0)
                 give_up(parts[i]);
         barrier();

@@ -70,7 +70,7 @@ uint running_parity(uint bits) {
     return bits;
 }
 
-/* The piece at place `index` along a triangle's curve, `levels` down: child_of() in classify.comp for all
+/* The piece at place `index` along a triangle's curve, `levels` down: child_of() in open_words.glsl for all
  * levels at once, with a bit for each. All of this is exact in floats. */
 location locate(uint index, uint levels) {
     const uint odd = low_bits_of(index), late = low_bits_of(index >> 1);

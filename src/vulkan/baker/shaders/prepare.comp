@@ -68,8 +68,11 @@ void read_rows(uvec2 first, out vec4 rows[ROWS]) {
         return;
     const float one = push.mip.shift == 0 ? 255 : 65535;
     vec4 scaled[ROWS], excess = vec4(0);
+    uvec4 bits = uvec4(0);
     [[unroll]] for (uint row = 0; row < ROWS; row++) {
-        precise vec4 product = rows[row] * one, raw = (product + WHOLE_BIAS) - WHOLE_BIAS;
+        bits |= floatBitsToUint(rows[row]);
+        /* With the quarter it does not matter whether the device rounds to the nearest or down. */
+        precise vec4 product = rows[row] * one, raw = (product + 0.25 + WHOLE_BIAS) - WHOLE_BIAS;
         scaled[row] = product;
         rows[row] = raw;
     }
@@ -81,7 +84,8 @@ void read_rows(uvec2 first, out vec4 rows[ROWS]) {
     /* A normalised integer comes back within a rounding of itself, which the thresholds allow for. */
     [[unroll]] for (uint row = 0; row < ROWS; row++)
         excess = max(excess, abs(scaled[row] - rows[row]) - rows[row] * (DP_ROUNDING / 2));
-    is_bad = is_bad || any(greaterThan(excess, vec4(push.rounding)));
+    const uint two_or_more = floatBitsToUint(2.0); /* or not a number */
+    is_bad = is_bad || any(greaterThan(excess, vec4(push.rounding))) || (bits & two_or_more) != uvec4(0);
 }
 #else
 bool is_as_described() {
