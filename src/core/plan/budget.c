@@ -90,7 +90,7 @@ static dapple_status merge_similar(planner *p, dapple_error *error) {
     dp_merger *merger = &p->merger;
     DP_TRY(dp_merger_create(merger, &p->records, error));
     const bool few = merger->count <= FEW_RECORDS;
-    const double past = few ? 32 : 1;
+    const double past = few ? 128 : 1;
     if (p->price == 0)
         choose(p, DP_CHOOSE_FORECAST | DP_CHOOSE_ROUGHLY);
     /* The second start is an eighth of the price at which a record of the mean weight is worth a low level.

@@ -14,7 +14,10 @@ enum {
     CLOSE_ENOUGH = 256, /* one part in this many of the bytes, and of the unknown */
     /* For a goal that lies inside one large step: how often steps are ruled out, and how many are forced. */
     MOST_RULED_OUT = 8,
-    MOST_FORCED = 3
+    MOST_FORCED = 3,
+    /* Until it has priced so many records, which takes half a millisecond, a search tries every large step.
+     */
+    QUICK_PRICINGS = 1 << 16
 };
 
 /* The cheapest way, at one price, to serve the triangles under a record. */
@@ -46,7 +49,7 @@ typedef struct search {
     forced_option
         forced[MOST_FORCED + 1]; /* the one past the count is the largest step that passed the goal */
     uint32_t forced_count;
-    uint64_t largest_step;
+    uint64_t largest_step, pricings;
     dp_choice best; /* its price is 0 until there is one */
 } search;
 
@@ -148,6 +151,7 @@ static bool try_price(search *s, double price) {
         s->trial.options,
         {.unknown = records->pending->lost.area, .loss = records->pending->lost.worth, .price = price}};
     dp_choice totals[DP_MOST_TASKS];
+    s->pricings += records->count + 16;
     for (uint32_t i = 0, start = 0; i < records->layer_count; start = records->layers[i++].end) {
         const uint32_t count = records->layers[i].end - start,
                        grain = records->layers[i].independent ? dp_grain(count, DP_RECORDS_PER_TASK) : count;
@@ -167,6 +171,20 @@ static bool try_price(search *s, double price) {
     return past;
 }
 
+static bool is_thorough(const search *s) {
+    return s->pricings < QUICK_PRICINGS && s->forced_count < MOST_FORCED;
+}
+
+static bool is_large(uint64_t step, const dp_choice *total) {
+    return step > total->bytes / 16;
+}
+
+static void rule_out(search *s, uint32_t number, uint8_t level) {
+    if (level)
+        s->allowed[number] = (uint8_t)(level == DP_SPLIT ? s->allowed[number] & ~DP_SPLIT
+                                                         : (s->allowed[number] & DP_SPLIT) | (level - 1));
+}
+
 /* Takes a record's option from `after` if the goal allows, and else rules that option out. The step that
  * reaches the unknown share is taken and ruled out too, as a smaller one may do. */
 static bool take_step(search *s, uint32_t number, dp_choice *total) {
@@ -179,10 +197,10 @@ static bool take_step(search *s, uint32_t number, dp_choice *total) {
     stepped.unknown -= from->unknown;
     if (total->unknown <= s->goal.unknown)
         return false;
-    if (is_past_goal(s, &stepped) && to->level)
-        s->allowed[number] =
-            (uint8_t)(to->level == DP_SPLIT ? s->allowed[number] & ~DP_SPLIT
-                                            : (s->allowed[number] & DP_SPLIT) | (to->level - 1));
+    /* A large step waits for its turn to be forced. */
+    if (is_past_goal(s, &stepped) &&
+        !(is_thorough(s) && to->bytes > from->bytes && is_large(to->bytes - from->bytes, total)))
+        rule_out(s, number, to->level);
     if (is_past_goal(s, &stepped) && to->bytes > from->bytes + s->largest_step) {
         s->largest_step = to->bytes - from->bytes;
         s->forced[s->forced_count] = (forced_option){number, to->level};
@@ -259,7 +277,7 @@ static bool is_close(const search *s, const dp_choice *choice) {
         return (double)(s->goal.bytes - choice->bytes) * CLOSE_ENOUGH <=
                DP_MIN((double)s->goal.bytes, choice->loss / choice->price);
     return (s->goal.unknown - choice->unknown) * 4 * CLOSE_ENOUGH <= s->goal.unknown &&
-           s->largest_step <= choice->bytes / 16;
+           !is_large(s->largest_step, choice);
 }
 
 /* A point costs least at its price, so no choice lies below the line through it with that slope. */
@@ -276,7 +294,7 @@ static bool may_beat_best(const search *s, const dp_choice *at) {
  * step and gives up smaller ones, or does without it and takes poorer ones. Both are searched. */
 static void search_from(search *s, double price) {
     const size_t count = s->curve->records->count;
-    for (int ruled_out = 0; ruled_out <= MOST_RULED_OUT; ruled_out++) {
+    for (int ruled_out = 0; ruled_out <= MOST_RULED_OUT; ruled_out += !is_thorough(s)) {
         const bool past = try_price(s, price);
         if (!may_beat_best(s, past ? &s->after.total : &s->before.total))
             return;
@@ -295,8 +313,9 @@ static void search_from(search *s, double price) {
         keep_if_best(s, mixed);
         if (close || s->roughly)
             return;
-        if (s->largest_step > mixed.bytes / 16 && s->forced_count < MOST_FORCED &&
-            ruled_out < MOST_FORCED - (int)s->forced_count) {
+        if (s->largest_step)
+            rule_out(s, s->forced[s->forced_count].record, s->forced[s->forced_count].level);
+        if (is_large(s->largest_step, &mixed) && ruled_out < MOST_FORCED - (int)s->forced_count) {
             s->allowed = memcpy(s->allowed + count, s->allowed, count);
             rule_out_merges_above(s, s->forced[s->forced_count++].record);
             search_from(s, price);

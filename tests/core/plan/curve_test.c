@@ -166,9 +166,16 @@ static void the_first_pairing_is_not_the_only_one(void **unused) {
     assert_budget_does_as_well(614, 0.0301745, 0);
 }
 
-static void a_light_record_does_not_keep_two_heavy_ones_apart(void **unused) {
+static void a_light_record_is_merged_and_keeps_no_others_apart(void **unused) {
     (void)unused;
     assert_budget_does_as_well(5606, 0.0316082, 0);
+    assert_budget_does_as_well(6380, 0.0473558, 0);
+}
+
+/* Two records each have a step that passes the budget, and the one found second is the one to take. */
+static void each_large_step_is_tried(void **unused) {
+    (void)unused;
+    assert_budget_does_as_well(8868, 0.514462, 0);
 }
 
 static void a_budget_of_a_few_bytes_finds_the_records_that_are_equal_at_level_1(void **unused) {
@@ -306,7 +313,8 @@ int main(void) {
         cmocka_unit_test(a_budget_of_any_bakes_size_does_as_well),
         cmocka_unit_test(one_poor_level_does_not_hold_a_triangle_back),
         cmocka_unit_test(the_first_pairing_is_not_the_only_one),
-        cmocka_unit_test(a_light_record_does_not_keep_two_heavy_ones_apart),
+        cmocka_unit_test(a_light_record_is_merged_and_keeps_no_others_apart),
+        cmocka_unit_test(each_large_step_is_tried),
         cmocka_unit_test(a_budget_of_a_few_bytes_finds_the_records_that_are_equal_at_level_1),
         cmocka_unit_test(a_budget_too_small_for_an_aim_is_refused_with_two_states),
         cmocka_unit_test(an_aim_that_a_budget_reaches_is_met_within_it),
