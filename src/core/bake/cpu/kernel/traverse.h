@@ -20,7 +20,10 @@ DP_INLINE effort effort_above_leaves(const triangle *tri, float size) {
     const float extent = tri->extent * size;
     const bool is_sliver =
         extent > SHORTEST_SLIVER && extent < LONGEST_SEARCHED && width_of(tri, size) < WIDEST_SLIVER;
-    return extent <= LONGEST_TESTED || is_sliver ? SHORT_SEARCH : NO_SEARCH;
+    if (extent > LONGEST_TESTED && !is_sliver)
+        return NO_SEARCH;
+    /* Under vertex alpha, many cells in doubt do not make a child likely to fail. */
+    return tri->has_alpha ? FULL_SEARCH : SHORT_SEARCH;
 }
 
 /* A node's word, and its children that are unknown all the way down. */
