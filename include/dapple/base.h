@@ -49,7 +49,8 @@ typedef struct dapple_allocator {
 } dapple_allocator;
 
 /* The host's task system. `run` calls task(context, i) once for each i below `count`, in any order and
- * on any threads, and returns when all have. Tasks never wait for one another to start. */
+ * on any threads, and returns when all have. Tasks never wait for one another to start. Give them,
+ * and any thread that bakes, 256 KiB of stack. */
 typedef struct dapple_tasks {
     void (*run)(void *user, uint32_t count, void (*task)(void *context, uint32_t i), void *context);
     void *user;

@@ -28,7 +28,17 @@ static void *enter(void *argument) {
 }
 
 bool dp_thread_start(dp_thread *thread) {
-    return pthread_create(&thread->handle, NULL, enter, thread) == 0;
+    /* musl gives a thread 128 KiB, which is less than a bake may take. */
+    const size_t least = (size_t)512 << 10;
+    pthread_attr_t attributes;
+    size_t size;
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    const bool started = pthread_attr_getstacksize(&attributes, &size) == 0 &&
+                         (size >= least || pthread_attr_setstacksize(&attributes, least) == 0) &&
+                         pthread_create(&thread->handle, &attributes, enter, thread) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
 }
 
 void dp_thread_join(dp_thread *thread) {
