@@ -194,10 +194,11 @@ static uint64_t note_sizes(const dapple_baker *baker, uint32_t m, const dp_mip_v
     const texel_scale r = texel_scale_of(baker, view);
     const bool by_footprint = material->level_rule == DAPPLE_LEVEL_BY_FOOTPRINT;
     const float per_texel = by_footprint ? 1 / (material->texels_per_edge * material->texels_per_edge) : 1;
+    const bool in_bands = !by_footprint && dp_has_half_uvs(&view->mapping) &&
+                          baker->classes.of_mesh[m].format == DAPPLE_FORMAT_4_STATE;
     float squares[DP_BATCH], areas[DP_BATCH];
     uint64_t covered = 0;
-    find_sizes(r, !by_footprint && dp_has_half_uvs(&view->mapping) ? view->mapping.uv_error : 0, batch,
-               squares, areas);
+    find_sizes(r, in_bands ? view->mapping.uv_error : 0, batch, squares, areas);
     for (uint32_t i = 0; i < count; i++) {
         const int32_t level = level_for(squares[i] * per_texel) + LEVEL_BIAS;
         groups[i].texel_level = (uint8_t)DP_MAX(level, groups[i].texel_level);

@@ -341,6 +341,21 @@ static void two_states_leave_nothing_unknown(void **unused) {
     }
 }
 
+static void two_states_stop_early_where_no_level_shows_the_texels(void **unused) {
+    (void)unused;
+    for (int half = 0; half < 2; half++) {
+        test_mesh *of = test_mesh_foliage(8, 256, 1, 1, DAPPLE_MAX_LEVEL);
+        memcpy(of->surfaces[0].uvs, (const float[]){0, 0, 301, 0, 0, 293}, 6 * sizeof(float));
+        of->surfaces[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
+        of->surfaces[0].material.format = DAPPLE_FORMAT_2_STATE;
+        of->surfaces[0].material.sampler.half_uvs = half;
+        dapple_set *set = bake_test_mesh(of);
+        assert_in_range(set->state_bytes, 0, dapple_record_bytes(6, DAPPLE_FORMAT_2_STATE));
+        dapple_set_destroy(set);
+        test_mesh_destroy(of);
+    }
+}
+
 static void fitting_what_already_fits_changes_nothing(void **unused) {
     (void)unused;
     test_mesh *of = test_mesh_foliage(6, 128, 50, 0.3, 4);
@@ -400,6 +415,7 @@ int main(void) {
         cmocka_unit_test(the_share_that_an_error_names_is_a_reachable_aim),
         cmocka_unit_test(records_shared_with_fixed_meshes_stay_within_the_budget),
         cmocka_unit_test(two_states_leave_nothing_unknown),
+        cmocka_unit_test(two_states_stop_early_where_no_level_shows_the_texels),
         cmocka_unit_test(fitting_what_already_fits_changes_nothing),
         cmocka_unit_test(a_lower_level_keeps_what_all_children_agree_on),
     };
