@@ -46,6 +46,7 @@ struct dapple_baker {
 
     dp_aims aims;
     double price;          /* a result asks for any finer level that is expected to pay at this price */
+    double doubtful_price; /* takes its place for a doubtful forecast, until the planner has one; or 0 */
     uint8_t common_level;  /* that every group gets if it can gain, or 0 */
     bool looks_ahead;      /* towards the fallback, mesh by mesh */
     dp_probe *probes;      /* while the back end has probes: by their jobs' ids */

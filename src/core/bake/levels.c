@@ -29,6 +29,8 @@ void dp_want_level(dapple_baker *baker, uint32_t g, double price, uint32_t least
     /* Below a texel no probe would follow, and one poor level may only mean that the triangle is thin. */
     if (!forecast->doubtful || is_below_texel(group, group->classified))
         least = DP_MAX(least, DP_MIN(baker->common_level, group->max_level));
+    if (forecast->doubtful && baker->doubtful_price > 0)
+        price = DP_MIN(baker->doubtful_price, price);
     const double worth = baker->pending.weights[g].worth;
     float shares[DAPPLE_MAX_LEVEL + 1];
     dp_forecast_shares(forecast, shares);

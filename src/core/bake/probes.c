@@ -62,7 +62,7 @@ void dp_review_probes(dapple_baker *baker, const dp_probe probes[DP_PROBES_PER_G
     dp_forecast_shares(forecast, expected);
     dp_set_forecast(baker, g, level, unknown, before - unknown);
     /* The planner's price rested on the old forecast. If that was far off, the planner must choose again. */
-    if (!baker->looks_ahead && 2 * (before - unknown) < before - expected[level])
+    if (baker->doubtful_price == 0 && 2 * (before - unknown) < before - expected[level])
         baker->groups[g].wanted = baker->groups[g].classified;
     else
         dp_want_level(baker, g, baker->price, 0);

@@ -49,6 +49,7 @@ static dapple_status deepen(void *context, const uint8_t *levels, double price, 
     dapple_baker *baker = context;
     /* The planner's price rests on forecasts. Results go on by themselves only where they beat it clearly. */
     baker->price = DP_MAX(2 * price, DP_BUDGET_PRICE);
+    baker->doubtful_price = 0;
     baker->looks_ahead = false;
     deepening asked = {baker, levels, 0};
     dp_parallel_pass(&baker->workers, baker->pending.group_count, DP_GROUPS_PER_TASK, want_asked_levels,
@@ -162,6 +163,9 @@ dapple_status dp_classify_first(dapple_baker *baker, dp_tree_source *source, dap
     /* Only the defaults have a price that is known beforehand. */
     baker->looks_ahead = !baker->aims.strict && baker->options.target.max_bytes == DAPPLE_NO_BUDGET;
     baker->price = baker->looks_ahead ? defaults.goal.least_price : 1;
+    /* Trees that know next to nothing show the planner neither what they could gain nor which are alike. So
+     * those go as deep as in a default bake, whatever the goal. */
+    baker->doubtful_price = defaults.goal.least_price;
     pending->work_price = baker->looks_ahead ? baker->price : 0;
     baker->aims = baker->looks_ahead ? defaults : baker->aims;
     *source = (dp_tree_source){baker, deepen, sample_finest,

@@ -232,6 +232,26 @@ static void probes_never_give_up_a_card_that_gains(void **unused) {
     }
 }
 
+/* They lie whole textures apart and could share a record, which no tree shows until level 8. */
+static void a_budget_finds_the_copies_of_a_fine_fence(void **unused) {
+    (void)unused;
+    static uint8_t texels[64 * 64];
+    static float uvs[16][6];
+    for (uint32_t i = 0; i < sizeof texels; i++)
+        texels[i] = (i + i / 64) % 16 < 2 || (i - i / 64) % 16 < 2 ? 255 : 0;
+    for (size_t t = 0; t < COUNT(uvs); t++)
+        memcpy(uvs[t], (const float[]){(float)t, 0, (float)t + 16, 0, (float)t, 12}, sizeof uvs[t]);
+    test_mesh *input = by_value(test_mesh_plain(texels, 64, 64, (const float *)uvs, COUNT(uvs), 0));
+    input->surfaces[0].material.level = 9;
+    const point plain = bake_point(&input->mesh, 1, INFINITY, NO_AIM);
+    assert_true(plain.unknown < 0.7);
+    for (uint32_t more = 0; more < 3; more++) {
+        const point budgeted = bake_point(&input->mesh, 1, plain.bytes * (1 + 0.2 * more), NO_AIM);
+        assert_no_worse(budgeted.unknown, plain.unknown, 0, more);
+    }
+    test_mesh_destroy(input);
+}
+
 static void a_generous_budget_is_not_wasted_unless_an_aim_asks(void **unused) {
     (void)unused;
     test_mesh *input = by_value(test_mesh_foliage(1, 128, 4, 0.8, 0));
@@ -319,6 +339,7 @@ int main(void) {
         cmocka_unit_test(a_budget_too_small_for_an_aim_is_refused_with_two_states),
         cmocka_unit_test(an_aim_that_a_budget_reaches_is_met_within_it),
         cmocka_unit_test(probes_never_give_up_a_card_that_gains),
+        cmocka_unit_test(a_budget_finds_the_copies_of_a_fine_fence),
         cmocka_unit_test(a_generous_budget_is_not_wasted_unless_an_aim_asks),
         cmocka_unit_test(an_aim_out_of_reach_is_refused_on_samples),
         cmocka_unit_test(specks_add_nothing_to_the_default),
