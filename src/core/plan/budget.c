@@ -30,6 +30,7 @@ typedef struct planner {
     dp_goal goal;         /* its bytes are for the records alone */
     dp_goal last_goal;    /* that, or the fallback */
     double least_unknown; /* that any bake is expected to leave */
+    double least_loss;    /* the same, as worth */
     /* Where the last choice stopped, and where the last searches for the goal and the fallback did. */
     double price, goal_price, fallback_price;
     dp_pending_records records;
@@ -52,10 +53,12 @@ static void set_goal(planner *p) {
     const dp_aims *aims = p->request.aims;
     uint64_t pinned_bytes = 0;
     p->least_unknown = 0;
+    p->least_loss = p->pending->lost.worth;
     for (const dp_pending_record *record = p->records.all; record < p->records.all + p->records.count;
          record++) {
         pinned_bytes += record->pinned ? dp_level_bytes(record->level, record->format) : 0;
         p->least_unknown += (double)record->weight.area * record->unknown[record->max_level];
+        p->least_loss += (double)record->weight.worth * record->unknown[record->max_level];
     }
     p->goal = aims->goal;
     p->goal.bytes = room_within(p, most_bytes(p));
@@ -182,7 +185,7 @@ static dapple_status ask_for_levels(const planner *p, double price, bool *deepen
 }
 
 /* Whether finer trees are not worth classifying. Bytes go with the inverse square of the unknown share, and
- * so get twice the margin. */
+ * so get twice the margin. What no level can make known, such as glass, widens no margin. */
 static bool is_near_forecast(const planner *p, const dp_choice *now, const dp_choice *forecast,
                              double margin) {
     if (forecast->stop == DP_STOP_UNKNOWN)
@@ -191,8 +194,8 @@ static bool is_near_forecast(const planner *p, const dp_choice *now, const dp_ch
     if (p->request.aims->strict)
         return now->stop == DP_STOP_UNKNOWN;
     const double price = forecast->stop == DP_STOP_PRICE ? forecast->price : 0;
-    return now->loss + price * (double)now->bytes <=
-           (forecast->loss + price * (double)forecast->bytes) * (1 + margin);
+    const double best = forecast->loss + price * (double)forecast->bytes;
+    return now->loss + price * (double)now->bytes <= best + margin * DP_MAX(best - p->least_loss, best / 64);
 }
 
 /* Before each slow round towards an aim: gives it up if samples show that too much stays unknown at any
@@ -385,6 +388,29 @@ static void suggest_budget(planner *p) {
     }
 }
 
+/* A budget passes over no slow level. Where the default did, this suggests the size that it would have had.
+ */
+static dapple_status suggest_slow_levels(const planner *p, dapple_error *error) {
+    bool skipped = false;
+    for (uint32_t i = 0; p->applied.unknown > 0.5 && i < p->records.count; i++)
+        skipped |= p->records.all[i].skips_levels;
+    if (!skipped || chooses_two_states(p))
+        return DAPPLE_OK;
+    dp_pending_set patient = *p->pending;
+    patient.work_price = 0;
+    patient.trees = dp_alloc(&patient.workers->host, patient.group_count, sizeof(dp_stored_tree *));
+    planner other = {.classified = p->classified, .pending = &patient, .request = p->request};
+    const dapple_status status = patient.trees ? build_forest(&other, error) : DP_OUT_OF_MEMORY(error);
+    const dp_choice more = status == DAPPLE_OK ? choose(&other, DP_CHOOSE_FORECAST) : p->applied;
+    if (more.unknown < 0.9 * p->applied.unknown) {
+        p->result->suggested_budget = more.bytes + dp_index_bytes(&patient, p->request.index_size);
+        p->result->suggested_unknown = more.unknown;
+    }
+    free_forest(&other);
+    dp_free(&patient.workers->host, patient.trees);
+    return status;
+}
+
 static dapple_status run_pass(planner *p, dapple_error *error) {
     const dapple_host *host = &p->pending->workers->host;
     DP_TRY(settle_forest(p, error));
@@ -397,11 +423,14 @@ static dapple_status run_pass(planner *p, dapple_error *error) {
     const dapple_status status = l.trees && l.levels ? fill_budget(p, &l, error) : DP_OUT_OF_MEMORY(error);
     dp_free(host, l.trees);
     dp_free(host, l.levels);
-    if (status == DAPPLE_OK && p->request.aims->size_limit)
+    DP_TRY(status);
+    if (p->request.aims->size_limit) {
         suggest_budget(p);
-    else if (status == DAPPLE_OK && p->applied.stop == DP_STOP_BYTES && !chooses_two_states(p))
+        return p->result->suggested_budget ? DAPPLE_OK : suggest_slow_levels(p, error);
+    }
+    if (p->applied.stop == DP_STOP_BYTES && !chooses_two_states(p))
         note_coarse_levels(p);
-    return status;
+    return DAPPLE_OK;
 }
 
 dapple_status dp_plan_pass(const dp_pending_set *pending, const dp_plan_request *request,

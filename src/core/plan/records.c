@@ -48,8 +48,10 @@ void dp_skip_slow_levels(dp_pending_record *record, double work_price) {
     for (uint32_t level = DP_MAX(record->level + 1u, LOWEST_SLOW_LEVEL); level <= record->max_level;
          level++) {
         const double repeated = (double)record->unknown[level] * (1u << 2 * level) * (record->groups - 1);
-        if (record->unknown[level] > 0.5f && repeated * work_price > record->weight.worth)
+        if (record->unknown[level] > 0.5f && repeated * work_price > record->weight.worth) {
             record->unknown[level] = record->unknown[level - 1];
+            record->skips_levels = true;
+        }
     }
 }
 

@@ -17,8 +17,8 @@ typedef enum workload {
 
 /* A change to the baker's results changes these. Paste in what the failure prints on x86-64; the other
  * platforms then have to agree. */
-static const uint64_t pinned_hashes[WORKLOADS] = {0xca72219c5b8506d5u, 0x953e97b53030107fu,
-                                                  0xda824b9005e26272u, 0x75ac6ac17c9c861du};
+static const uint64_t pinned_hashes[WORKLOADS] = {0xca72219c5b8506d5u, 0x7f1bddb7d2b007bfu,
+                                                  0xda824b9005e26272u, 0xb7a68372a3aea3b0u};
 
 #define MESHES 48
 

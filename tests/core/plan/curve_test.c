@@ -252,6 +252,40 @@ static void a_budget_finds_the_copies_of_a_fine_fence(void **unused) {
     test_mesh_destroy(input);
 }
 
+/* Most of this weave is too fine for any level, so the default does not classify a hundred copies of it. */
+static void the_default_says_what_the_slow_levels_would_buy(void **unused) {
+    (void)unused;
+    static uint8_t texels[64 * 64];
+    static float uvs[100][6];
+    for (uint32_t i = 0; i < sizeof texels; i++) {
+        const uint32_t row = i / 64, check = row < 16 ? 8 : 1;
+        texels[i] = row > 52 || (i / check + row / check) % 2 ? 255 : 0;
+    }
+    for (size_t t = 0; t < COUNT(uvs); t++)
+        memcpy(uvs[t], (const float[]){0, (float)t, 61, (float)t, 0, (float)t + 1}, sizeof uvs[t]);
+    test_mesh *input = by_value(test_mesh_plain(texels, 64, 64, (const float *)uvs, COUNT(uvs), 0));
+    const point plain = bake_point(&input->mesh, 1, INFINITY, NO_AIM);
+    assert_true((double)plain.notes.suggested_budget > 100 * plain.bytes);
+    assert_true(plain.notes.suggested_unknown < 0.9 * plain.unknown);
+    test_mesh_destroy(input);
+}
+
+static void glass_does_not_stop_a_budget_early(void **unused) {
+    (void)unused;
+    static const float pane_weight = 1000, pane_uvs[6] = {0, 0, 1, 0, 0, 1};
+    test_mesh *leaves = by_value(test_mesh_foliage(1, 128, 20, 0.3, 0)),
+              *pane = by_value(test_mesh_plain((const uint8_t[]){128}, 1, 1, pane_uvs, 1, 0));
+    pane->surfaces[0].material = dapple_blend_material(&pane->surfaces[0].texture);
+    pane->mesh.weights = &pane_weight;
+    leaves->mesh.weights = NULL;
+    const dapple_mesh meshes[] = {leaves->mesh, pane->mesh};
+    const double alone = bake_point(meshes, 1, 100000, NO_AIM).unknown,
+                 beside = (bake_point(meshes, 2, 100002, NO_AIM).unknown * 1020 - 1000) / 20;
+    assert_true(beside < 2 * alone);
+    test_mesh_destroy(leaves);
+    test_mesh_destroy(pane);
+}
+
 static void a_generous_budget_is_not_wasted_unless_an_aim_asks(void **unused) {
     (void)unused;
     test_mesh *input = by_value(test_mesh_foliage(1, 128, 4, 0.8, 0));
@@ -340,6 +374,8 @@ int main(void) {
         cmocka_unit_test(an_aim_that_a_budget_reaches_is_met_within_it),
         cmocka_unit_test(probes_never_give_up_a_card_that_gains),
         cmocka_unit_test(a_budget_finds_the_copies_of_a_fine_fence),
+        cmocka_unit_test(the_default_says_what_the_slow_levels_would_buy),
+        cmocka_unit_test(glass_does_not_stop_a_budget_early),
         cmocka_unit_test(a_generous_budget_is_not_wasted_unless_an_aim_asks),
         cmocka_unit_test(an_aim_out_of_reach_is_refused_on_samples),
         cmocka_unit_test(specks_add_nothing_to_the_default),
