@@ -6,6 +6,7 @@
 #include "core/bake/groups.h"
 #include "core/bake/measure.h"
 #include "core/bake/refine.h"
+#include "core/bake/repeated_groups.h"
 #include "core/bake/uniform_groups.h"
 #include "core/mesh/check.h"
 #include "core/mesh/complete.h"
@@ -110,6 +111,7 @@ static dapple_status find_trees(dapple_baker *baker, void **completed, dapple_ba
         baker->loads_textures |= baker->classes.uses[u].key.texture->load != NULL;
     DP_TRY(dp_find_groups(baker, error));
     DP_TRY(dp_measure_groups(baker, error));
+    DP_TRY(dp_join_repeated_groups(baker, error));
     if (notes)
         dp_note_broken(baker, notes);
     dp_tree_source source;

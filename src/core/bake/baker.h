@@ -13,7 +13,7 @@
 
 /* The triangles that have the same corners and material class. They are classified once. */
 typedef struct dp_group {
-    uint32_t triangle;          /* the first of them, in its mesh */
+    uint32_t triangle;          /* one of them, in the first mesh that has any */
     uint8_t wanted, classified; /* levels; a group is due for a job while they differ */
     uint8_t max_level;
     uint8_t texel_level; /* where micro-triangles are about a texel across */

@@ -157,8 +157,8 @@ static void no_level_is_classified_that_a_budget_cannot_hold(void **unused) {
     assert_in_range(spent.classified, spent.kept, 2 * spent.kept);
 }
 
-/* Panels of a fence with a solid rail, whose weave is mostly too fine for any level. They lie whole textures
- * apart, so they could share one record, but each must be classified for it. */
+/* Panels of a fence with a solid rail, whose weave is mostly too fine for any level. Each lies a little
+ * differently, so they could share one record, but each must be classified for it. */
 static void a_poor_level_is_not_classified_for_many_copies(void **unused) {
     (void)unused;
     static uint8_t texels[64 * 64];
@@ -168,7 +168,7 @@ static void a_poor_level_is_not_classified_for_many_copies(void **unused) {
         texels[i] = row > 52 || (i / check + row / check) % 2 ? 255 : 0;
     }
     for (size_t t = 0; t < COUNT(uvs); t++)
-        memcpy(uvs[t], (const float[]){0, (float)t, 45.0f, (float)t, 0, (float)t + 1}, sizeof uvs[t]);
+        memcpy(uvs[t], (const float[]){0, 0, 45, 0, 0, 1 + (float)t / 16384}, sizeof uvs[t]);
     const effort one = bake_by_value(test_mesh_plain(texels, 64, 64, *uvs, 1, DAPPLE_MAX_LEVEL),
                                      DAPPLE_NO_BUDGET),
                  all = bake_by_value(
@@ -190,12 +190,29 @@ static void half_uvs_are_not_followed_far_into_their_guard_band(void **unused) {
     }
 }
 
+static void panels_that_lie_whole_repeats_apart_are_classified_once(void **unused) {
+    (void)unused;
+    enum {
+        PANELS = 40
+    };
+    float uvs[PANELS][6];
+    for (int i = 0; i < PANELS; i++) {
+        const float u = 3 * (float)i;
+        memcpy(uvs[i], (const float[]){u, 0, u + 3, 0, u, 2}, sizeof *uvs);
+    }
+    const effort one = bake_by_value(over_checks(16, *uvs, 1), DAPPLE_NO_BUDGET),
+                 all = bake_by_value(over_checks(16, *uvs, PANELS), DAPPLE_NO_BUDGET);
+    assert_true(all.kept > 0);
+    assert_in_range(all.classified, 1, 2 * one.classified);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(another_back_end_gives_the_same_set_or_a_clear_error),
         cmocka_unit_test(triangles_that_can_gain_nothing_are_given_up_early),
         cmocka_unit_test(no_level_is_classified_that_a_budget_cannot_hold),
         cmocka_unit_test(a_poor_level_is_not_classified_for_many_copies),
+        cmocka_unit_test(panels_that_lie_whole_repeats_apart_are_classified_once),
         cmocka_unit_test(half_uvs_are_not_followed_far_into_their_guard_band),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -284,6 +284,52 @@ static void a_rough_gpu_agrees(void **unused) {
     }
 }
 
+/* Copies of two triangles, whole textures apart and far enough out that their guard bands differ. Only some
+ * wrap modes make them equal. */
+static void copies_whole_textures_apart(void **unused) {
+    (void)unused;
+    enum {
+        SIZE = 32,
+        TRIANGLES = 12
+    };
+    const seed_range seeds = seeds_to_try(16);
+    for (uint32_t seed = seeds.first; seed < seeds.end; seed++) {
+        uint64_t random = seed;
+        uint8_t texels[SIZE][SIZE];
+        for (uint32_t y = 0; y < SIZE; y++)
+            for (uint32_t x = 0; x < SIZE; x++)
+                texels[y][x] = x * x + 2 * y * y < 500 + 10 * (seed % 32) ? 255 : 0;
+        const bool half = seed % 2;
+        const float far = (half ? 20.0f : 20000.0f) * (seed % 3 ? 1.0f : -1.0f);
+        float uvs[TRIANGLES][3][2];
+        for (uint32_t t = 0; t < TRIANGLES; t++)
+            for (uint32_t a = 0; a < 2; a++) {
+                const uint32_t place = seed % 8 < 4 ? t : random_below(&random, TRIANGLES);
+                const float start = far + (float)(half ? place : 400 * place);
+                for (uint32_t c = 0; c < 3; c++)
+                    uvs[t][c][a] = start + (c == a + 1 ? (t % 2 ? 3.25f : -3) : 0);
+            }
+        test_mesh *input = test_mesh_plain(*texels, SIZE, SIZE, **uvs, TRIANGLES, 7);
+        dapple_material *material = &input->surfaces[0].material;
+        material->level_rule = DAPPLE_LEVEL_BY_VALUE;
+        material->sampler.half_uvs = half;
+        material->sampler.wrap_u = seed % 4 < 2 ? DAPPLE_WRAP_REPEAT : DAPPLE_WRAP_MIRROR;
+        material->sampler.wrap_v = seed % 5 ? DAPPLE_WRAP_REPEAT : DAPPLE_WRAP_CLAMP;
+        dapple_bake_options options = dapple_default_bake_options();
+        options.target.merge = false; /* it would hide a band that is too narrow */
+        dapple_set *set = bake_meshes(&input->mesh, 1, &options);
+        assert_right(input, set);
+        /* At a fixed level none is baked as another, so each has its own band. */
+        material->level_rule = DAPPLE_LEVEL_FIXED;
+        dapple_set *apart = bake_test_mesh(input);
+        for (uint32_t t = 0; t < TRIANGLES; t++)
+            assert_true(count_states(set, 0, t, 7).unknown >= count_states(apart, 0, t, 7).unknown);
+        dapple_set_destroy(apart);
+        dapple_set_destroy(set);
+        test_mesh_destroy(input);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_bakes_are_exact),
@@ -299,6 +345,7 @@ int main(void) {
         cmocka_unit_test(half_uvs_away_from_the_origin),
         cmocka_unit_test(stretched_vertex_alpha),
         cmocka_unit_test(triangles_with_two_corners_alike),
+        cmocka_unit_test(copies_whole_textures_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

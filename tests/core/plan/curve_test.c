@@ -240,7 +240,7 @@ static void a_budget_finds_the_copies_of_a_fine_fence(void **unused) {
     for (uint32_t i = 0; i < sizeof texels; i++)
         texels[i] = (i + i / 64) % 16 < 2 || (i - i / 64) % 16 < 2 ? 255 : 0;
     for (size_t t = 0; t < COUNT(uvs); t++)
-        memcpy(uvs[t], (const float[]){(float)t, 0, (float)t + 16, 0, (float)t, 12}, sizeof uvs[t]);
+        memcpy(uvs[t], (const float[]){0, 0, 16, 0, 0, 12 + (float)t / 16384}, sizeof uvs[t]);
     test_mesh *input = by_value(test_mesh_plain(texels, 64, 64, (const float *)uvs, COUNT(uvs), 0));
     input->surfaces[0].material.level = 9;
     const point plain = bake_point(&input->mesh, 1, INFINITY, NO_AIM);
@@ -252,7 +252,8 @@ static void a_budget_finds_the_copies_of_a_fine_fence(void **unused) {
     test_mesh_destroy(input);
 }
 
-/* Most of this weave is too fine for any level, so the default does not classify a hundred copies of it. */
+/* Most of this weave is too fine for any level, so the default does not classify a hundred near copies of it.
+ */
 static void the_default_says_what_the_slow_levels_would_buy(void **unused) {
     (void)unused;
     static uint8_t texels[64 * 64];
@@ -262,7 +263,7 @@ static void the_default_says_what_the_slow_levels_would_buy(void **unused) {
         texels[i] = row > 52 || (i / check + row / check) % 2 ? 255 : 0;
     }
     for (size_t t = 0; t < COUNT(uvs); t++)
-        memcpy(uvs[t], (const float[]){0, (float)t, 61, (float)t, 0, (float)t + 1}, sizeof uvs[t]);
+        memcpy(uvs[t], (const float[]){0, 0, 61, 0, 0, 1 + (float)t / 16384}, sizeof uvs[t]);
     test_mesh *input = by_value(test_mesh_plain(texels, 64, 64, (const float *)uvs, COUNT(uvs), 0));
     const point plain = bake_point(&input->mesh, 1, INFINITY, NO_AIM);
     assert_true((double)plain.notes.suggested_budget > 100 * plain.bytes);
