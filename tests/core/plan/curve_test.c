@@ -232,7 +232,7 @@ static void probes_never_give_up_a_card_that_gains(void **unused) {
     }
 }
 
-/* They lie whole textures apart and could share a record, which no tree shows until level 8. */
+/* They are nearly equal and could share a record, which no tree shows until level 8. */
 static void a_budget_finds_the_copies_of_a_fine_fence(void **unused) {
     (void)unused;
     static uint8_t texels[64 * 64];
