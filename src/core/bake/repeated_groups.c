@@ -47,7 +47,8 @@ static bool may_repeat(const dapple_baker *baker, uint32_t m) {
            (2 * across > 3 * (int64_t)mip->width || 2 * down > 3 * (int64_t)mip->height);
 }
 
-static void describe(const dapple_baker *baker, uint32_t m, shape *made, candidate *c) {
+/* False near DP_FAR: past it nothing is known, so such a triangle cannot stand for its copies. */
+static bool describe(const dapple_baker *baker, uint32_t m, shape *made, candidate *c) {
     const dp_mip_view *view = baker->classes.of_mesh[m].views;
     const dp_mip_key *key = &baker->classes.uses[view->use].key;
     const dapple_image *mip = &key->texture->mips[key->mip];
@@ -63,9 +64,13 @@ static void describe(const dapple_baker *baker, uint32_t m, shape *made, candida
             made->uvs[i][a] = corners.uvs[i][a] - shift;
             c->magnitudes[a] = fmaxf(fabsf(corners.uvs[i][a]), c->magnitudes[a]);
         }
-        const double guard = dp_guard(&view->mapping, a ? mip->height : mip->width, c->magnitudes[a], 0);
+        const uint32_t texels = a ? mip->height : mip->width;
+        if (((double)c->magnitudes[a] + fabsf(view->mapping.transform[a][2])) * texels > 0.99 * DP_FAR)
+            return false;
+        const double guard = dp_guard(&view->mapping, texels, c->magnitudes[a], 0);
         made->guards[a] = dp_bits_of((float)fmin(guard + NEGLIGIBLE_GUARD, DP_FAR)) >> 21;
     }
+    return true;
 }
 
 static bool find_candidates(joining *j) {
@@ -81,8 +86,8 @@ static bool find_candidates(joining *j) {
                 !dp_reserve(host, &j->candidates, &j->candidate_room, j->count + 1, sizeof *j->candidates))
                 return false;
             j->candidates[j->count] = (candidate){.group = g};
-            describe(baker, m, &j->shapes[j->count], &j->candidates[j->count]);
-            j->count++;
+            if (describe(baker, m, &j->shapes[j->count], &j->candidates[j->count]))
+                j->count++;
         }
     }
     return true;

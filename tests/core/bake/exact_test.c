@@ -330,6 +330,27 @@ static void copies_whole_textures_apart(void **unused) {
     }
 }
 
+/* Past 2^22 texels nothing is known, whether the UVs or the transform lead there. */
+static void a_copy_too_far_out_does_not_spoil_a_nearer_one(void **unused) {
+    (void)unused;
+    uint8_t texels[64][64];
+    for (int y = 0; y < 64; y++)
+        for (int x = 0; x < 64; x++)
+            texels[y][x] = (x - 32) * (x - 32) + (y - 32) * (y - 32) < 500 ? 255 : 0;
+    for (int shifted = 0; shifted < 2; shifted++) {
+        const float offset = shifted ? 65000 : 0, a = 65000 - offset, b = 65600 - offset;
+        const float uvs[] = {a, 0, a + 2, 0, a, 2, b, 0, b + 2, 0, b, 2};
+        test_mesh *input = test_mesh_plain(*texels, 64, 64, uvs, 2, 7);
+        input->surfaces[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
+        input->surfaces[0].material.uv_transform[0][2] = offset;
+        dapple_set *set = bake_test_mesh(input);
+        assert_right(input, set);
+        assert_true(count_states(set, 0, 0, 7).unknown < count_states(set, 0, 1, 7).unknown);
+        dapple_set_destroy(set);
+        test_mesh_destroy(input);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_bakes_are_exact),
@@ -346,6 +367,7 @@ int main(void) {
         cmocka_unit_test(stretched_vertex_alpha),
         cmocka_unit_test(triangles_with_two_corners_alike),
         cmocka_unit_test(copies_whole_textures_apart),
+        cmocka_unit_test(a_copy_too_far_out_does_not_spoil_a_nearer_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
