@@ -47,7 +47,7 @@ DAPPLE_API dapple_bake_options dapple_default_bake_options(void);
 typedef struct dapple_bake_notes {
     uint32_t broken_triangles; /* left unknown, as a UV or a vertex alpha is NaN or infinite */
     uint32_t first_broken_mesh, first_broken_triangle;
-    /* Not 0 if the default's limits on size left much unknown that more bytes would make known: a budget to
+    /* Not 0 if the default's limits on size and time left much unknown that could be known: a budget to
      * try, and an estimate of the unknown share that it would leave. */
     uint64_t suggested_budget;
     float suggested_unknown;

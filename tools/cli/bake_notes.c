@@ -162,7 +162,7 @@ void dp_print_bake_notes(const dp_call *call, const dp_input *input, const dp_su
     if (!notes->suggested_budget)
         return;
     dp_say(call,
-           "The default size limit stopped this bake early. --budget %llu (%s) would leave an estimated "
+           "The default limits stopped this bake early. --budget %llu (%s) would leave an estimated "
            "%.0f%% unknown.",
            (unsigned long long)notes->suggested_budget, dp_format_size(notes->suggested_budget).text,
            100 * (double)notes->suggested_unknown);

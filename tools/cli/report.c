@@ -52,11 +52,10 @@ static void print_suggestion(const dp_call *call, const dp_report *report) {
             dp_say(call, "It leaves %.1f%% of the alpha-tested area unbaked.", 100 * suggested->unbaked);
     }
     if (suggested->budget)
-        dp_say(
-            call,
-            "The default size limit stops the bake early. With budget: %llu (%s) it leaves %s%.1f%% unknown.",
-            (unsigned long long)suggested->budget, dp_format_size(suggested->budget).text,
-            suggested->budget_bytes ? "" : "an estimated ", 100 * suggested->budget_unknown);
+        dp_say(call,
+               "The default limits stop the bake early. With budget: %llu (%s) it leaves %s%.1f%% unknown.",
+               (unsigned long long)suggested->budget, dp_format_size(suggested->budget).text,
+               suggested->budget_bytes ? "" : "an estimated ", 100 * suggested->budget_unknown);
 }
 
 static void print_result(dp_call *call, const dp_report *report, const char *page) {

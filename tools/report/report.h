@@ -109,7 +109,7 @@ typedef struct dp_suggested_bake {
     dapple_error failure; /* if it cannot be baked, why */
     dapple_stats total;
     double unbaked;
-    /* Where the default size limit stops that bake early, a budget and what it bakes; else 0. A large budget,
+    /* Where the default limits stop that bake early, a budget and what it bakes; else 0. A large budget,
      * or one for very many materials, is not baked: its bytes are then 0, and its unknown share is the
      * planner's estimate. */
     uint64_t budget, budget_bytes;

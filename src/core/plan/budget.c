@@ -391,10 +391,12 @@ static void suggest_budget(planner *p) {
 /* A budget passes over no slow level. Where the default did, this suggests the size that it would have had.
  */
 static dapple_status suggest_slow_levels(const planner *p, dapple_error *error) {
-    bool skipped = false;
-    for (uint32_t i = 0; p->applied.unknown > 0.5 && i < p->records.count; i++)
-        skipped |= p->records.all[i].skips_levels;
-    if (!skipped || chooses_two_states(p))
+    if (p->applied.unknown <= p->request.aims->fallback.unknown)
+        return DAPPLE_OK;
+    double skipped = 0; /* a bound, as a merge counts its children's area again */
+    for (uint32_t i = 0; i < p->records.count; i++)
+        skipped += p->records.all[i].skips_levels ? (double)p->records.all[i].weight.area : 0;
+    if (skipped <= 0.1 * p->applied.unknown || chooses_two_states(p))
         return DAPPLE_OK;
     dp_pending_set patient = *p->pending;
     patient.work_price = 0;

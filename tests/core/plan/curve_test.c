@@ -253,7 +253,7 @@ static void a_budget_finds_the_copies_of_a_fine_fence(void **unused) {
 }
 
 /* Most of this weave is too fine for any level, so the default does not classify a hundred near copies of it.
- */
+ * It says so beside a larger, solid wall too. */
 static void the_default_says_what_the_slow_levels_would_buy(void **unused) {
     (void)unused;
     static uint8_t texels[64 * 64];
@@ -265,9 +265,16 @@ static void the_default_says_what_the_slow_levels_would_buy(void **unused) {
     for (size_t t = 0; t < COUNT(uvs); t++)
         memcpy(uvs[t], (const float[]){0, 0, 61, 0, 0, 1 + (float)t / 16384}, sizeof uvs[t]);
     test_mesh *input = by_value(test_mesh_plain(texels, 64, 64, (const float *)uvs, COUNT(uvs), 0));
-    const point plain = bake_point(&input->mesh, 1, INFINITY, NO_AIM);
-    assert_true((double)plain.notes.suggested_budget > 100 * plain.bytes);
-    assert_true(plain.notes.suggested_unknown < 0.9 * plain.unknown);
+    static const float wall_weight = 2 * COUNT(uvs);
+    const dapple_material solid = dapple_mask_material(NULL, 0.5f);
+    const dapple_mesh meshes[] = {
+        input->mesh,
+        {.surface.material = &solid, .triangle_count = 1, .vertex_count = 3, .weights = &wall_weight}};
+    for (uint32_t count = 1; count <= COUNT(meshes); count++) {
+        const point plain = bake_point(meshes, count, INFINITY, NO_AIM);
+        assert_true((double)plain.notes.suggested_budget > 100 * plain.bytes);
+        assert_true(plain.notes.suggested_unknown < 0.9 * plain.unknown);
+    }
     test_mesh_destroy(input);
 }
 

@@ -69,7 +69,7 @@ function configOutcome({ suggested, suggestion_failed }) {
       ? element(
           "p",
           "note",
-          "The default size limit stops it early. With the line ",
+          "The default limits stop it early. With the line ",
           element("code", "", `budget: ${larger_budget.budget}`),
           "bytes" in larger_budget
             ? ` added, it bakes ${describeResult(larger_budget)}.`
