@@ -395,7 +395,7 @@ static dapple_status suggest_slow_levels(const planner *p, dapple_error *error) 
         return DAPPLE_OK;
     double skipped = 0; /* a bound, as a merge counts its children's area again */
     for (uint32_t i = 0; i < p->records.count; i++)
-        skipped += p->records.all[i].skips_levels ? (double)p->records.all[i].weight.area : 0;
+        skipped += (double)p->records.all[i].weight.area * p->records.all[i].skipped_gain;
     if (skipped <= 0.1 * p->applied.unknown || chooses_two_states(p))
         return DAPPLE_OK;
     dp_pending_set patient = *p->pending;

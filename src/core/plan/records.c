@@ -45,12 +45,13 @@ void dp_forecast_shares(const dp_forecast *forecast, float *shares) {
 }
 
 void dp_skip_slow_levels(dp_pending_record *record, double work_price) {
+    record->skipped_gain = 0;
     for (uint32_t level = DP_MAX(record->level + 1u, LOWEST_SLOW_LEVEL); level <= record->max_level;
          level++) {
         const double repeated = (double)record->unknown[level] * (1u << 2 * level) * (record->groups - 1);
         if (record->unknown[level] > 0.5f && repeated * work_price > record->weight.worth) {
+            record->skipped_gain = record->unknown[level - 1] - record->unknown[level];
             record->unknown[level] = record->unknown[level - 1];
-            record->skips_levels = true;
         }
     }
 }

@@ -15,7 +15,7 @@ typedef struct dp_pending_record {
     uint8_t level;        /* of the stored tree */
     uint8_t max_level, format;
     bool pinned;
-    bool skips_levels; /* by dp_skip_slow_levels() */
+    float skipped_gain; /* the share that dp_skip_slow_levels() gave up knowing */
     /* Its unknown share at each level up to max_level. Past the stored tree's level that is a forecast. */
     float unknown[DAPPLE_MAX_LEVEL + 1];
 } dp_pending_record;
