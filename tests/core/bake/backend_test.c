@@ -157,23 +157,11 @@ static void no_level_is_classified_that_a_budget_cannot_hold(void **unused) {
     assert_in_range(spent.classified, spent.kept, 2 * spent.kept);
 }
 
-/* Panels of a fence with a solid rail, whose weave is mostly too fine for any level. Each lies a little
- * differently, so they could share one record, but each must be classified for it. */
+/* The panels could share one record, but each must be classified for it. */
 static void a_poor_level_is_not_classified_for_many_copies(void **unused) {
     (void)unused;
-    static uint8_t texels[64 * 64];
-    static float uvs[100][6];
-    for (uint32_t i = 0; i < sizeof texels; i++) {
-        const uint32_t row = i / 64, check = row < 16 ? 8 : 1;
-        texels[i] = row > 52 || (i / check + row / check) % 2 ? 255 : 0;
-    }
-    for (size_t t = 0; t < COUNT(uvs); t++)
-        memcpy(uvs[t], (const float[]){0, 0, 45, 0, 0, 1 + (float)t / 16384}, sizeof uvs[t]);
-    const effort one = bake_by_value(test_mesh_plain(texels, 64, 64, *uvs, 1, DAPPLE_MAX_LEVEL),
-                                     DAPPLE_NO_BUDGET),
-                 all = bake_by_value(
-                     test_mesh_plain(texels, 64, 64, (const float *)uvs, COUNT(uvs), DAPPLE_MAX_LEVEL),
-                     DAPPLE_NO_BUDGET);
+    const effort one = bake_by_value(test_mesh_fence(1, 45), DAPPLE_NO_BUDGET),
+                 all = bake_by_value(test_mesh_fence(100, 45), DAPPLE_NO_BUDGET);
     assert_true(one.kept > 0);
     assert_in_range(all.classified, 1, 10 * one.classified);
 }

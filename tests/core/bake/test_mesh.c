@@ -384,6 +384,19 @@ test_mesh *test_mesh_plain(const uint8_t *texels, uint32_t width, uint32_t heigh
     return self.made;
 }
 
+test_mesh *test_mesh_fence(uint32_t panel_count, float repeats) {
+    uint8_t texels[64 * 64];
+    float uvs[100][6];
+    assert_in_range(panel_count, 1, COUNT(uvs));
+    for (uint32_t i = 0; i < sizeof texels; i++) {
+        const uint32_t row = i / 64, check = row < 16 ? 8 : 1;
+        texels[i] = row > 52 || (i / check + row / check) % 2 ? 255 : 0;
+    }
+    for (size_t t = 0; t < COUNT(uvs); t++)
+        memcpy(uvs[t], (const float[]){0, 0, repeats, 0, 0, 1 + (float)t / 16384}, sizeof uvs[t]);
+    return test_mesh_plain(texels, 64, 64, (const float *)uvs, panel_count, DAPPLE_MAX_LEVEL);
+}
+
 test_mesh *test_mesh_foliage(uint32_t seed, uint32_t texture_size, uint32_t triangle_count, double card_size,
                              uint32_t level) {
     generator self = begin_simple(texture_size, texture_size, triangle_count, level);

@@ -62,6 +62,10 @@ test_mesh *test_mesh_plain(const uint8_t *texels, uint32_t width, uint32_t heigh
 test_mesh *test_mesh_foliage(uint32_t seed, uint32_t texture_size, uint32_t triangle_count, double card_size,
                              uint32_t level);
 
+/* Up to 100 panels of a fence with a solid rail, whose weave is mostly too fine for any level. Each is one
+ * triangle, `repeats` long, and lies a little differently. */
+test_mesh *test_mesh_fence(uint32_t panel_count, float repeats);
+
 /* Zeroed memory that goes with the test mesh. */
 void *test_mesh_allocate(test_mesh *owner, size_t size);
 

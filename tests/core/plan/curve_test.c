@@ -256,16 +256,8 @@ static void a_budget_finds_the_copies_of_a_fine_fence(void **unused) {
  * It says so beside a larger, solid wall too. */
 static void the_default_says_what_the_slow_levels_would_buy(void **unused) {
     (void)unused;
-    static uint8_t texels[64 * 64];
-    static float uvs[100][6];
-    for (uint32_t i = 0; i < sizeof texels; i++) {
-        const uint32_t row = i / 64, check = row < 16 ? 8 : 1;
-        texels[i] = row > 52 || (i / check + row / check) % 2 ? 255 : 0;
-    }
-    for (size_t t = 0; t < COUNT(uvs); t++)
-        memcpy(uvs[t], (const float[]){0, 0, 61, 0, 0, 1 + (float)t / 16384}, sizeof uvs[t]);
-    test_mesh *input = by_value(test_mesh_plain(texels, 64, 64, (const float *)uvs, COUNT(uvs), 0));
-    static const float wall_weight = 2 * COUNT(uvs);
+    test_mesh *input = by_value(test_mesh_fence(100, 61));
+    static const float wall_weight = 200;
     const dapple_material solid = dapple_mask_material(NULL, 0.5f);
     const dapple_mesh meshes[] = {
         input->mesh,
