@@ -21,6 +21,13 @@ DP_PRINTF(2) void dp_error_prefix(dapple_error *error, const char *format, ...);
 
 #define DP_OUT_OF_MEMORY(error) DP_FAIL(error, DAPPLE_ERROR_MEMORY, "out of memory")
 
+/* Refuses an argument, from a function that has `error`. */
+#define DP_REQUIRE(condition, ...)                                     \
+    do {                                                               \
+        if (!(condition))                                              \
+            return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, __VA_ARGS__); \
+    } while (0)
+
 /* Returns from the calling function unless `call` succeeds. */
 #define DP_TRY(call)                           \
     do {                                       \

@@ -2,7 +2,7 @@
 
 #include "base/blocks.h"
 #include "base/mark.h"
-#include "base/mesh_arrays.h"
+#include "base/mesh_layout.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -77,13 +77,7 @@ dapple_status dapple_check_material(const dapple_material *material, dapple_erro
 
 static dapple_status check_attribute(const dapple_attribute *attribute, const char *name, size_t numbers,
                                      dapple_error *error) {
-    if (!attribute->data)
-        return DAPPLE_OK;
-    DP_REQUIRE((unsigned)attribute->type <= DAPPLE_SINT16,
-               "%s.type is not a dapple_type that vertices can have", name);
-    DP_REQUIRE(!attribute->stride || attribute->stride >= numbers * dp_type_size(attribute->type),
-               "%s.stride is smaller than one element; strides are in bytes", name);
-    return DAPPLE_OK;
+    return attribute->data ? dp_check_attribute_layout(attribute, name, numbers, error) : DAPPLE_OK;
 }
 
 static dapple_status check_surface(const dapple_surface *surface, bool has_triangles, bool with_material,
@@ -100,7 +94,7 @@ static dapple_status check_surfaces(const dapple_mesh *mesh, bool with_materials
     DP_TRY(check_surface(&mesh->surface, mesh->triangle_count > 0,
                          with_materials && (mesh->triangle_count || mesh->surface.material), error));
     DP_TRY(check_attribute(&mesh->positions, "positions", 3, error));
-    DP_REQUIRE(mesh->variants || !mesh->variant_count, "variants is NULL, but variant_count is not 0");
+    DP_TRY(dp_check_mesh_layout(mesh, mesh->indices != NULL, error));
     for (uint32_t v = 0; v < mesh->variant_count; v++) {
         const dapple_status status =
             check_surface(&mesh->variants[v], mesh->triangle_count > 0, with_materials, error);
@@ -136,9 +130,6 @@ static dapple_status check_index_range(void *context, uint32_t first, uint32_t e
 }
 
 static dapple_status check_indices(const dapple_mesh *mesh, dp_workers *workers, dapple_error *error) {
-    DP_REQUIRE((unsigned)mesh->topology <= DAPPLE_TRIANGLE_FAN, "topology is no dapple_topology");
-    DP_REQUIRE(!mesh->indices || mesh->index_size == 1 || mesh->index_size == 2 || mesh->index_size == 4,
-               "index_size must be 1, 2 or 4 bytes");
     if (mesh->triangle_count == 0)
         return DAPPLE_OK;
     DP_REQUIRE(mesh->triangle_count <= DAPPLE_MAX_TRIANGLES, "triangle_count is past the limit of %u",

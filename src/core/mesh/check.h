@@ -6,13 +6,6 @@
 
 #include <dapple/check.h>
 
-/* Refuses an argument, from a function that has `error`. */
-#define DP_REQUIRE(condition, ...)                                     \
-    do {                                                               \
-        if (!(condition))                                              \
-            return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, __VA_ARGS__); \
-    } while (0)
-
 dapple_status dp_check_texture(const dapple_texture *texture, dapple_error *error);
 
 /* The arrays of a mesh alone: its materials may be NULL, and are not checked. */

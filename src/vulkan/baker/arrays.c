@@ -1,7 +1,6 @@
 #include "vulkan/baker/arrays.h"
 
-#include "base/error.h"
-#include "base/mesh_arrays.h"
+#include "base/mesh_layout.h"
 
 #include <dapple/check.h>
 
@@ -37,49 +36,37 @@ dp_vk_array dp_vk_array_of(const dapple_vk_input *input, uint32_t m, uint32_t nu
 }
 
 static dapple_status check_attribute(const dapple_attribute *attribute, dp_vk_array array, const char *name,
-                                     dapple_error *error) {
-    if (array.size && (unsigned)attribute->type > DAPPLE_SINT16)
-        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "%s.type is not a dapple_type that vertices can have",
-                       name);
-    if (array.stride < array.size || array.stride > UINT32_MAX)
-        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
-                       "%s.stride must be 0, or from %" PRIu64 " bytes to 4 GiB", name, array.size);
-    return DAPPLE_OK;
+                                     size_t numbers, dapple_error *error) {
+    DP_REQUIRE(array.stride <= UINT32_MAX, "%s.stride must be under 4 GiB", name);
+    return array.size ? dp_check_attribute_layout(attribute, name, numbers, error) : DAPPLE_OK;
 }
 
 static dapple_status check_mesh(const dapple_vk_input *input, uint32_t m, dapple_error *error) {
     const dapple_mesh *mesh = &input->meshes[m];
     if (mesh->triangle_count == 0)
         return DAPPLE_OK;
-    if (mesh->variant_count && !mesh->variants)
-        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "variants is NULL");
+    const bool indexed = dp_vk_array_of(input, m, 0).count > 0;
+    DP_TRY(dp_check_mesh_layout(mesh, indexed, error));
     for (uint32_t s = 0; s <= mesh->variant_count; s++) {
         const dapple_surface *surface = dp_mesh_surface(mesh, s);
         DP_TRY(dapple_check_material(surface->material, error));
         const dp_vk_array uvs = dp_vk_array_of(input, m, 2 * s + 2);
-        if (surface->material->texture && !uvs.size)
-            return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
-                           "a material with a texture needs UVs, as data or an address");
-        DP_TRY(check_attribute(&surface->uvs, uvs, "uvs", error));
-        DP_TRY(check_attribute(&surface->vertex_alpha, dp_vk_array_of(input, m, 2 * s + 3), "vertex_alpha",
+        DP_REQUIRE(uvs.size || !surface->material->texture,
+                   "a material with a texture needs UVs, as data or an address");
+        DP_TRY(check_attribute(&surface->uvs, uvs, "uvs", 2, error));
+        DP_TRY(check_attribute(&surface->vertex_alpha, dp_vk_array_of(input, m, 2 * s + 3), "vertex_alpha", 1,
                                error));
     }
-    if ((unsigned)mesh->topology > DAPPLE_TRIANGLE_FAN)
-        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "topology is not a dapple_topology");
-    const dp_vk_array indices = dp_vk_array_of(input, m, 0);
-    if (indices.count && indices.size != 1 && indices.size != 2 && indices.size != 4)
-        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "index_size must be 1, 2 or 4");
-    if (!indices.count && dp_corner_count(mesh) > mesh->vertex_count)
-        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT,
-                       "%" PRIu32 " triangles with no indices need %" PRIu64
-                       " vertices, but vertex_count is %" PRIu32,
-                       mesh->triangle_count, dp_corner_count(mesh), mesh->vertex_count);
+    DP_REQUIRE(indexed || dp_corner_count(mesh) <= mesh->vertex_count,
+               "%" PRIu32 " triangles with no indices need %" PRIu64
+               " vertices, but vertex_count is %" PRIu32,
+               mesh->triangle_count, dp_corner_count(mesh), mesh->vertex_count);
     return DAPPLE_OK;
 }
 
 dapple_status dp_vk_check_input(const dapple_vk_input *input, dapple_error *error) {
-    if (!input || (input->mesh_count && !input->meshes) || (input->image_count && !input->images))
-        return DP_FAIL(error, DAPPLE_ERROR_ARGUMENT, "the input, its meshes or its images are NULL");
+    DP_REQUIRE(input && (input->meshes || !input->mesh_count) && (input->images || !input->image_count),
+               "the input, its meshes or its images are NULL");
     uint64_t triangles = 0;
     for (uint32_t m = 0; m < input->mesh_count; m++)
         triangles += input->meshes[m].triangle_count;

@@ -385,6 +385,17 @@ static void wrong_input_is_named(void **unused) {
     mesh.surface.uvs.stride = 2;
     assert_refused(&mesh, "uvs.stride");
     mesh = input->mesh;
+    mesh.surface.vertex_alpha = (dapple_attribute){.data = mesh.surface.uvs.data, .type = DAPPLE_SINT16 + 1};
+    assert_refused(&mesh, "vertex_alpha.type");
+    mesh = input->mesh;
+    mesh.variant_count = 1;
+    mesh.variants = NULL;
+    assert_refused(&mesh, "variants is NULL");
+    mesh = input->mesh;
+    mesh.indices = (const uint8_t[18]){0};
+    mesh.index_size = 3;
+    assert_refused(&mesh, "index_size");
+    mesh = input->mesh;
     mesh.vertex_count = 5;
     assert_refused(&mesh, "need 6 vertices");
     input->surfaces[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
