@@ -1,7 +1,7 @@
 # How all of the project's code is compiled, the examples included. Nothing is contracted into a fused
 # multiply-add, which rounds once and would make the bytes depend on the processor.
 if(MSVC)
-    set(DAPPLE_COMPILE_OPTIONS /W3 /fp:precise /utf-8 /D_CRT_SECURE_NO_WARNINGS)
+    set(DAPPLE_COMPILE_OPTIONS /W3 /fp:precise /utf-8 /D_CRT_SECURE_NO_WARNINGS $<$<BOOL:${DAPPLE_WERROR}>:/WX>)
     if(CMAKE_C_COMPILER_ID STREQUAL "Clang")
         list(APPEND DAPPLE_COMPILE_OPTIONS /clang:-ffp-contract=off /clang:-fno-math-errno)
     endif()

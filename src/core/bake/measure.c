@@ -35,7 +35,8 @@ static bool find_broken(const dp_corner_batch *batch, const dapple_sampler *samp
     for (int i = 0; i < DP_BATCH; i++) {
         int32_t finite = 1;
         for (int c = 0; c < 3; c++)
-            finite &= (fabsf(batch->uvs[c][0][i]) < infinite) & (fabsf(batch->uvs[c][1][i]) < infinite);
+            finite &=
+                (int32_t)(fabsf(batch->uvs[c][0][i]) < infinite) & (fabsf(batch->uvs[c][1][i]) < infinite);
         broken[i] = !finite;
     }
     for (int c = 0; batch->has_alphas && c < 3; c++)
