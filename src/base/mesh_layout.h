@@ -1,9 +1,11 @@
-/* Checks of how a mesh's arrays are laid out, which hold whether they are on the host or on a device. */
+/* Checks of a mesh's layout and size, which hold whether its arrays are on the host or on a device. */
 #ifndef DP_MESH_LAYOUT_H
 #define DP_MESH_LAYOUT_H
 
 #include "base/error.h"
 #include "base/mesh_arrays.h"
+
+#include <inttypes.h>
 
 /* Of an attribute that is given, and has this many `numbers` for each vertex. */
 static inline dapple_status dp_check_attribute_layout(const dapple_attribute *attribute, const char *name,
@@ -21,6 +23,14 @@ static inline dapple_status dp_check_mesh_layout(const dapple_mesh *mesh, bool i
     DP_REQUIRE(!indexed || mesh->index_size == 1 || mesh->index_size == 2 || mesh->index_size == 4,
                "index_size must be 1, 2 or 4 bytes");
     return DAPPLE_OK;
+}
+
+static inline dapple_status dp_check_triangle_total(uint64_t triangles, const char *remedy,
+                                                    dapple_error *error) {
+    if (triangles <= DAPPLE_MAX_TRIANGLES)
+        return DAPPLE_OK;
+    return DP_FAIL(error, DAPPLE_ERROR_LIMIT, "%" PRIu64 " triangles are past the limit of %u in one set; %s",
+                   triangles, DAPPLE_MAX_TRIANGLES, remedy);
 }
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/bits.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/mesh_layout.h"
 #include "core/edit/derive.h"
 #include "core/mesh/check.h"
 
@@ -99,7 +100,7 @@ static dapple_status count_triangles(const dapple_set *a, const dapple_set *b, u
                    m, a->meshes[m].triangle_count, b->meshes[m].triangle_count);
         *triangles += a->meshes[m].triangle_count;
     }
-    return dp_check_triangle_total(*triangles, error);
+    return dp_check_triangle_total(*triangles, "make several sets", error);
 }
 
 /* Returns how many origins there are. */

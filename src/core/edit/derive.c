@@ -7,8 +7,6 @@
 #include "base/workers.h"
 #include "core/micromap/set.h"
 
-#include <inttypes.h>
-
 /* About how many bytes of states make a task worth handing to a thread. */
 #define TASK_BYTES (1u << 18)
 
@@ -31,13 +29,6 @@ typedef struct deriver {
     uint32_t *content_numbers;
     dapple_mesh_map *meshes;
 } deriver;
-
-dapple_status dp_check_triangle_total(uint64_t triangles, dapple_error *error) {
-    if (triangles <= DAPPLE_MAX_TRIANGLES)
-        return DAPPLE_OK;
-    return DP_FAIL(error, DAPPLE_ERROR_LIMIT, "%" PRIu64 " triangles are past the limit of %u in one set",
-                   triangles, DAPPLE_MAX_TRIANGLES);
-}
 
 static size_t bytes_of(dapple_record record) {
     return dapple_record_bytes(record.level, record.format);

@@ -25,7 +25,4 @@ typedef struct dp_derivation {
 dapple_status dp_derive_set(const dp_derivation *derivation, const dapple_host *host, dapple_set **set,
                             dapple_error *error);
 
-/* Fails if `triangles` is more than one set may have. */
-dapple_status dp_check_triangle_total(uint64_t triangles, dapple_error *error);
-
 #endif

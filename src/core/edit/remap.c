@@ -5,7 +5,7 @@
 #include "base/bits.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "base/mesh_arrays.h"
+#include "base/mesh_layout.h"
 #include "core/edit/derive.h"
 #include "core/edit/rotate.h"
 #include "core/mesh/check.h"
@@ -210,7 +210,7 @@ static dapple_status remap_all(remapper *self, const dapple_remap *remaps, uint3
         DP_TRY(in_remap(check_remap(self->set, &remaps[m], error), m, error));
         triangles += triangle_count_of(self->set, &remaps[m]);
     }
-    DP_TRY(dp_check_triangle_total(triangles, error));
+    DP_TRY(dp_check_triangle_total(triangles, "make several sets", error));
     self->meshes = dp_alloc(self->host, count, sizeof *self->meshes);
     self->origins = dp_alloc(self->host, (size_t)triangles, sizeof *self->origins);
     if (!self->meshes || !self->origins)

@@ -185,10 +185,7 @@ dapple_status dp_check_meshes_on(dp_workers *workers, const dapple_mesh *meshes,
     uint64_t triangles = 0;
     for (uint32_t m = 0; m < mesh_count; m++)
         triangles += meshes[m].triangle_count;
-    if (triangles > DAPPLE_MAX_TRIANGLES)
-        return DP_FAIL(error, DAPPLE_ERROR_LIMIT,
-                       "%" PRIu64 " triangles are past the limit of %u in one set; bake them in parts",
-                       triangles, DAPPLE_MAX_TRIANGLES);
+    DP_TRY(dp_check_triangle_total(triangles, "bake them in parts", error));
     for (uint32_t m = 0; m < mesh_count; m++) {
         const dapple_status status = check_mesh(&meshes[m], workers, error);
         if (status != DAPPLE_OK) {

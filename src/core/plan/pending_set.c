@@ -2,10 +2,8 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/mesh_layout.h"
 
-#include <dapple/mesh.h>
-
-#include <inttypes.h>
 #include <string.h>
 
 dapple_status dp_pending_begin(dp_pending_set *pending, dp_workers *workers, uint32_t mesh_count,
@@ -24,10 +22,7 @@ dapple_status dp_pending_add_triangles(dp_pending_set *pending, dapple_error *er
         total += pending->meshes[m].triangle_count;
         pending->first_triangle[m + 1] = (uint32_t)total;
     }
-    if (total > DAPPLE_MAX_TRIANGLES)
-        return DP_FAIL(error, DAPPLE_ERROR_LIMIT,
-                       "%" PRIu64 " triangles are past the limit of %u in one set; make several sets", total,
-                       DAPPLE_MAX_TRIANGLES);
+    DP_TRY(dp_check_triangle_total(total, "make several sets", error));
     pending->group_of = dp_alloc_shared(pending->workers, (size_t)total, sizeof *pending->group_of);
     return pending->group_of ? DAPPLE_OK : DP_OUT_OF_MEMORY(error);
 }

@@ -70,11 +70,7 @@ dapple_status dp_vk_check_input(const dapple_vk_input *input, dapple_error *erro
     uint64_t triangles = 0;
     for (uint32_t m = 0; m < input->mesh_count; m++)
         triangles += input->meshes[m].triangle_count;
-    if (triangles > DAPPLE_MAX_TRIANGLES)
-        return DP_FAIL(error, DAPPLE_ERROR_LIMIT,
-                       "the meshes have %" PRIu64
-                       " triangles, and one bake takes up to %u; bake them in parts",
-                       triangles, DAPPLE_MAX_TRIANGLES);
+    DP_TRY(dp_check_triangle_total(triangles, "bake them in parts", error));
     for (uint32_t m = 0; m < input->mesh_count; m++) {
         const dapple_status status = check_mesh(input, m, error);
         if (status != DAPPLE_OK) {

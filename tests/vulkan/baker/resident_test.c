@@ -398,6 +398,12 @@ static void wrong_input_is_named(void **unused) {
     mesh = input->mesh;
     mesh.vertex_count = 5;
     assert_refused(&mesh, "need 6 vertices");
+    mesh = input->mesh;
+    mesh.triangle_count = DAPPLE_MAX_TRIANGLES + 1;
+    const dapple_vk_input too_many = input_of(&mesh, 1);
+    assert_int_equal(dapple_vk_bake_begin(device.baker, &too_many, NULL, &(dapple_vk_bake *){0}, NULL),
+                     DAPPLE_ERROR_LIMIT);
+    assert_int_equal(dapple_check_meshes(&mesh, 1, NULL), DAPPLE_ERROR_LIMIT);
     input->surfaces[0].material.level_rule = DAPPLE_LEVEL_BY_VALUE;
     assert_refused(&input->mesh, "dapple_vk_bake_to_host");
     test_mesh_destroy(input);
