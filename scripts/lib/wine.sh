@@ -4,7 +4,8 @@
 # Starts Wine, which then runs until the script ends. It offers Vulkan only on a display, so it gets a virtual one.
 start_wine() {
     [[ ! ${display_process:-} ]] || return 0
-    install_packages wine wine64 xvfb
+    # Without the preloader, Linux now and then puts the heap at an address that Wine needs, and a program fails to start.
+    install_packages wine wine64 wine64-preloader xvfb
     export WINEPREFIX=$PWD/build/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' LC_ALL=C.UTF-8
     mkdir -p "$WINEPREFIX"
     local number
